@@ -1,0 +1,112 @@
+//! The description of an element type.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::GStruct;
+
+/// The WGSL twin of a Rust type, with Rust's sizes and offsets. It displays as its WGSL name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WgslType {
+    shape: Arc<Shape>,
+    size: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Scalar(&'static str),
+    Atomic(&'static str),
+    Vector(&'static str, usize),
+    Matrix { columns: usize, rows: usize },
+    Array(WgslType, usize),
+    Struct { name: String, members: Vec<Member> },
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Member {
+    pub(crate) name: String,
+    pub(crate) offset: usize,
+    pub(crate) ty: WgslType,
+}
+
+impl WgslType {
+    pub(crate) fn new(shape: Shape, size: usize) -> Self {
+        Self { shape: Arc::new(shape), size }
+    }
+
+    /// The twin of `T`.
+    pub fn of<T: GStruct>() -> Self {
+        T::wgsl_type()
+    }
+
+    /// Starts the twin of the struct `T`. `#[derive(GStruct)]` calls this.
+    pub fn structure<T>(name: &str) -> StructType {
+        StructType { name: name.to_owned(), members: Vec::new(), size: size_of::<T>() }
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    /// This type and all within it, innermost first.
+    pub(crate) fn parts(&self) -> Vec<&Self> {
+        let mut parts = match self.shape() {
+            Shape::Array(item, _) => item.parts(),
+            Shape::Struct { members, .. } => members.iter().flat_map(|m| m.ty.parts()).collect(),
+            _ => Vec::new(),
+        };
+        parts.push(self);
+        parts
+    }
+
+    pub(crate) fn has_atomics(&self) -> bool {
+        self.parts().iter().any(|part| matches!(part.shape(), Shape::Atomic(_)))
+    }
+}
+
+impl fmt::Display for WgslType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shape() {
+            Shape::Scalar(scalar) => f.write_str(scalar),
+            Shape::Atomic(scalar) => write!(f, "atomic<{scalar}>"),
+            Shape::Vector(scalar, size) => write!(f, "vec{size}<{scalar}>"),
+            Shape::Matrix { columns, rows } => write!(f, "mat{columns}x{rows}<f32>"),
+            Shape::Array(item, count) => write!(f, "array<{item}, {count}>"),
+            Shape::Struct { name, .. } => f.write_str(name),
+        }
+    }
+}
+
+/// Builds the [`WgslType`] of a struct. Bytes that no field covers are padding.
+#[derive(Debug)]
+#[must_use]
+pub struct StructType {
+    name: String,
+    members: Vec<Member>,
+    size: usize,
+}
+
+impl StructType {
+    /// Adds a field at `offset` bytes.
+    pub fn field<T: GStruct>(mut self, name: &str, offset: usize) -> Self {
+        self.members.push(Member { name: name.to_owned(), offset, ty: T::wgsl_type() });
+        self
+    }
+
+    /// Appends a type argument to the name, so that `Pair<u32>` becomes `Pair_u32`.
+    pub fn argument(mut self, argument: impl fmt::Display) -> Self {
+        self.name.push('_');
+        self.name.extend(argument.to_string().chars().filter(|c| c.is_alphanumeric() || *c == '_'));
+        self
+    }
+
+    /// The finished type.
+    pub fn finish(mut self) -> WgslType {
+        self.members.sort_by_key(|member| member.offset);
+        WgslType::new(Shape::Struct { name: self.name, members: self.members }, self.size)
+    }
+}

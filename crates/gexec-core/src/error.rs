@@ -1,0 +1,212 @@
+//! The one error type.
+
+use std::fmt;
+
+/// A result with gexec's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Everything that can go wrong in gexec.
+///
+/// A failed call leaves its region and plan usable. `Debug` prints the same text as `Display`,
+/// so an error that leaves `main` is readable.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No adapter or device could be had.
+    #[error("no usable GPU: {reason}")]
+    #[non_exhaustive]
+    NoDevice {
+        /// What wgpu said.
+        reason: String,
+    },
+
+    /// WGSL does not compile.
+    #[error("WGSL error in program `{program}`: {message}")]
+    #[non_exhaustive]
+    Wgsl {
+        /// The program's name.
+        program: String,
+        /// The fault, with the offending line.
+        message: String,
+        /// Line and column, from 1, within the text that was passed in.
+        position: Option<(usize, usize)>,
+    },
+
+    /// A layout does not fit a program.
+    #[error("program `{program}`, binding `{binding}`: {problem}")]
+    #[non_exhaustive]
+    Layout {
+        /// The program's name.
+        program: String,
+        /// The WGSL variable.
+        binding: String,
+        /// What was expected, what was found, and the cure.
+        problem: String,
+    },
+
+    /// One resource is in two bindings of a node, and one of them is writable.
+    #[error(
+        "node `{node}`: `{first}` and `{second}` are the same resource, and one of them is \
+         writable; use one binding for both, or write to another resource"
+    )]
+    #[non_exhaustive]
+    Aliased {
+        /// The node's name.
+        node: String,
+        /// One binding.
+        first: String,
+        /// The other.
+        second: String,
+    },
+
+    /// A buffer has fewer items than a node works on.
+    #[error(
+        "node `{node}`: `{binding}` needs at least {needed} items but has {found}; make it longer"
+    )]
+    #[non_exhaustive]
+    TooShort {
+        /// The node's name.
+        node: String,
+        /// The short buffer.
+        binding: String,
+        /// The items that the node works on.
+        needed: usize,
+        /// The items that the buffer has.
+        found: usize,
+    },
+
+    /// Something is past a limit of the device or of gexec.
+    #[error("{what} needs {needed}, but `{limit}` is {allowed}; {cure}")]
+    #[non_exhaustive]
+    Limit {
+        /// What is too large.
+        what: String,
+        /// The limit's name.
+        limit: &'static str,
+        /// The value asked for.
+        needed: u64,
+        /// The limit's value.
+        allowed: u64,
+        /// What to do about it.
+        cure: &'static str,
+    },
+
+    /// A handle or plan was used with a region that did not make it.
+    #[error("{what} belongs to another region; use the region that made it")]
+    #[non_exhaustive]
+    ForeignHandle {
+        /// Where the handle was used.
+        what: String,
+    },
+
+    /// A handle's resource is gone.
+    #[error(
+        "{what} was freed, or was made by a graph and is not in the result of a plan that is \
+         still alive"
+    )]
+    #[non_exhaustive]
+    FreedHandle {
+        /// Where the handle was used.
+        what: String,
+    },
+
+    /// [`add_program`](crate::GExecution::add_program) would throw away a buffer that the added
+    /// execution made.
+    #[error(
+        "`add_program` would discard the output of `{node}`; use its `_into` form, which takes \
+         the output buffer, or keep the output with `then`, `zip` or `flat_map`"
+    )]
+    #[non_exhaustive]
+    DiscardedOutput {
+        /// The node that wrote the output.
+        node: String,
+    },
+
+    /// A buffer with a GPU-side length was given more items than it can hold.
+    #[error(
+        "{buffer} overflowed: {needed} items were needed, but its capacity is {capacity}; grow it \
+         with `GPlan::grow` and run again, or take what is there with `read_truncated`"
+    )]
+    #[non_exhaustive]
+    Overflow {
+        /// The buffer that overflowed.
+        buffer: String,
+        /// The least capacity that would have held the items.
+        needed: usize,
+        /// The capacity that it had.
+        capacity: usize,
+    },
+
+    /// An argument makes no sense.
+    #[error("{what}: {problem}")]
+    #[non_exhaustive]
+    Invalid {
+        /// The call, node or argument.
+        what: String,
+        /// What was expected, what was found, and the cure.
+        problem: String,
+    },
+
+    /// The encoder that a run or a read was recorded into has not been submitted.
+    #[error("the work did not run: its encoder was dropped or not submitted, or the device is lost")]
+    NotSubmitted,
+
+    /// wgpu or the device refused something.
+    #[error("{what}: {message}")]
+    #[non_exhaustive]
+    Device {
+        /// What gexec was doing.
+        what: String,
+        /// What wgpu said.
+        message: String,
+    },
+}
+
+impl Error {
+    /// An [`Error::Invalid`], for executions that check their own arguments.
+    pub fn invalid(what: impl fmt::Display, problem: impl fmt::Display) -> Self {
+        Self::Invalid { what: what.to_string(), problem: problem.to_string() }
+    }
+
+    pub(crate) fn device(what: impl fmt::Display, message: impl fmt::Display) -> Self {
+        Self::Device { what: what.to_string(), message: message.to_string().trim().to_owned() }
+    }
+
+    pub(crate) fn layout(program: &str, binding: &str, problem: impl fmt::Display) -> Self {
+        Self::Layout {
+            program: program.to_owned(),
+            binding: binding.to_owned(),
+            problem: problem.to_string(),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A named upper bound, with what to do when it is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Limit {
+    pub(crate) name: &'static str,
+    pub(crate) allowed: u64,
+    pub(crate) cure: &'static str,
+}
+
+impl Limit {
+    /// One of [`wgpu::Limits`].
+    pub(crate) fn device(name: &'static str, allowed: impl Into<u64>) -> Self {
+        let cure = "use less, or make the device with a higher limit";
+        Self { name, allowed: allowed.into(), cure }
+    }
+
+    pub(crate) fn check(self, needed: u64, what: impl FnOnce() -> String) -> Result<()> {
+        if needed <= self.allowed {
+            return Ok(());
+        }
+        let Self { name: limit, allowed, cure } = self;
+        Err(Error::Limit { what: what(), limit, needed, allowed, cure })
+    }
+}

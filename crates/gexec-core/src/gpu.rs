@@ -1,0 +1,192 @@
+//! A device with gexec's caches.
+
+use std::fmt;
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+
+use crate::error::{Error, Limit, Result};
+use crate::runtime::{Pipelines, Staging};
+
+/// A device and its queue, with the pipelines and staging buffers that gexec caches for them.
+///
+/// Cloning is cheap, and clones share the caches.
+#[derive(Clone)]
+pub struct Gpu(Arc<Shared>);
+
+struct Shared {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    info: wgpu::AdapterInfo,
+    limits: wgpu::Limits,
+    features: wgpu::Features,
+    pipelines: Pipelines,
+    staging: Staging,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter with the [best descriptor](Self::device_descriptor) for it.
+    ///
+    /// `WGPU_BACKEND`, `WGPU_ADAPTER_NAME`, `WGPU_POWER_PREF` and wgpu's other environment
+    /// variables are honoured.
+    pub async fn request() -> Result<Self> {
+        Self::request_with(|_| {}).await
+    }
+
+    /// Like [`request`](Self::request), but lets `adjust` change the features and limits first.
+    pub async fn request_with(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Result<Self> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = choose_adapter(&instance).await?;
+        let mut descriptor = Self::device_descriptor(&adapter);
+        adjust(&mut descriptor);
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(no_device)?;
+        Ok(Self::from_device(&device, &queue))
+    }
+
+    /// Works on an application's own device.
+    pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
+        Self(Arc::new(Shared {
+            device: device.clone(),
+            queue: queue.clone(),
+            info: device.adapter_info(),
+            limits: device.limits(),
+            features: device.features(),
+            pipelines: Pipelines::default(),
+            staging: Staging::default(),
+        }))
+    }
+
+    /// The features and limits with which gexec is fastest on `adapter`, for applications that
+    /// make their own device. None of them is required.
+    pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        let useful = wgpu::Features::SUBGROUP
+            | wgpu::Features::TIMESTAMP_QUERY
+            | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES
+            | wgpu::Features::FLOAT32_FILTERABLE;
+        wgpu::DeviceDescriptor {
+            label: Some("gexec"),
+            required_features: adapter.features() & useful,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }
+    }
+
+    /// The device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.0.device
+    }
+
+    /// The queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.0.queue
+    }
+
+    /// The adapter's name, back end and subgroup sizes.
+    pub fn info(&self) -> &wgpu::AdapterInfo {
+        &self.0.info
+    }
+
+    /// The device's limits.
+    pub fn limits(&self) -> &wgpu::Limits {
+        &self.0.limits
+    }
+
+    /// The device's features.
+    pub fn features(&self) -> wgpu::Features {
+        self.0.features
+    }
+
+    /// How many compute pipelines are cached.
+    pub fn pipeline_count(&self) -> usize {
+        self.0.pipelines.len()
+    }
+
+    /// Frees idle staging buffers and forgets cached pipelines. Plans keep the ones they use.
+    pub fn trim(&self) {
+        self.0.staging.clear();
+        self.0.pipelines.clear();
+    }
+
+    pub(crate) fn pipelines(&self) -> &Pipelines {
+        &self.0.pipelines
+    }
+
+    pub(crate) fn staging(&self) -> &Staging {
+        &self.0.staging
+    }
+
+    pub(crate) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+
+    /// Submits `encoder`, and gives the submission's index where the back end has one.
+    pub(crate) fn submit(
+        &self,
+        what: &str,
+        encoder: wgpu::CommandEncoder,
+    ) -> Result<Option<wgpu::SubmissionIndex>> {
+        #[allow(clippy::useless_conversion, reason = "wgpu 30 returns a bare index")]
+        self.scoped(|| what.to_owned(), || self.queue().submit([encoder.finish()]).into())
+    }
+
+    pub(crate) fn create_buffer(
+        &self,
+        descriptor: &wgpu::BufferDescriptor<'_>,
+        what: impl Fn() -> String,
+    ) -> Result<wgpu::Buffer> {
+        Limit::device("max_buffer_size", self.limits().max_buffer_size)
+            .check(descriptor.size, || format!("{}, in bytes,", what()))?;
+        self.scoped(what, || self.device().create_buffer(descriptor))
+    }
+
+    /// Runs `work` and turns what wgpu reports meanwhile into an error. A browser reports too
+    /// late for this, so gexec's own checks come first everywhere.
+    pub(crate) fn scoped<T>(
+        &self,
+        what: impl FnOnce() -> String,
+        work: impl FnOnce() -> T,
+    ) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|f| self.device().push_error_scope(f));
+        let value = work();
+        let mut first = None;
+        for scope in scopes.into_iter().rev() {
+            let popped = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
+            if let Poll::Ready(error) = popped {
+                first = first.or(error);
+            }
+        }
+        match first {
+            Some(error) => Err(Error::device(what(), error)),
+            None => Ok(value),
+        }
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gpu").field("adapter", &self.info().name).finish_non_exhaustive()
+    }
+}
+
+fn no_device(reason: impl fmt::Display) -> Error {
+    Error::NoDevice { reason: reason.to_string() }
+}
+
+/// wgpu's own helper for this panics when no adapter has the name asked for.
+async fn choose_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
+    let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") else {
+        let power_preference =
+            wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        return instance.request_adapter(&options).await.map_err(no_device);
+    };
+    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+    let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+    match names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
+        Some(index) => Ok(adapters.swap_remove(index)),
+        None => Err(no_device(format!("WGPU_ADAPTER_NAME is {wanted:?}, but there are {names:?}"))),
+    }
+}

@@ -1,0 +1,31 @@
+use std::marker::PhantomData;
+
+use super::{Handle, HandleId};
+use crate::element::{GStruct, WgslType};
+use crate::layout::{Declarations, FieldKind, GLayout, Visitor};
+
+/// A value that the host sets and programs see as `var<uniform> name: T`.
+///
+/// Each run takes its own copy when it is encoded.
+pub struct GUniform<T> {
+    pub(crate) id: HandleId,
+    value: PhantomData<fn() -> T>,
+}
+
+handle_traits!(GUniform<T>, [T]);
+
+impl<T> GUniform<T> {
+    pub(crate) fn new(id: HandleId) -> Self {
+        Self { id, value: PhantomData }
+    }
+}
+
+impl<T: GStruct> GLayout for GUniform<T> {
+    fn declare(declarations: &mut Declarations) {
+        declarations.leaf(FieldKind::Uniform(WgslType::of::<T>()));
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.leaf(Handle::Uniform(self.id));
+    }
+}

@@ -1,0 +1,87 @@
+//! Chooses the order of the steps and the passes that hold them.
+//!
+//! Within a pass, wgpu puts a barrier before every dispatch that touches a buffer written earlier
+//! in that pass, so interleaving independent chains gains nothing. But it batches the barriers
+//! for each buffer's first use ahead of the pass. A wide level of the DAG in a pass of its own
+//! therefore runs behind one barrier, at the price of the pass.
+
+use std::ops::Range;
+
+use petgraph::Direction::{Incoming, Outgoing};
+use petgraph::graph::NodeIndex;
+
+use super::{Dag, Pool, Resource, Role, Step, share};
+
+/// What a pass costs, in barriers. Measured on an H100: about 12 µs against 2.5 µs.
+const PASS_COST: usize = 5;
+/// Ordering by level keeps more transients alive. It may use a quarter more, and this.
+const MEMORY_ALLOWANCE: u64 = 16 << 20;
+
+pub(super) fn choose(
+    steps: &[Step],
+    resources: &[Resource],
+    live: &[usize],
+    dag: &Dag,
+) -> (Vec<usize>, Vec<Range<usize>>, Pool) {
+    let written_pool = share::assign(steps, resources, live.iter().copied().enumerate());
+    let one_pass = Vec::from_iter((!live.is_empty()).then_some(0..live.len()));
+
+    let levels = levels(steps, live, dag);
+    let mut by_level = live.to_vec();
+    by_level.sort_by_key(|&step| levels[step]);
+    let passes = passes_by_level(&by_level, &levels);
+    if cost(steps, resources, &by_level, &passes) < cost(steps, resources, live, &one_pass) {
+        let pool = share::assign(steps, resources, by_level.iter().map(|&step| (levels[step], step)));
+        if pool.bytes() <= written_pool.bytes() + written_pool.bytes() / 4 + MEMORY_ALLOWANCE {
+            return (by_level, passes, pool);
+        }
+    }
+    (live.to_vec(), one_pass, written_pool)
+}
+
+/// Each step as early as it can run, except preparations, which come as late as they can.
+fn levels(steps: &[Step], live: &[usize], dag: &Dag) -> Vec<usize> {
+    let mut levels = vec![0; steps.len()];
+    let neighbours = |step, way| dag.neighbors_directed(NodeIndex::new(step), way).map(NodeIndex::index);
+    for &step in live {
+        levels[step] = neighbours(step, Incoming).map(|earlier| levels[earlier] + 1).max().unwrap_or(0);
+    }
+    for &step in live.iter().rev().filter(|&&step| steps[step].role == Role::Prepare) {
+        let latest = neighbours(step, Outgoing).map(|later| levels[later] - 1).min();
+        levels[step] = latest.unwrap_or(levels[step]);
+    }
+    levels
+}
+
+/// A wide level starts a pass. Narrow ones join the pass before them.
+fn passes_by_level(order: &[usize], levels: &[usize]) -> Vec<Range<usize>> {
+    let mut passes: Vec<Range<usize>> = Vec::new();
+    let mut start = 0;
+    for level in order.chunk_by(|&a, &b| levels[a] == levels[b]) {
+        let end = start + level.len();
+        match passes.last_mut() {
+            Some(pass) if level.len() <= PASS_COST + 1 => pass.end = end,
+            _ => passes.push(start..end),
+        }
+        start = end;
+    }
+    passes
+}
+
+/// The barriers that wgpu would emit within passes, and the price of the passes.
+fn cost(steps: &[Step], resources: &[Resource], order: &[usize], passes: &[Range<usize>]) -> usize {
+    // For each resource: the pass of its last use, and whether that use wrote.
+    let mut last_use = vec![(usize::MAX, false); resources.len()];
+    let mut cost = PASS_COST * passes.len();
+    for (pass, range) in passes.iter().enumerate() {
+        for &step in &order[range.clone()] {
+            let mut barrier = false;
+            for access in &steps[step].accesses {
+                let (last_pass, wrote) = std::mem::replace(&mut last_use[access.resource], (pass, access.writes()));
+                barrier |= last_pass == pass && (wrote || access.writes());
+            }
+            cost += usize::from(barrier);
+        }
+    }
+    cost
+}

@@ -1,0 +1,50 @@
+use crate::element::{GStruct, WgslType};
+use crate::handle::{GUniform, HandleId};
+
+/// A WGSL expression for [`Graph::map`](crate::Graph::map), with what it needs besides its item.
+/// A plain `&str` converts to one.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Expression {
+    pub(crate) source: String,
+    pub(crate) helpers: Vec<String>,
+    pub(crate) uniforms: Vec<(String, WgslType, HandleId)>,
+}
+
+impl Expression {
+    /// An expression of the item `x` and its index `i`.
+    pub fn new(source: impl Into<String>) -> Self {
+        Self { source: source.into(), helpers: Vec::new(), uniforms: Vec::new() }
+    }
+
+    /// Adds functions, constants and structs that the expression can use.
+    pub fn helpers(mut self, source: impl Into<String>) -> Self {
+        self.helpers.push(source.into());
+        self
+    }
+
+    /// Lets the expression read `uniform` as `name`.
+    pub fn uniform<T: GStruct>(mut self, name: &str, uniform: GUniform<T>) -> Self {
+        self.uniforms.push((name.to_owned(), WgslType::of::<T>(), uniform.id));
+        self
+    }
+
+    /// The same expression as the argument of a WGSL `function`, such as `u32` for a predicate.
+    pub fn passed_to(mut self, function: &str) -> Self {
+        // The line break ends a trailing comment.
+        self.source = format!("{function}({}\n)", self.source);
+        self
+    }
+}
+
+impl From<&str> for Expression {
+    fn from(source: &str) -> Self {
+        Self::new(source)
+    }
+}
+
+impl From<String> for Expression {
+    fn from(source: String) -> Self {
+        Self::new(source)
+    }
+}

@@ -1,0 +1,78 @@
+//! Programs: one kernel each.
+
+mod builder;
+mod constant;
+mod expression;
+mod extent;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use builder::ProgramBuilder;
+pub use constant::Constant;
+pub use expression::Expression;
+pub(crate) use extent::ExtentKind;
+pub use extent::{Domain, Extent};
+
+use crate::error::Result;
+use crate::execution::{GExecution, IntoExecution, Params};
+use crate::layout::GLayout;
+use crate::shader::Shader;
+
+type Over<P, L> = Arc<dyn Fn(&P, &L) -> Extent + Send + Sync>;
+
+/// One kernel, with parameters `P` and the layout `L`. It is checked when it is made, which
+/// needs no device.
+///
+/// [`ProgramBuilder`] describes the three forms and what WGSL can use in them.
+pub struct GProgram<P, L> {
+    name: Arc<str>,
+    shader: Arc<Shader>,
+    over: Over<P, L>,
+}
+
+impl<P: Params, L: GLayout> GProgram<P, L> {
+    /// Starts a program. `name` is what errors, profiles and GPU debuggers call it.
+    pub fn builder(name: &str) -> ProgramBuilder<P, L> {
+        ProgramBuilder::new(name)
+    }
+
+    /// A program that runs `body` for each item of `over`: short for [`ProgramBuilder::each`].
+    pub fn each<D: Domain>(
+        name: &str,
+        over: impl Fn(&L) -> D + Send + Sync + 'static,
+        body: &str,
+    ) -> Result<Self> {
+        Self::builder(name).over(move |_, layout| over(layout)).each(body)
+    }
+
+    /// The program's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl<P, L> Clone for GProgram<P, L> {
+    fn clone(&self) -> Self {
+        Self { name: self.name.clone(), shader: self.shader.clone(), over: self.over.clone() }
+    }
+}
+
+impl<P, L> fmt::Debug for GProgram<P, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("GProgram").field(&self.name).finish()
+    }
+}
+
+impl<P: Params, L: GLayout> IntoExecution for GProgram<P, L> {
+    type Params = P;
+    type Layout = L;
+    type Output = L;
+
+    fn into_execution(self) -> GExecution<P, L> {
+        GExecution::build(move |graph, params, layout| {
+            graph.add_node(&self.name, &self.shader, (self.over)(params, &layout), &layout)?;
+            Ok(layout)
+        })
+    }
+}

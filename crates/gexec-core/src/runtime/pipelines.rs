@@ -1,0 +1,124 @@
+//! Compute pipelines, cached for each device.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use crate::error::{Limit, Result};
+use crate::gpu::Gpu;
+use crate::handle::texel::TextureType;
+use crate::shader::{Binding, BindingKind, Shader, Variant};
+use crate::sync::lock;
+
+#[derive(Debug)]
+pub(crate) struct Pipeline {
+    pub(super) raw: wgpu::ComputePipeline,
+    /// One for each group that has bindings, with its index.
+    pub(super) layouts: Vec<(u32, wgpu::BindGroupLayout)>,
+    /// Keeps the shader interned, so that describing the program again finds this pipeline.
+    _shader: Arc<Shader>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Pipelines(Mutex<HashMap<u64, Arc<Pipeline>>>);
+
+impl Pipelines {
+    pub(crate) fn len(&self) -> usize {
+        lock(&self.0).len()
+    }
+
+    pub(crate) fn clear(&self) {
+        lock(&self.0).clear();
+    }
+
+    /// `name` is the first node that needs it.
+    pub(super) fn get(&self, gpu: &Gpu, name: &str, shader: &Arc<Shader>, variant: &Variant) -> Result<Arc<Pipeline>> {
+        if let Some(pipeline) = lock(&self.0).get(&variant.serial) {
+            return Ok(pipeline.clone());
+        }
+        check_limits(gpu.limits(), name, variant)?;
+        let pipeline = gpu.scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant))?;
+        Ok(lock(&self.0).entry(variant.serial).or_insert(Arc::new(pipeline)).clone())
+    }
+}
+
+fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<()> {
+    macro_rules! check {
+        ($($limit:ident >= $needed:expr;)*) => {$(
+            Limit::device(stringify!($limit), limits.$limit).check($needed, || format!("node `{name}`"))?;
+        )*};
+    }
+    let [x, y, z] = variant.workgroup_size.map(u64::from);
+    check! {
+        max_compute_workgroup_size_x >= x;
+        max_compute_workgroup_size_y >= y;
+        max_compute_workgroup_size_z >= z;
+        max_compute_invocations_per_workgroup >= x.saturating_mul(y).saturating_mul(z);
+        max_compute_workgroup_storage_size >= variant.workgroup_bytes;
+        max_bind_groups >= variant.bindings.last().map_or(0, |binding| u64::from(binding.group) + 1);
+        max_storage_buffers_per_shader_stage >= variant.storage_buffers();
+        max_uniform_buffers_per_shader_stage >= variant.uniform_buffers();
+        max_sampled_textures_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampled(_)));
+        max_storage_textures_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::StorageTexture(..)));
+        max_samplers_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampler(_)));
+    }
+    Ok(())
+}
+
+fn create(gpu: &Gpu, name: &str, shader: &Arc<Shader>, variant: &Variant) -> Pipeline {
+    let (device, label) = (gpu.device(), Some(name));
+    let layout_of = |bindings: &[Binding]| {
+        let entries: Vec<_> = bindings.iter().map(|binding| layout_entry(gpu, binding)).collect();
+        let descriptor = wgpu::BindGroupLayoutDescriptor { label, entries: &entries };
+        (bindings[0].group, device.create_bind_group_layout(&descriptor))
+    };
+    let layouts: Vec<_> = variant.bindings.chunk_by(|a, b| a.group == b.group).map(layout_of).collect();
+    let mut by_group = vec![None; layouts.last().map_or(0, |(group, _)| *group as usize + 1)];
+    for (group, layout) in &layouts {
+        by_group[*group as usize] = Some(layout);
+    }
+    let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &by_group, immediate_size: 0 };
+    let source = wgpu::ShaderSource::Wgsl(variant.source.as_str().into());
+    let constants: Vec<_> = variant.overrides.iter().map(|(key, value)| (key.as_str(), *value)).collect();
+    let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: Some(&device.create_pipeline_layout(&layout)),
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+        entry_point: Some(&variant.entry_point),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            constants: &constants,
+            zero_initialize_workgroup_memory: variant.zero_workgroup_memory,
+        },
+        cache: None,
+    });
+    Pipeline { raw, layouts, _shader: shader.clone() }
+}
+
+pub(crate) fn can_filter(gpu: &Gpu, textures: &[TextureType]) -> bool {
+    let filterable = wgpu::TextureSampleType::Float { filterable: true };
+    textures.iter().all(|texture| texture.sample_type(gpu.features()) == filterable)
+}
+
+fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {
+    // With the size in the layout, wgpu checks it once and not at every dispatch.
+    let min_binding_size = wgpu::BufferSize::new(binding.min_bytes);
+    let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size };
+    let ty = match &binding.kind {
+        BindingKind::Storage { writable } => buffer(wgpu::BufferBindingType::Storage { read_only: !writable }),
+        BindingKind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
+        BindingKind::Sampled(texture) => wgpu::BindingType::Texture {
+            sample_type: texture.sample_type(gpu.features()),
+            view_dimension: texture.view_dimension(),
+            multisampled: false,
+        },
+        &BindingKind::StorageTexture(texture, access) => wgpu::BindingType::StorageTexture {
+            access,
+            format: texture.format,
+            view_dimension: texture.view_dimension(),
+        },
+        BindingKind::Sampler(textures) => wgpu::BindingType::Sampler(match can_filter(gpu, textures) {
+            true => wgpu::SamplerBindingType::Filtering,
+            false => wgpu::SamplerBindingType::NonFiltering,
+        }),
+    };
+    wgpu::BindGroupLayoutEntry { binding: binding.index, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+}

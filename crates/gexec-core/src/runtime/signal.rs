@@ -1,0 +1,68 @@
+//! The news that the GPU has got past a point in an encoder, or never will.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::task::Waker;
+
+use crate::error::{Error, Result};
+use crate::sync::lock;
+
+#[derive(Debug, Default)]
+pub(crate) struct Signal {
+    /// A run's status words, or nothing for other work.
+    outcome: OnceLock<Result<Vec<u32>>>,
+    /// Whether gexec itself submitted the encoder, so that waiting is sure to end.
+    submitted: AtomicBool,
+    wakers: Mutex<Vec<Waker>>,
+}
+
+/// The sending end, which lives in a wgpu callback. wgpu drops those with their encoder.
+pub(crate) struct Trigger(Arc<Signal>);
+
+impl Signal {
+    pub(crate) fn new() -> (Arc<Self>, Trigger) {
+        let signal = Arc::<Self>::default();
+        (signal.clone(), Trigger(signal))
+    }
+
+    pub(crate) fn outcome(&self) -> Option<&Result<Vec<u32>>> {
+        self.outcome.get()
+    }
+
+    pub(crate) fn is_settled(&self) -> bool {
+        self.outcome().is_some()
+    }
+
+    pub(crate) fn mark_submitted(&self) {
+        self.submitted.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_in_flight(&self) -> bool {
+        self.submitted.load(Ordering::Relaxed) && !self.is_settled()
+    }
+
+    pub(crate) fn wake_when_settled(&self, waker: &Waker) {
+        let mut wakers = lock(&self.wakers);
+        if !wakers.iter().any(|known| known.will_wake(waker)) {
+            wakers.push(waker.clone());
+        }
+    }
+
+    fn settle(&self, outcome: Result<Vec<u32>>) {
+        self.outcome.get_or_init(|| outcome);
+        let wakers = std::mem::take(&mut *lock(&self.wakers));
+        wakers.into_iter().for_each(Waker::wake);
+    }
+}
+
+impl Trigger {
+    pub(crate) fn fire(self, outcome: Result<Vec<u32>>) {
+        self.0.settle(outcome);
+    }
+}
+
+impl Drop for Trigger {
+    fn drop(&mut self) {
+        self.0.settle(Err(Error::NotSubmitted));
+    }
+}

@@ -1,0 +1,161 @@
+//! What a program does with each of its fields.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::reflect::Reflection;
+use super::{Form, Source, Spec, VariantKey, coverage, generate, rewrite};
+use crate::error::{Error, Result};
+use crate::layout::FieldKind;
+use crate::wgsl::{Constants, Fault, Output, Token, name_problem, preprocess, scan, tokenize};
+
+/// The condition that is true on devices with subgroup operations.
+pub(super) const SUBGROUPS: &str = "SUBGROUPS";
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct FieldFacts {
+    pub(crate) writes: bool,
+    /// Writes the buffer's counter, through `_push` or `_set_len`.
+    pub(crate) writes_length: bool,
+    /// Calls `_len`.
+    pub(crate) reads_length: bool,
+    /// Declared to write every item within its length.
+    pub(crate) declared_full: bool,
+    /// Proved to write item `i` for every `i`.
+    pub(crate) writes_every_item: bool,
+    /// Proved to touch item `i` for every `i`, so it must be as long as the domain.
+    pub(crate) touches_every_item: bool,
+    /// Is only ever named as `name[…]`, so that can become a call.
+    pub(crate) only_indexed: bool,
+}
+
+/// A program's preprocessed text, and the facts that hold for all of its variants.
+#[derive(Debug, Default)]
+pub(crate) struct Analysis {
+    /// `enable` and the like, which must come first in the module.
+    pub(super) directives: Vec<Token>,
+    pub(super) main: Vec<Token>,
+    pub(super) helpers: Vec<Token>,
+    /// A map's expression as it was written.
+    pub(super) expression: Vec<Token>,
+    pub(super) names: HashSet<Arc<str>>,
+    /// The module-scope names that the user's text and the layout take.
+    pub(super) declared: HashSet<Arc<str>>,
+    pub(crate) depends_on_subgroups: bool,
+    pub(crate) fields: Vec<FieldFacts>,
+    /// The items that one workgroup covers along each axis.
+    pub(crate) tile: [u32; 3],
+}
+
+impl Analysis {
+    pub(super) fn new(name: &str, spec: &Spec, subgroups: bool) -> Result<Self> {
+        check_names(name, spec)?;
+        let wgsl_error = |fault: Fault| fault.into_error(name, &spec.pieces);
+        let mut this = Self { tile: [1; 3], ..Self::default() };
+        let reflection = if spec.form == Form::Whole {
+            this.fields = vec![FieldFacts::default(); spec.fields.len()];
+            Reflection::of_whole(name, spec, &Output::verbatim(&spec.pieces[0].text))?
+        } else {
+            this.read(spec, subgroups).map_err(wgsl_error)?;
+            // Until naga has told otherwise, everything may be written.
+            this.fields = vec![FieldFacts { writes: true, ..Default::default() }; spec.fields.len()];
+            let key = VariantKey::plain(spec, subgroups);
+            let module = generate::module(spec, &this, &key).map_err(wgsl_error)?;
+            Reflection::of_generated(name, spec, &module)?
+        };
+        this.tile = spec.tile.map_or(reflection.workgroup_size, |tile| [tile, 1, 1]);
+        this.learn(spec, &reflection);
+        Ok(this)
+    }
+
+    fn read(&mut self, spec: &Spec, subgroups: bool) -> Result<(), Fault> {
+        let mut constants = Constants::default();
+        constants.set(SUBGROUPS, subgroups.into());
+        for (name, value) in &spec.constants {
+            if let Some(value) = value.as_integer() {
+                constants.set(name, value);
+            }
+        }
+        let pieces = spec.pieces.iter().enumerate().map(|(n, piece)| tokenize(&piece.text, n));
+        let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
+        for tokens in &pieces {
+            constants.learn(tokens);
+            self.depends_on_subgroups |= tokens.iter().any(|token| token.is(SUBGROUPS));
+        }
+        for (index, tokens) in pieces.iter().enumerate() {
+            let mut tokens = rewrite::array_lengths(spec, preprocess(tokens, &mut constants)?);
+            self.directives.extend(rewrite::take_directives(&mut tokens));
+            if index == 0 { &mut self.main } else { &mut self.helpers }.extend(tokens);
+        }
+        if let Form::Map { inputs } = spec.form {
+            self.expression = std::mem::take(&mut self.main);
+            self.main = rewrite::map_body(inputs, &self.expression)?;
+        }
+        self.names = &scan::names(&self.main) | &scan::names(&self.helpers);
+        self.declared = scan::declared(&self.helpers);
+        if spec.form == Form::Kernel {
+            self.declared.extend(scan::declared(&self.main));
+        }
+        self.declared.extend(spec.fields.iter().map(|field| field.name.as_str().into()));
+        Ok(())
+    }
+
+    fn learn(&mut self, spec: &Spec, reflection: &Reflection) {
+        for (index, field) in spec.fields.iter().enumerate() {
+            let writes = |source: Source| {
+                reflection.bindings.iter().any(|binding| binding.source == source && binding.writes)
+            };
+            let coverage = coverage::of(&reflection.module, &field.name);
+            self.fields[index] = FieldFacts {
+                writes: writes(Source::Field(index)),
+                writes_length: writes(Source::Counter(index)),
+                reads_length: self.wants(&format!("{}_len", field.name)),
+                declared_full: spec.overwrites.contains(&field.name),
+                writes_every_item: spec.is_per_item() && coverage.writes,
+                touches_every_item: spec.is_per_item() && coverage.touches,
+                only_indexed: spec.form != Form::Whole
+                    && rewrite::is_only_indexed(&self.main, &field.name)
+                    && rewrite::is_only_indexed(&self.helpers, &field.name),
+            };
+        }
+    }
+
+    /// Whether the program uses `name` and leaves it to gexec to declare.
+    pub(super) fn wants(&self, name: &str) -> bool {
+        self.names.contains(name) && !self.declared.contains(name)
+    }
+}
+
+fn check_names(program: &str, spec: &Spec) -> Result<()> {
+    let mut seen = HashSet::new();
+    for field in &spec.fields {
+        let name = field.name.as_str();
+        let is_argument = spec.is_per_item()
+            && matches!((name, spec.rank), ("i", _) | ("xy", 2) | ("xyz", 3));
+        let problem = match name_problem(name) {
+            Some(problem) => problem,
+            None if !seen.insert(name) => "is the name of two fields",
+            None if is_argument => "is the name of the item's position",
+            None if field.kind == FieldKind::Varying => {
+                let problem = "a program cannot bind a `Vec` or an `Option`; use an array or a struct";
+                return Err(Error::layout(program, name, problem));
+            }
+            None => continue,
+        };
+        let problem = format!("this {problem}; change it with `#[gexec(rename = \"…\")]`");
+        return Err(Error::layout(program, name, problem));
+    }
+    for name in &spec.overwrites {
+        if !seen.contains(name.as_str()) {
+            return Err(Error::layout(program, name, "`overwrites` names no field of the layout"));
+        }
+    }
+    // An override of a whole shader may be named by its numeric `@id`.
+    let constants = spec.constants.iter().map(|(name, _)| name).filter(|_| spec.form != Form::Whole);
+    for name in constants.chain(spec.aliases.iter().map(|(name, _)| name)) {
+        if let Some(problem) = name_problem(name) {
+            return Err(Error::invalid(format!("program `{program}`"), format!("{name:?} {problem}")));
+        }
+    }
+    Ok(())
+}

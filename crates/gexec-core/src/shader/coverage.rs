@@ -1,0 +1,60 @@
+//! Proves that an `each` program reaches item `i` of a buffer for every `i`.
+//!
+//! naga tells whether a buffer is written, not whether all of it is. The proof here is the
+//! simplest that covers real programs: the access is outside every branch and loop, and nothing
+//! before it can return.
+
+use naga::{Expression, Handle, Statement};
+
+use super::entry::ITEM_FUNCTION;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Coverage {
+    pub(super) touches: bool,
+    pub(super) writes: bool,
+}
+
+pub(super) fn of(module: &naga::Module, buffer: &str) -> Coverage {
+    let mut coverage = Coverage::default();
+    let mut functions = module.functions.iter().map(|(_, function)| function);
+    let Some(function) = functions.find(|f| f.name.as_deref() == Some(ITEM_FUNCTION)) else {
+        return coverage;
+    };
+    let is_item = |expression: Handle<Expression>| {
+        let Expression::Access { base, index } = function.expressions[expression] else {
+            return false;
+        };
+        matches!(function.expressions[index], Expression::FunctionArgument(0))
+            && matches!(function.expressions[base], Expression::GlobalVariable(global)
+                if module.global_variables[global].name.as_deref() == Some(buffer))
+    };
+    for_each_certain(&function.body, &mut |statement| match statement {
+        Statement::Emit(range) => coverage.touches |= range.clone().any(is_item),
+        Statement::Store { pointer, .. } => coverage.writes |= is_item(*pointer),
+        _ => {}
+    });
+    coverage
+}
+
+/// Visits the statements that always run, and tells whether the end of `block` is always reached.
+fn for_each_certain(block: &naga::Block, visit: &mut impl FnMut(&Statement)) -> bool {
+    block.iter().all(|statement| match statement {
+        Statement::Block(inner) => for_each_certain(inner, visit),
+        _ => {
+            visit(statement);
+            !may_return(statement)
+        }
+    })
+}
+
+fn may_return(statement: &Statement) -> bool {
+    let any = |block: &naga::Block| block.iter().any(may_return);
+    match statement {
+        Statement::Return { .. } | Statement::Kill => true,
+        Statement::Block(block) => any(block),
+        Statement::If { accept, reject, .. } => any(accept) || any(reject),
+        Statement::Switch { cases, .. } => cases.iter().any(|case| any(&case.body)),
+        Statement::Loop { body, continuing, .. } => any(body) || any(continuing),
+        _ => false,
+    }
+}

@@ -1,0 +1,133 @@
+//! The entry point: written for an `each` program, and given a guard in a `kernel`.
+//!
+//! gexec launches more workgroups than there is work for when it folds a long grid, when only
+//! the GPU knows the length, and under a closed gate. The guard sends those home, uniformly.
+
+use super::generate::Generator;
+use super::{Count, Source, Word};
+use crate::wgsl::{Origin, Token, scan};
+
+pub(super) const ITEM_FUNCTION: &str = "gexec_item";
+
+/// A grid too long for one dimension is launched in rows of this many workgroups.
+pub(crate) const FOLD_WIDTH: u32 = 1024;
+
+impl Generator<'_> {
+    pub(super) fn entry_point(&mut self) {
+        self.domain_functions();
+        if self.spec.is_per_item() {
+            self.per_item_entry_point();
+        } else {
+            self.guard_kernel();
+        }
+    }
+
+    fn domain_functions(&mut self) {
+        let size = [0, 1, 2].map(|axis| {
+            if axis < self.spec.rank { self.word(Word::Items(axis)) } else { "1u".to_owned() }
+        });
+        let items = match self.spec.rank {
+            1 => self.count(self.key.domain, Word::Items(0), None),
+            _ => size.join(" * "),
+        };
+        self.line(format!("fn gexec_items() -> u32 {{ return {items}; }}"));
+        self.line(format!("fn gexec_size() -> vec3<u32> {{ return vec3({}); }}", size.join(", ")));
+        let workgroups = match self.key.domain {
+            Count::Host => format!("return {};", self.word(Word::Workgroups)),
+            Count::Gpu { .. } => {
+                let (tile, (least, most)) = (self.analysis.tile[0], self.spec.workgroups);
+                format!(
+                    "let n = gexec_items(); let tiles = n / {tile}u + u32(n % {tile}u != 0u); \
+                     if tiles < {least}u {{ return {least}u; }} return gexec_min(tiles, {most}u);"
+                )
+            }
+        };
+        self.line(format!("fn gexec_workgroups() -> u32 {{ {workgroups} }}"));
+        self.offer("item_count", |_| "() -> u32 { return gexec_items(); }".to_owned());
+        self.offer("workgroup_count", |_| "() -> u32 { return gexec_workgroups(); }".to_owned());
+        self.offer("grid_size", |this| match this.spec.rank {
+            2 => "() -> vec2<u32> { return gexec_size().xy; }".to_owned(),
+            _ => "() -> vec3<u32> { return gexec_size(); }".to_owned(),
+        });
+        self.offer("loop_iteration", |this| {
+            format!("() -> u32 {{ return {}; }}", this.word(Word::Iteration))
+        });
+    }
+
+    /// The statements that define `workgroup_index` from the builtin `id`, and return early.
+    fn guard(&mut self, id: &str) -> String {
+        let row_major = format!("{id}.x + {id}.y * {FOLD_WIDTH}u");
+        let place = if self.spec.rank == 1 {
+            format!("let workgroup_index = {row_major};")
+        } else {
+            let [x, y] = [0, 1].map(|axis| self.word(Word::WorkgroupsAlong(axis)));
+            let folded = self.word(Word::Folded);
+            format!(
+                "var gexec_at = {id}; if {folded} != 0u {{ let n = {row_major}; \
+                 gexec_at = vec3(n % {x}, n / {x} % {y}, n / ({x} * {y})); }} \
+                 let workgroup_xyz = gexec_at; \
+                 let workgroup_index = gexec_at.x + {x} * (gexec_at.y + {y} * gexec_at.z);"
+            )
+        };
+        let mut idle = "workgroup_index >= gexec_workgroups()".to_owned();
+        if self.key.gated {
+            self.bind("<uniform>", "gexec_gate", "u32", Source::Gate);
+            idle = format!("gexec_gate == 0u || {idle}");
+        }
+        format!("{place} if {idle} {{ return; }}")
+    }
+
+    fn per_item_entry_point(&mut self) {
+        let (default_size, position, argument) = match self.spec.rank {
+            1 => ([256, 1, 1], "", ""),
+            2 => ([32, 8, 1], ", xy: vec2<u32>", ", at.xy"),
+            _ => ([32, 4, 2], ", xyz: vec3<u32>", ", at"),
+        };
+        let [x, y, z] = self.spec.workgroup_size.unwrap_or(default_size);
+        self.line(format!("fn {ITEM_FUNCTION}(i: u32{position}) {{ {{"));
+        self.module.output.tokens(&self.main);
+        // A missing semicolon shows at the closing brace, so that stands at the end of the body.
+        let end = Origin { piece: 0, offset: self.spec.pieces[0].text.trim_end().len() };
+        self.module.output.tokens(&[Token { text: "} }".into(), gap: "\n", origin: Some(end) }]);
+        let guard = self.guard("group");
+        let call = if self.spec.rank == 1 {
+            format!("let i = workgroup_index * {x}u + local.x; if i < gexec_items() {{ {ITEM_FUNCTION}(i); }}")
+        } else {
+            format!(
+                "let size = gexec_size(); let at = workgroup_xyz * vec3({x}u, {y}u, {z}u) + local; \
+                 if at.x < size.x && at.y < size.y && at.z < size.z {{ \
+                 {ITEM_FUNCTION}(at.x + size.x * (at.y + size.y * at.z){argument}); }}"
+            )
+        };
+        self.line(format!(
+            "@compute @workgroup_size({x}, {y}, {z}) fn gexec_main(\
+             @builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {{"
+        ));
+        self.line(format!("{guard}\n{call}\n}}"));
+    }
+
+    fn guard_kernel(&mut self) {
+        let mut tokens = std::mem::take(&mut self.main);
+        let entries = scan::level(&tokens, 0).filter(|&at| scan::matches(&tokens, at, &["@", "compute"]));
+        let signatures = entries.filter_map(|at| {
+            let name = scan::find(&tokens, at, "fn")? + 1;
+            let is_meant = self.spec.entry_point.as_ref().is_none_or(|wanted| {
+                tokens.get(name).is_some_and(|name| name.is(wanted))
+            });
+            let open = scan::find(&tokens, name, "(").filter(|_| is_meant)?;
+            Some((open, scan::find(&tokens, open, "{")?))
+        });
+        // Without an entry point to guard, reflection says what is missing.
+        if let Some((open, body)) = { signatures }.next() {
+            let builtin = (open..body).find(|&at| scan::matches(&tokens, at, &["builtin", "(", "workgroup_id"]));
+            let own_id = builtin.and_then(|at| tokens.get(scan::closing(&tokens, at + 1) + 1));
+            let guard = self.guard(own_id.map_or("gexec_group", |token| &token.text));
+            tokens.insert(body + 1, Token::generated(guard, &tokens[body]));
+            if builtin.is_none() {
+                let parameter = "@builtin(workgroup_id) gexec_group: vec3<u32>,";
+                tokens.insert(open + 1, Token::generated(parameter, &tokens[open]));
+            }
+        }
+        self.module.output.tokens(&tokens);
+    }
+}

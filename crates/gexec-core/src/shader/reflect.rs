@@ -1,0 +1,240 @@
+//! Asks naga what a module binds, and checks that against the layout.
+
+use naga::valid::{FunctionInfo, GlobalUse, ModuleInfo};
+use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, TypeInner};
+
+use super::generate::Module;
+use super::twin::Twins;
+use super::{Binding, BindingKind, Source, Spec};
+use crate::element::WgslType;
+use crate::error::{Error, Result};
+use crate::handle::texel::TextureType;
+use crate::layout::FieldKind;
+use crate::wgsl::{Fault, Output};
+
+pub(super) struct Reflection {
+    pub(super) module: naga::Module,
+    pub(super) entry_point: String,
+    pub(super) overrides: Vec<(String, f64)>,
+    pub(super) bindings: Vec<Binding>,
+    pub(super) workgroup_size: [u32; 3],
+    pub(super) workgroup_bytes: u64,
+}
+
+impl Reflection {
+    pub(super) fn of_generated(name: &str, spec: &Spec, module: &Module) -> Result<Self> {
+        let source_of = |variable: &str| module.sources.get(variable).copied();
+        Reflector { name, spec, source_of: &source_of }.reflect(&module.output, &[])
+    }
+
+    pub(super) fn of_whole(name: &str, spec: &Spec, output: &Output) -> Result<Self> {
+        let source_of =
+            |variable: &str| spec.fields.iter().position(|f| f.name == variable).map(Source::Field);
+        let overrides: Vec<_> =
+            spec.constants.iter().map(|(name, value)| (name.clone(), value.as_f64())).collect();
+        Reflector { name, spec, source_of: &source_of }.reflect(output, &overrides)
+    }
+}
+
+struct Reflector<'a> {
+    name: &'a str,
+    spec: &'a Spec,
+    source_of: &'a dyn Fn(&str) -> Option<Source>,
+}
+
+impl Reflector<'_> {
+    fn reflect(&self, output: &Output, overrides: &[(String, f64)]) -> Result<Reflection> {
+        let module = output.parse().map_err(|fault| self.wgsl_error(fault))?;
+        // Before validation, whose words for a misplaced field do not mention Rust.
+        for (_, variable) in module.global_variables.iter() {
+            self.check_field(&module, variable)?;
+        }
+        let info = output.validate(&module).map_err(|fault| self.wgsl_error(fault))?;
+        let entry = self.entry_point(&module)?;
+        let entry_point = module.entry_points[entry].name.clone();
+        let bindings = self.bindings(&module, info.get_entry_point(entry))?;
+        let overrides = self.override_keys(&module, overrides)?;
+        let (workgroup_size, workgroup_bytes) = self.workgroup(&module, &info, &entry_point, &overrides)?;
+        Ok(Reflection { module, entry_point, overrides, bindings, workgroup_size, workgroup_bytes })
+    }
+
+    fn wgsl_error(&self, fault: Fault) -> Error {
+        fault.into_error(self.name, &self.spec.pieces)
+    }
+
+    fn unplaced(&self, message: String) -> Error {
+        self.wgsl_error(Fault { message, origin: None })
+    }
+
+    fn entry_point(&self, module: &naga::Module) -> Result<usize> {
+        let wanted = self.spec.entry_point.as_ref();
+        let compute = || {
+            let entries = module.entry_points.iter().enumerate();
+            entries.filter(|(_, entry)| entry.stage == naga::ShaderStage::Compute)
+        };
+        let mut found = compute().filter(|(_, entry)| wanted.is_none_or(|name| *name == entry.name));
+        if let (Some((index, _)), None) = (found.next(), found.next()) {
+            return Ok(index);
+        }
+        let names: Vec<_> = compute().map(|(_, entry)| &entry.name).collect();
+        Err(self.unplaced(match wanted {
+            _ if names.is_empty() => "there is no `@compute` entry point".to_owned(),
+            Some(name) => format!("there is no entry point {name:?}, only {names:?}"),
+            None => format!("choose one of the entry points {names:?} with `entry_point`"),
+        }))
+    }
+
+    fn field_kind(&self, variable: &GlobalVariable) -> Option<&FieldKind> {
+        match (self.source_of)(variable.name.as_deref()?)? {
+            Source::Field(index) if variable.binding.is_some() => Some(&self.spec.fields[index].kind),
+            _ => None,
+        }
+    }
+
+    fn check_field(&self, module: &naga::Module, variable: &GlobalVariable) -> Result<()> {
+        let name = variable.name.as_deref().unwrap_or_default();
+        // The `vec4` view of a buffer is gexec's own, and is not the field's type.
+        let Some(kind) = self.field_kind(variable).filter(|_| !name.starts_with("gexec_")) else {
+            return Ok(());
+        };
+        let twins = Twins(module);
+        let wrong_kind = |handle: &str, declaration: &str| {
+            Err(format!("the layout has a `{handle}`, so declare it as {declaration}"))
+        };
+        let checked = match (kind, variable.space, &module.types[variable.ty].inner) {
+            (FieldKind::Buffer(item), AddressSpace::Storage { .. }, _) => twins.buffer(item, variable.ty),
+            (FieldKind::Buffer(_), ..) => wrong_kind("GBuffer", "`var<storage>`"),
+            (FieldKind::Uniform(ty), AddressSpace::Uniform, _) => twins.value(ty, variable.ty, ""),
+            (FieldKind::Uniform(_), ..) => wrong_kind("GUniform", "`var<uniform>`"),
+            (FieldKind::Length, AddressSpace::Uniform, _) => {
+                twins.value(&WgslType::of::<u32>(), variable.ty, "")
+            }
+            (FieldKind::Length, ..) => wrong_kind("GLength", "`var<uniform>` of `u32`"),
+            (FieldKind::Texture(ty), _, inner) if is_texture(inner, *ty) => Ok(()),
+            (FieldKind::Texture(ty), ..) => {
+                let (sampled, storage) = (ty.sampled_wgsl(), ty.storage_wgsl("write"));
+                wrong_kind("GTexture", &format!("`{sampled}` or `{storage}`"))
+            }
+            (FieldKind::Sampler, _, TypeInner::Sampler { comparison: false }) => Ok(()),
+            (FieldKind::Sampler | FieldKind::Varying, ..) => wrong_kind("GSampler", "`sampler`"),
+        };
+        checked.map_err(|problem| Error::layout(self.name, name, problem))
+    }
+
+    fn bindings(&self, module: &naga::Module, uses: &FunctionInfo) -> Result<Vec<Binding>> {
+        let texture_of = |variable: &GlobalVariable| match self.field_kind(variable) {
+            Some(&FieldKind::Texture(ty)) => Some(ty),
+            _ => None,
+        };
+        let mut bindings = Vec::new();
+        for (handle, variable) in module.global_variables.iter() {
+            let used = uses[handle];
+            let is_resource = variable.binding.is_some() || variable.space == AddressSpace::Immediate;
+            if used.is_empty() || !is_resource {
+                continue;
+            }
+            let name = variable.name.as_deref().unwrap_or_default();
+            let (Some(place), Some(source)) = (&variable.binding, (self.source_of)(name)) else {
+                let names: Vec<_> = self.spec.fields.iter().map(|field| &field.name).collect();
+                let problem = format!("the shader uses it, but the layout has only {names:?}; add a field");
+                return Err(Error::layout(self.name, name, problem));
+            };
+            let inner = &module.types[variable.ty].inner;
+            let kind = match (variable.space, inner, texture_of(variable)) {
+                (AddressSpace::Storage { access }, ..) => {
+                    BindingKind::Storage { writable: access.contains(StorageAccess::STORE) }
+                }
+                (_, TypeInner::Image { class: ImageClass::Storage { access, .. }, .. }, Some(ty)) => {
+                    BindingKind::StorageTexture(ty, texture_access(*access))
+                }
+                (.., Some(ty)) => BindingKind::Sampled(ty),
+                (_, TypeInner::Sampler { .. }, _) => {
+                    let pairs = uses.sampling_set.iter().filter(|pair| pair.sampler == handle);
+                    let textures = pairs.filter_map(|p| texture_of(&module.global_variables[p.image]));
+                    BindingKind::Sampler(textures.collect())
+                }
+                _ => BindingKind::Uniform,
+            };
+            bindings.push(Binding {
+                group: place.group,
+                index: place.binding,
+                source,
+                kind,
+                reads: used.intersects(GlobalUse::READ | GlobalUse::ATOMIC),
+                writes: used.intersects(GlobalUse::WRITE | GlobalUse::ATOMIC),
+                measured: used.contains(GlobalUse::QUERY),
+                min_bytes: inner.try_size(module.to_ctx()).unwrap_or(u32::MAX).into(),
+                is_open_array: matches!(inner, TypeInner::Array { size: ArraySize::Dynamic, .. }),
+            });
+        }
+        bindings.sort_by_key(|binding| (binding.group, binding.index));
+        Ok(bindings)
+    }
+
+    /// wgpu knows an override that has an `@id` by that number alone.
+    fn override_keys(&self, module: &naga::Module, given: &[(String, f64)]) -> Result<Vec<(String, f64)>> {
+        let key_of = |name: &String| {
+            module.overrides.iter().find_map(|(_, declared)| {
+                let id = declared.id.map(|id| id.to_string());
+                let is_meant = declared.name.as_ref() == Some(name) || id.as_ref() == Some(name);
+                is_meant.then(|| id.unwrap_or_else(|| name.clone()))
+            })
+        };
+        let missing = |name: &String| self.unplaced(format!("there is no override {name:?}"));
+        given.iter().map(|(name, value)| Ok((key_of(name).ok_or_else(|| missing(name))?, *value))).collect()
+    }
+
+    /// The workgroup's size and its bytes of memory, both of which overrides can decide.
+    fn workgroup(
+        &self,
+        module: &naga::Module,
+        info: &ModuleInfo,
+        entry_point: &str,
+        overrides: &[(String, f64)],
+    ) -> Result<([u32; 3], u64)> {
+        let entry = Some((naga::ShaderStage::Compute, entry_point));
+        let constants = overrides.iter().cloned().collect();
+        let (module, info) =
+            naga::back::pipeline_constants::process_overrides(module, info, entry, &constants)
+                .map_err(|error| self.unplaced(error.to_string()))?;
+        let index = self.entry_point(&module)?;
+        let uses = info.get_entry_point(index);
+        let bytes = module
+            .global_variables
+            .iter()
+            .filter(|&(handle, v)| v.space == AddressSpace::WorkGroup && !uses[handle].is_empty())
+            .map(|(_, v)| module.types[v.ty].inner.try_size(module.to_ctx()).unwrap_or(u32::MAX))
+            .map(|bytes| u64::from(bytes).next_multiple_of(16));
+        Ok((module.entry_points[index].workgroup_size.map(|size| size.max(1)), bytes.sum()))
+    }
+}
+
+fn is_texture(inner: &TypeInner, ty: TextureType) -> bool {
+    let TypeInner::Image { dim, arrayed: false, class } = *inner else { return false };
+    let (rank, scalar) = match dim {
+        naga::ImageDimension::D2 => (2, ty.sample_type(wgpu::Features::empty())),
+        naga::ImageDimension::D3 => (3, ty.sample_type(wgpu::Features::empty())),
+        _ => return false,
+    };
+    rank == ty.rank
+        && match class {
+            ImageClass::Sampled { kind, multi: false } => matches!(
+                (kind, scalar),
+                (naga::ScalarKind::Float, wgpu::TextureSampleType::Float { .. })
+                    | (naga::ScalarKind::Uint, wgpu::TextureSampleType::Uint)
+                    | (naga::ScalarKind::Sint, wgpu::TextureSampleType::Sint)
+            ),
+            // naga and wgpu give the formats the same names.
+            ImageClass::Storage { format, .. } => format!("{format:?}") == format!("{:?}", ty.format),
+            _ => false,
+        }
+}
+
+fn texture_access(access: StorageAccess) -> wgpu::StorageTextureAccess {
+    match (access.contains(StorageAccess::LOAD), access.contains(StorageAccess::STORE)) {
+        _ if access.contains(StorageAccess::ATOMIC) => wgpu::StorageTextureAccess::Atomic,
+        (true, true) => wgpu::StorageTextureAccess::ReadWrite,
+        (true, false) => wgpu::StorageTextureAccess::ReadOnly,
+        (false, _) => wgpu::StorageTextureAccess::WriteOnly,
+    }
+}

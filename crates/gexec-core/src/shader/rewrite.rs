@@ -1,0 +1,86 @@
+//! The few changes that gexec makes to the tokens of `each` and `kernel` programs.
+
+use super::Spec;
+use crate::layout::FieldKind;
+use crate::wgsl::{Fault, Token, scan, tokenize};
+
+/// The buffers of a map's own program: its one or two inputs, and its result.
+pub(crate) const MAP_FIELDS: [&str; 3] = ["map_x", "map_y", "map_result"];
+
+/// Turns `arrayLength(&buffer)` into `buffer_len()`: the binding spans the capacity.
+pub(super) fn array_lengths(spec: &Spec, tokens: Vec<Token>) -> Vec<Token> {
+    let is_buffer = |token: &Token| {
+        spec.fields.iter().any(|f| token.is(&f.name) && matches!(f.kind, FieldKind::Buffer(_)))
+    };
+    let mut output = Vec::with_capacity(tokens.len());
+    let mut at = 0;
+    while let Some(token) = tokens.get(at) {
+        let is_query = scan::matches(&tokens, at, &["arrayLength", "(", "&"])
+            && is_buffer(&tokens[at + 3])
+            && tokens[at + 4].is(")");
+        if is_query {
+            let call = [&format!("{}_len", tokens[at + 3].text), "(", ")"];
+            output.extend(call.map(|text| Token::generated(text, token)));
+        } else {
+            output.push(token.clone());
+        }
+        at += if is_query { 5 } else { 1 };
+    }
+    output
+}
+
+/// Removes the directives at the start of `tokens` and returns them.
+pub(super) fn take_directives(tokens: &mut Vec<Token>) -> Vec<Token> {
+    let mut end = 0;
+    while tokens.get(end).is_some_and(|t| matches!(&*t.text, "diagnostic" | "enable" | "requires"))
+        && let Some(semicolon) = scan::find(tokens, end, ";")
+    {
+        end = semicolon + 1;
+    }
+    tokens.drain(..end).collect()
+}
+
+/// The statements that write a map's `expression` out.
+pub(super) fn map_body(inputs: usize, expression: &[Token]) -> Result<Vec<Token>, Fault> {
+    let Some(first) = expression.first() else {
+        return Err(Fault { message: "the expression is empty".to_owned(), origin: None });
+    };
+    if let Some(semicolon) = expression.iter().find(|token| token.is(";")) {
+        return Err(Fault::at(semicolon, "a map takes one expression; put statements in helpers"));
+    }
+    let [x, y, result] = MAP_FIELDS;
+    let second = if inputs == 2 { format!("let y = {y}[i];") } else { String::new() };
+    let mut body = tokenize(&format!("let x = {x}[i]; {second} {result}[i] ="), 0)?;
+    for token in &mut body {
+        token.origin = first.origin;
+    }
+    body.extend_from_slice(expression);
+    body.push(Token::generated(";", &expression[expression.len() - 1]));
+    Ok(body)
+}
+
+fn uses<'a>(tokens: &'a [Token], name: &'a str) -> impl Iterator<Item = usize> + 'a {
+    (0..tokens.len()).filter(move |&at| tokens[at].is(name) && scan::is_name(tokens, at))
+}
+
+/// Whether `name` appears only as `name[…]`. Then nothing shadows it or points into it.
+pub(super) fn is_only_indexed(tokens: &[Token], name: &str) -> bool {
+    uses(tokens, name)
+        .all(|at| scan::matches(tokens, at + 1, &["["]) && !scan::is_borrowed(tokens, at))
+}
+
+/// Whether something other than the module-scope variable may go by `name`.
+pub(super) fn may_be_shadowed(tokens: &[Token], name: &str) -> bool {
+    uses(tokens, name).any(|at| !scan::matches(tokens, at + 1, &["["]) && !scan::is_borrowed(tokens, at))
+}
+
+/// Replaces `name[` by `before` and the matching `]` by `after`.
+pub(super) fn wrap_indices(tokens: &mut [Token], name: &str, before: &str, after: &str) {
+    let opens = uses(tokens, name).filter(|&at| scan::matches(tokens, at + 1, &["["]));
+    let places: Vec<_> = opens.map(|at| (at, scan::closing(tokens, at + 1))).collect();
+    for (at, close) in places {
+        tokens[at].text = before.into();
+        tokens[at + 1].text = " ".into();
+        tokens[close].text = after.into();
+    }
+}

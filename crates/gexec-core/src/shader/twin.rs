@@ -1,0 +1,137 @@
+//! Compares a Rust type with the WGSL type that naga has laid out.
+
+use naga::common::wgsl::TypeContext;
+use naga::{ArraySize, Handle, Type, TypeInner};
+
+use crate::element::{Member, Shape, WgslType};
+
+/// What differs, and how to cure it.
+type Checked = Result<(), String>;
+
+pub(super) struct Twins<'a>(pub(super) &'a naga::Module);
+
+impl Twins<'_> {
+    /// Checks a buffer of `item` against the type of a storage variable.
+    pub(super) fn buffer(&self, item: &WgslType, variable: Handle<Type>) -> Checked {
+        let is_word = matches!(item.shape(), Shape::Scalar("u32") | Shape::Atomic("u32"));
+        match &self.0.types[variable].inner {
+            &TypeInner::Array { base, stride, .. } => self.items(item, base, stride, ""),
+            TypeInner::Struct { members, .. } if self.is_open_array(members) => {
+                self.buffer(item, members[0].ty)
+            }
+            // No Rust struct can mirror a header followed by an open array, so words stand in.
+            TypeInner::Struct { .. } if is_word => Ok(()),
+            _ => self.value(item, variable, ""),
+        }
+    }
+
+    fn is_open_array(&self, members: &[naga::StructMember]) -> bool {
+        matches!(members, [only]
+            if matches!(self.0.types[only.ty].inner, TypeInner::Array { size: ArraySize::Dynamic, .. }))
+    }
+
+    fn items(&self, item: &WgslType, base: Handle<Type>, stride: u32, path: &str) -> Checked {
+        self.value(item, base, path)?;
+        let (rust, wgsl) = (item.size(), stride as usize);
+        let cure = match wgsl.saturating_sub(rust) {
+            _ if rust == wgsl => return Ok(()),
+            0 => format!("remove {} bytes from the Rust type", rust - wgsl),
+            missing if matches!(item.shape(), Shape::Struct { .. }) => {
+                format!("add {missing} bytes of padding at its end: `_pad: [u32; {}]`", missing / 4)
+            }
+            missing => format!("use a type with {missing} more bytes, such as a vector of four"),
+        };
+        Err(format!("{}`{item}` has a stride of {rust} bytes in Rust and {wgsl} in WGSL; {cure}", at(path)))
+    }
+
+    /// Checks one value. `path` is the field that leads to it.
+    pub(super) fn value(&self, rust: &WgslType, wgsl: Handle<Type>, path: &str) -> Checked {
+        let is = |name: &str, scalar: naga::Scalar| {
+            let mut text = String::new();
+            self.0.to_ctx().write_scalar(scalar, &mut text).is_ok() && text == name
+        };
+        let has = |size: &ArraySize, n: usize| matches!(size, ArraySize::Constant(c) if c.get() as usize == n);
+        let agree = match (rust.shape(), &self.0.types[wgsl].inner) {
+            (Shape::Scalar(name) | Shape::Atomic(name), &(TypeInner::Scalar(s) | TypeInner::Atomic(s))) => {
+                is(name, s)
+            }
+            (Shape::Vector("u32", 2), TypeInner::Scalar(s) | TypeInner::Atomic(s)) => s.width == 8,
+            (&Shape::Vector(name, n), &TypeInner::Vector { size, scalar }) => {
+                size as usize == n && is(name, scalar)
+            }
+            (&Shape::Matrix { columns: c, rows: r }, &TypeInner::Matrix { columns, rows, scalar }) => {
+                (columns as usize, rows as usize) == (c, r) && is("f32", scalar)
+            }
+            (shape, TypeInner::Array { base, size, stride }) => match as_array(shape) {
+                Some((item, n)) if has(size, n) => return self.items(&item, *base, *stride, path),
+                _ => false,
+            },
+            (Shape::Struct { name, members }, TypeInner::Struct { members: twins, .. }) => {
+                return self.members(if path.is_empty() { name } else { path }, rust, members, twins);
+            }
+            _ => false,
+        };
+        if agree {
+            return Ok(());
+        }
+        let found = self.0.to_ctx().type_to_string(wgsl);
+        Err(format!("{}Rust has `{rust}` but WGSL has `{found}`; make them the same type", at(path)))
+    }
+
+    fn members(
+        &self,
+        owner: &str,
+        rust: &WgslType,
+        members: &[Member],
+        twins: &[naga::StructMember],
+    ) -> Checked {
+        let mut matched = vec![false; twins.len()];
+        for Member { name, offset, ty } in members {
+            let path = format!("{owner}.{name}");
+            let by_name = twins.iter().position(|twin| twin.name.as_ref() == Some(name));
+            let index = by_name.or_else(|| twins.iter().position(|t| t.offset as usize == *offset));
+            let index = index.ok_or_else(|| {
+                format!("{}WGSL has no field of this name, nor one at byte {offset}; add it", at(&path))
+            })?;
+            matched[index] = true;
+            self.value(ty, twins[index].ty, &path)?;
+            let wgsl = twins[index].offset as usize;
+            if wgsl != *offset {
+                let cure = match wgsl.checked_sub(*offset) {
+                    Some(missing) => format!("add {missing} bytes of padding before it in Rust, or "),
+                    None => String::new(),
+                };
+                return Err(format!(
+                    "{}it is at byte {offset} in Rust and at byte {wgsl} in WGSL; {cure}reorder the fields",
+                    at(&path)
+                ));
+            }
+        }
+        // What is left in WGSL must lie in Rust's padding.
+        for (twin, _) in twins.iter().zip(matched).filter(|(_, matched)| !matched) {
+            let offset = twin.offset as usize;
+            let taken = members.iter().any(|m| (m.offset..m.offset + m.ty.size()).contains(&offset));
+            if taken || offset >= rust.size() {
+                let path = format!("{owner}.{}", twin.name.as_deref().unwrap_or_default());
+                return Err(format!("{}WGSL has it at byte {offset} but Rust lacks it; add it", at(&path)));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The item and count of a Rust array, whichever WGSL type it maps to by default.
+fn as_array(shape: &Shape) -> Option<(WgslType, usize)> {
+    match *shape {
+        Shape::Array(ref item, count) => Some((item.clone(), count)),
+        Shape::Vector(scalar, count) => Some((WgslType::new(Shape::Scalar(scalar), 4), count)),
+        Shape::Matrix { columns, rows } => {
+            Some((WgslType::new(Shape::Vector("f32", rows), 4 * rows), columns))
+        }
+        _ => None,
+    }
+}
+
+fn at(path: &str) -> String {
+    if path.is_empty() { String::new() } else { format!("field `{path}`: ") }
+}

@@ -1,0 +1,172 @@
+//! One finished module of a program, with all that a node needs to bind it.
+
+use std::sync::Arc;
+
+use super::reflect::Reflection;
+use super::{Analysis, Form, Fused, Spec, generate};
+use crate::error::Result;
+use crate::handle::next_serial;
+use crate::handle::texel::TextureType;
+use crate::wgsl::Output;
+
+/// Where a number of items comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Count {
+    #[default]
+    Host,
+    /// A counter, clamped to a capacity and then scaled to the items of a cast.
+    Gpu { times: u32, per: u32 },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct FieldKey {
+    pub(crate) length: Count,
+    pub(crate) fused: Option<Arc<Fused>>,
+}
+
+/// All that makes one variant of a shader differ from another.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct VariantKey {
+    pub(crate) subgroups: bool,
+    pub(crate) browser: bool,
+    /// `_load4` and `_store4` may go through a second, `vec4` binding of the buffer.
+    pub(crate) wide: bool,
+    pub(crate) gated: bool,
+    pub(crate) checked: bool,
+    pub(crate) domain: Count,
+    pub(crate) fields: Vec<FieldKey>,
+}
+
+impl VariantKey {
+    pub(crate) fn plain(spec: &Spec, subgroups: bool) -> Self {
+        Self { subgroups, fields: vec![FieldKey::default(); spec.fields.len()], ..Self::default() }
+    }
+}
+
+/// What a binding is bound to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// A field of the layout.
+    Field(usize),
+    /// The counter of a field, to be written.
+    Counter(usize),
+    /// The GPU-side length of a field, or of the domain, to be read.
+    Count(Option<usize>),
+    /// A buffer or uniform of the fused maps, counted across all fields.
+    Leaf(usize),
+    /// The node's [`Word`]s.
+    Params,
+    Gate,
+    /// The plan's status words.
+    Status,
+}
+
+/// A number that the host passes to a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Word {
+    /// The domain's items along an axis, or their bound if the GPU counts them.
+    Items(usize),
+    Workgroups,
+    WorkgroupsAlong(usize),
+    /// Whether the grid of workgroups was too large to launch in its own shape.
+    Folded,
+    /// A field's length, or its bound if the GPU counts it.
+    Length(usize),
+    Capacity(usize),
+    /// The first index of a field that checked mode reports.
+    Bound(usize),
+    /// Which word of its counter buffer holds a field's length.
+    CounterWord(usize),
+    Iteration,
+    /// The first status word of the node's index checks.
+    CheckSlot,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum BindingKind {
+    Storage { writable: bool },
+    Uniform,
+    Sampled(TextureType),
+    StorageTexture(TextureType, wgpu::StorageTextureAccess),
+    /// With the textures that it samples.
+    Sampler(Vec<TextureType>),
+}
+
+/// A variable that the entry point uses.
+#[derive(Clone, Debug)]
+pub(crate) struct Binding {
+    pub(crate) group: u32,
+    pub(crate) index: u32,
+    pub(crate) source: Source,
+    pub(crate) kind: BindingKind,
+    pub(crate) reads: bool,
+    pub(crate) writes: bool,
+    /// The shader calls `arrayLength` on it.
+    pub(crate) measured: bool,
+    /// The fewest bytes that may be bound: one item, for an open array.
+    pub(crate) min_bytes: u64,
+    pub(crate) is_open_array: bool,
+}
+
+impl Binding {
+    /// Whether wgpu takes it as written, which goes by the declaration and not by the use.
+    pub(crate) fn is_exclusive(&self) -> bool {
+        matches!(self.kind, BindingKind::Storage { writable: true } | BindingKind::StorageTexture(..))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Variant {
+    pub(crate) serial: u64,
+    pub(crate) source: String,
+    pub(crate) entry_point: String,
+    pub(crate) overrides: Vec<(String, f64)>,
+    pub(crate) zero_workgroup_memory: bool,
+    /// Sorted by group.
+    pub(crate) bindings: Vec<Binding>,
+    pub(crate) words: Vec<Word>,
+    pub(crate) workgroup_size: [u32; 3],
+    pub(crate) workgroup_bytes: u64,
+}
+
+impl Variant {
+    pub(super) fn new(name: &str, spec: &Spec, analysis: &Analysis, key: &VariantKey) -> Result<Self> {
+        let (reflection, mut source, words) = if spec.form == Form::Whole {
+            let output = Output::verbatim(&spec.pieces[0].text);
+            (Reflection::of_whole(name, spec, &output)?, output.text, Vec::new())
+        } else {
+            let module = generate::module(spec, analysis, key)
+                .map_err(|fault| fault.into_error(name, &spec.pieces))?;
+            (Reflection::of_generated(name, spec, &module)?, module.output.text, module.words)
+        };
+        // Browsers need this line and naga refuses it.
+        if key.browser && key.subgroups && spec.form != Form::Whole {
+            source.insert_str(0, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
+        }
+        let Reflection { entry_point, overrides, bindings, workgroup_size, workgroup_bytes, .. } =
+            reflection;
+        Ok(Self {
+            serial: next_serial(),
+            source,
+            entry_point,
+            overrides,
+            zero_workgroup_memory: spec.zero_workgroup_memory,
+            bindings,
+            words,
+            workgroup_size,
+            workgroup_bytes,
+        })
+    }
+
+    pub(crate) fn storage_buffers(&self) -> u64 {
+        self.count(|kind| matches!(kind, BindingKind::Storage { .. }))
+    }
+
+    pub(crate) fn uniform_buffers(&self) -> u64 {
+        self.count(|kind| *kind == BindingKind::Uniform)
+    }
+
+    pub(crate) fn count(&self, is_kind: impl Fn(&BindingKind) -> bool) -> u64 {
+        self.bindings.iter().filter(|binding| is_kind(&binding.kind)).count() as u64
+    }
+}

@@ -1,0 +1,123 @@
+//! Splits WGSL into words and single marks.
+
+use std::sync::Arc;
+
+use super::Fault;
+
+/// A byte offset in one of a program's pieces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    pub(crate) piece: usize,
+    pub(crate) offset: usize,
+}
+
+/// A word or one punctuation mark. Printing each token after its `gap` gives back the same
+/// program, so `>>=` and `1.5e-3` need no grammar here.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Token {
+    pub(crate) text: Arc<str>,
+    pub(crate) gap: &'static str,
+    pub(crate) origin: Option<Origin>,
+}
+
+impl Token {
+    /// Text that gexec inserts. Faults in it are reported at `near`.
+    pub(crate) fn generated(text: impl Into<Arc<str>>, near: &Self) -> Self {
+        Self { text: text.into(), gap: " ", origin: near.origin }
+    }
+
+    pub(crate) fn is(&self, text: &str) -> bool {
+        &*self.text == text
+    }
+
+    pub(crate) fn is_word(&self) -> bool {
+        self.text.starts_with(is_word_part)
+    }
+
+    pub(crate) fn opens(&self) -> bool {
+        matches!(&*self.text, "(" | "[" | "{")
+    }
+
+    pub(crate) fn closes(&self) -> bool {
+        matches!(&*self.text, ")" | "]" | "}")
+    }
+}
+
+fn is_word_part(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The tokens of `text`, whose brackets are checked to match. That keeps one piece from
+/// reaching into the next.
+pub(crate) fn tokenize(text: &str, piece: usize) -> Result<Vec<Token>, Fault> {
+    let mut tokens = Vec::new();
+    let mut gap = "\n";
+    let mut offset = 0;
+    while let Some(first) = text[offset..].chars().next() {
+        let rest = &text[offset..];
+        let origin = Some(Origin { piece, offset });
+        let blank = if rest.starts_with("//") {
+            rest.find(['\n', '\r']).unwrap_or(rest.len())
+        } else if rest.starts_with("/*") {
+            let message = "this comment is never closed".to_owned();
+            block_comment_len(rest).ok_or(Fault { message, origin })?
+        } else if first.is_whitespace() {
+            first.len_utf8()
+        } else {
+            0
+        };
+        if blank > 0 {
+            gap = if first == '\n' || gap == "\n" { "\n" } else { " " };
+            offset += blank;
+            continue;
+        }
+        let word = rest.find(|c| !is_word_part(c)).unwrap_or(rest.len());
+        let len = word.max(first.len_utf8());
+        tokens.push(Token { text: rest[..len].into(), gap, origin });
+        gap = "";
+        offset += len;
+    }
+    check_brackets(&tokens)?;
+    Ok(tokens)
+}
+
+/// WGSL's block comments nest.
+fn block_comment_len(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let (mut depth, mut at) = (0_usize, 0);
+    loop {
+        match bytes.get(at..at + 2)? {
+            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"*/" if depth == 1 => return Some(at + 2),
+            b"*/" => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
+    }
+}
+
+/// Deeper nesting than WGSL guarantees would only exhaust a stack somewhere.
+const MAX_DEPTH: usize = 127;
+
+fn check_brackets(tokens: &[Token]) -> Result<(), Fault> {
+    let mut open: Vec<&Token> = Vec::new();
+    for token in tokens {
+        if token.opens() {
+            open.push(token);
+            if open.len() > MAX_DEPTH {
+                return Err(Fault::at(token, format!("brackets nest over {MAX_DEPTH} deep")));
+            }
+        } else if token.closes() {
+            match open.pop().map(|opener| (&*opener.text, &*token.text)) {
+                Some(("(", ")") | ("[", "]") | ("{", "}")) => {}
+                Some((opener, closer)) => {
+                    return Err(Fault::at(token, format!("`{closer}` does not close `{opener}`")));
+                }
+                None => return Err(Fault::at(token, format!("`{}` closes nothing", token.text))),
+            }
+        }
+    }
+    match open.pop() {
+        Some(opener) => Err(Fault::at(opener, format!("`{}` is never closed", opener.text))),
+        None => Ok(()),
+    }
+}
