@@ -49,7 +49,7 @@ pub use element::{Atomic, GStruct, StructType, WgslType};
 pub use error::{Error, Result};
 pub use execution::{GExecution, IntoExecution, Params};
 pub use gpu::Gpu;
-pub use graph::{Flag, Graph, MAX_NODES};
+pub use graph::{Flag, Graph, MAX_NODES, Size};
 pub use handle::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
 pub use layout::{Declarations, GLayout, Visitor};
 pub use program::{Constant, Domain, Expression, Extent, GProgram, ProgramBuilder};

@@ -7,12 +7,25 @@ pub(super) fn live_steps(steps: &[Step], resources: &[Resource]) -> Vec<usize> {
     // Walking backwards: whether something later sees what the resource holds now.
     let mut needed: Vec<bool> = resources.iter().map(|r| r.lifetime != Lifetime::Scratch).collect();
     let mut live = vec![false; steps.len()];
+    // For each step, the checks after it, which are passed before it is known whether they run.
+    let mut observers: Vec<Vec<usize>> = vec![Vec::new(); steps.len()];
     for (index, step) in steps.iter().enumerate().rev() {
-        let is_seen = step.accesses.iter().any(|access| access.writes() && needed[access.resource]);
-        if !is_seen || matches!(step.role, Role::Observe(_)) {
+        live[index] = match step.role {
+            Role::Observe(observed) if observed < index => {
+                observers[observed].push(index);
+                false
+            }
+            Role::Observe(observed) => live[observed],
+            _ => step.accesses.iter().any(|access| access.writes() && needed[access.resource]),
+        };
+        if !live[index] {
             continue;
         }
-        live[index] = true;
+        for &observer in &observers[index] {
+            live[observer] = true;
+            let read = steps[observer].accesses.iter().filter(|access| access.reads);
+            read.for_each(|access| needed[access.resource] = true);
+        }
         for access in &step.accesses {
             let is_transient = resources[access.resource].lifetime != Lifetime::Persistent;
             if access.reads {
@@ -22,9 +35,5 @@ pub(super) fn live_steps(steps: &[Step], resources: &[Resource]) -> Vec<usize> {
             }
         }
     }
-    let runs = |index: usize| match steps[index].role {
-        Role::Observe(observed) => live[observed],
-        _ => live[index],
-    };
-    (0..steps.len()).filter(|&index| runs(index)).collect()
+    (0..steps.len()).filter(|&index| live[index]).collect()
 }

@@ -51,7 +51,8 @@ pub(crate) enum Role {
     Work,
     /// Prepares a transient, and should run as late as it can.
     Prepare,
-    /// Checks what the given step wrote, and runs exactly if that step does.
+    /// Checks the given step, and runs exactly if that step does. If it comes after that step,
+    /// nothing between them writes what it reads.
     Observe(usize),
 }
 

@@ -159,6 +159,10 @@ impl GBufferRegion {
         Ok(id)
     }
 
+    pub(crate) fn is_imported(&self, id: HandleId) -> Result<bool> {
+        Ok(self.buffer_slot(self.storage_owner(id)?)?.shape.kind == BufferKind::Imported)
+    }
+
     pub(crate) fn backing(&self, id: HandleId) -> Result<&Backing> {
         match &self.buffer_slot(self.storage_owner(id)?)?.storage {
             Storage::Own(backing) => Ok(backing),

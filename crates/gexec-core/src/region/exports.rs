@@ -7,27 +7,29 @@ use crate::error::Result;
 use crate::handle::HandleId;
 
 impl GBufferRegion {
-    /// Makes or updates `id`, which has its own storage unless it is a view `of` another handle.
+    /// Makes or updates `id`, without a counter. It has `bytes` of its own storage, unless it is a
+    /// view `of` another handle.
     pub(crate) fn export_buffer(
         &mut self,
         owner: &Arc<()>,
         id: HandleId,
         shape: &BufferShape,
         of: Option<HandleId>,
+        bytes: u64,
     ) -> Result<()> {
         let bare = BufferShape::new(BufferKind::Exported, shape.capacity, shape.stride);
         self.export(owner, id, || Resource::Buffer(BufferSlot::new(bare, Storage::Absent)));
         let slot = self.buffer_slot(id)?;
         let storage = match of {
             Some(other) => Storage::Of(other),
-            None => Storage::Own(self.storage_for(id, slot, shape.bytes())?),
+            None => Storage::Own(self.storage_for(id, slot, bytes)?),
         };
         let slot = self.buffer_slot_mut(id)?;
         (slot.shape.capacity, slot.shape.stride, slot.storage) = (shape.capacity, shape.stride, storage);
         slot.length = slot.length.min(shape.capacity);
         self.detach_counter(id);
         self.epoch += 1;
-        shape.counter.map_or(Ok(()), |(counter, word)| self.attach_counter(id, counter, word))
+        Ok(())
     }
 
     pub(crate) fn export_uniform(&mut self, owner: &Arc<()>, id: HandleId, bytes: &[u8]) {

@@ -56,8 +56,11 @@ impl GBufferRegion {
         Err(Error::invalid(self.describe(buffer.id), problem))
     }
 
-    pub(super) fn attach_counter(&mut self, id: HandleId, counter: HandleId, word: u32) -> Result<()> {
-        self.buffer_slot_mut(counter)?.shape.counts.push(id);
+    pub(crate) fn attach_counter(&mut self, id: HandleId, counter: HandleId, word: u32) -> Result<()> {
+        // A result in this list would change the shape that its own plan was lowered for.
+        if self.buffer_slot(id)?.shape.kind != BufferKind::Exported {
+            self.buffer_slot_mut(counter)?.shape.counts.push(id);
+        }
         self.buffer_slot_mut(id)?.shape.counter = Some((counter, word));
         self.epoch += 1;
         Ok(())
@@ -71,7 +74,7 @@ impl GBufferRegion {
             && let Ok(counter_slot) = self.buffer_slot_mut(counter)
         {
             counter_slot.shape.counts.retain(|&counted| counted != id);
-            if counter_slot.shape.kind == BufferKind::Counter {
+            if counter_slot.shape.kind == BufferKind::Counter && counter_slot.shape.counts.is_empty() {
                 self.remove(counter);
             }
         }

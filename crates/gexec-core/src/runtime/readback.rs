@@ -80,7 +80,7 @@ impl<T> Readback<T> {
 
     fn pending(&self) -> Option<&Arc<Signal>> {
         let own = self.signals.iter().find(|signal| !signal.is_settled());
-        own.or_else(|| self.suspects.iter().map(Suspect::signal).find(|run| run.is_in_flight()))
+        own.or_else(|| self.suspects.iter().flat_map(Suspect::signals).find(|run| run.is_in_flight()))
     }
 
     fn take(&mut self) -> Result<T> {

@@ -15,6 +15,8 @@ pub(super) const SUBGROUPS: &str = "SUBGROUPS";
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct FieldFacts {
     pub(crate) writes: bool,
+    /// Is declared writable, which atomics need even to be read.
+    pub(crate) is_writable: bool,
     /// Writes the buffer's counter, through `_push` or `_set_len`.
     pub(crate) writes_length: bool,
     /// Calls `_len`.
@@ -58,7 +60,7 @@ impl Analysis {
         } else {
             this.read(spec, subgroups).map_err(wgsl_error)?;
             // Until naga has told otherwise, everything may be written.
-            this.fields = vec![FieldFacts { writes: true, ..Default::default() }; spec.fields.len()];
+            this.fields = vec![FieldFacts { is_writable: true, ..Default::default() }; spec.fields.len()];
             let key = VariantKey::plain(spec, subgroups);
             let module = generate::module(spec, &this, &key).map_err(wgsl_error)?;
             Reflection::of_generated(name, spec, &module)?
@@ -108,6 +110,9 @@ impl Analysis {
             let coverage = coverage::of(&reflection.module, &field.name);
             self.fields[index] = FieldFacts {
                 writes: writes(Source::Field(index)),
+                is_writable: writes(Source::Field(index))
+                    || matches!(&field.kind, FieldKind::Buffer(item) if item.has_atomics())
+                    || ["store4", "push"].iter().any(|call| self.wants(&format!("{}_{call}", field.name))),
                 writes_length: writes(Source::Counter(index)),
                 reads_length: self.wants(&format!("{}_len", field.name)),
                 declared_full: spec.overwrites.contains(&field.name),

@@ -176,9 +176,9 @@ impl Generator<'_> {
     /// Declares a field's own buffer, and gives the stem of the functions that load from it.
     fn stored_buffer(&mut self, index: usize, name: &str, item: &WgslType, quads: bool) -> String {
         let stores_quads = self.analysis.wants(&format!("{name}_store4"));
-        let writable = self.analysis.fields[index].writes || stores_quads || item.has_atomics();
+        let writable = self.analysis.fields[index].is_writable;
         let pushes = self.analysis.wants(&format!("{name}_push"));
-        let space = if writable || pushes { "<storage, read_write>" } else { "<storage, read>" };
+        let space = if writable { "<storage, read_write>" } else { "<storage, read>" };
         let stem = self.fresh_name("buffer");
         let wide = self.declare_buffer(&stem, name, item, space, Source::Field(index), quads || stores_quads);
         self.offer(&format!("{name}_store4"), |_| {

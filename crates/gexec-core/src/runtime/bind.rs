@@ -1,0 +1,148 @@
+//! Bind groups, shared between nodes and remembered across changes of imports.
+
+use std::collections::HashMap;
+
+use super::compiled::Compiled;
+use super::exports::Homes;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::graph::{Arg, Value};
+use crate::region::{GBufferRegion, Resource};
+use crate::shader::Binding;
+
+/// For how many changes of binding an unused bind group is kept, if it may come back.
+pub(crate) const REMEMBERED_BINDINGS: u64 = 16;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Bound {
+    Buffer { buffer: wgpu::Buffer, offset: u64, bytes: u64 },
+    Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl Bound {
+    fn resource(&self) -> wgpu::BindingResource<'_> {
+        match self {
+            Self::Buffer { buffer, offset, bytes } => {
+                let size = wgpu::BufferSize::new(*bytes);
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: *offset, size })
+            }
+            Self::Texture(view) => wgpu::BindingResource::TextureView(view),
+            Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+        }
+    }
+}
+
+struct Cached {
+    group: wgpu::BindGroup,
+    /// The last binding in which it is kept.
+    expires: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Bindings {
+    /// The bind groups of all dispatches in order, as many for each as its pipeline has layouts.
+    pub(super) groups: Vec<wgpu::BindGroup>,
+    /// The sizes that were bound, for those that follow a length.
+    measured: HashMap<Value, u64>,
+    cache: HashMap<(wgpu::BindGroupLayout, Vec<Bound>), Cached>,
+    generation: u64,
+    pub(super) created: u64,
+}
+
+impl Bindings {
+    /// Whether the bound sizes are right for a run with these `numbers`.
+    pub(super) fn fit(&self, numbers: &[u64]) -> bool {
+        self.measured.iter().all(|(value, &bytes)| value.of(numbers) == bytes)
+    }
+
+    /// For a new graph, whose values and parameter buffer are others.
+    pub(super) fn forget(&mut self) {
+        *self = Self { created: self.created, ..Self::default() };
+    }
+
+    pub(super) fn bind(&mut self, region: &GBufferRegion, compiled: &Compiled, homes: &Homes, numbers: &[u64]) -> Result<()> {
+        self.generation += 1;
+        let mut binder = Binder { region, compiled, homes, numbers, measured: HashMap::new(), may_return: false };
+        let gpu = region.gpu();
+        let groups = gpu.scoped(|| "binding a plan".to_owned(), || self.groups_for(gpu, &mut binder));
+        // A failed bind group is an invalid object, which must not be found again.
+        self.groups = groups.flatten().inspect_err(|_| self.cache.clear())?;
+        self.measured = binder.measured;
+        self.cache.retain(|_, cached| cached.expires >= self.generation);
+        Ok(())
+    }
+
+    fn groups_for(&mut self, gpu: &Gpu, binder: &mut Binder<'_>) -> Result<Vec<wgpu::BindGroup>> {
+        let compiled = binder.compiled;
+        let mut groups = Vec::with_capacity(compiled.dispatches.len());
+        for (node, dispatch) in compiled.nodes().zip(&compiled.dispatches) {
+            for (group, layout) in &dispatch.pipeline.layouts {
+                let members = || node.variant.bindings.iter().zip(&node.args).filter(|(binding, _)| binding.group == *group);
+                binder.may_return = false;
+                let bound = members().map(|(binding, &arg)| binder.resolve(binding, arg)).collect::<Result<_>>()?;
+                let cached = self.cache.entry((layout.clone(), bound)).or_insert_with_key(|(_, bound)| {
+                    let entry = |((binding, _), bound): ((&Binding, _), _)| wgpu::BindGroupEntry {
+                        binding: binding.index,
+                        resource: Bound::resource(bound),
+                    };
+                    let entries: Vec<_> = members().zip(bound).map(entry).collect();
+                    let descriptor = wgpu::BindGroupDescriptor { label: Some(&dispatch.name), layout, entries: &entries };
+                    self.created += 1;
+                    Cached { group: gpu.device().create_bind_group(&descriptor), expires: 0 }
+                });
+                cached.expires = self.generation + if binder.may_return { REMEMBERED_BINDINGS } else { 0 };
+                groups.push(cached.group.clone());
+            }
+        }
+        Ok(groups)
+    }
+}
+
+struct Binder<'a> {
+    region: &'a GBufferRegion,
+    compiled: &'a Compiled,
+    homes: &'a Homes,
+    numbers: &'a [u64],
+    measured: HashMap<Value, u64>,
+    /// Whether the group has an import or a size that the application may switch back to.
+    may_return: bool,
+}
+
+impl Binder<'_> {
+    fn resolve(&mut self, binding: &Binding, arg: Arg) -> Result<Bound> {
+        let Compiled { lowered, params, status, .. } = self.compiled;
+        let (buffer, offset, bytes) = match arg {
+            Arg::Buffer { store, bytes: size } => {
+                let bytes = size.of(self.numbers);
+                if lowered.values.as_constant(size).is_none() {
+                    self.measured.insert(size, bytes);
+                    self.may_return = true;
+                }
+                let (buffer, offset) = match self.homes.of(lowered, store) {
+                    Some(id) => {
+                        self.may_return |= self.region.is_imported(id)?;
+                        self.region.backing(id).map(|backing| (&backing.buffer, backing.offset))?
+                    }
+                    None => (self.compiled.pooled(store), 0),
+                };
+                // Nothing can be bound empty; such a node does not run.
+                (buffer, offset, bytes.max(binding.min_bytes))
+            }
+            Arg::Status => {
+                let status = status.as_ref().expect("a plan with a node that reports has status words");
+                (status, 0, status.size())
+            }
+            Arg::Block(block) => params.place(lowered, block),
+            Arg::Texture(id) => {
+                self.may_return = true;
+                return Ok(Bound::Texture(self.region.texture_slot(id)?.view().clone()));
+            }
+            Arg::Sampler(id) => match &self.region.slot(id)?.resource {
+                Resource::Sampler { sampler, .. } => return Ok(Bound::Sampler(sampler.clone())),
+                _ => unreachable!("a handle's type is its resource's"),
+            },
+        };
+        Ok(Bound::Buffer { buffer: buffer.clone(), offset, bytes })
+    }
+}

@@ -1,0 +1,33 @@
+//! Binding and running: pipelines, bind groups, encoding and readback.
+//!
+//! A plan keeps three layers, each made again only when the one before it changes:
+//!
+//! 1. `compiled`: the lowered graph, its schedule, pipelines and scratch. It lasts while the
+//!    capacities and counters that it was lowered for do.
+//! 2. `bind`: the bind groups, which last while the wgpu resources behind the handles do.
+//! 3. `params`: lengths and uniforms, which are worked out for every run.
+
+mod bind;
+mod compiled;
+mod encode;
+mod exports;
+mod memcpy;
+mod params;
+mod pipelines;
+mod plan;
+mod readback;
+mod report;
+mod runner;
+mod signal;
+mod staging;
+mod stats;
+mod taint;
+
+pub(crate) use bind::REMEMBERED_BINDINGS;
+pub(crate) use pipelines::{Pipelines, can_filter};
+pub use plan::GPlan;
+pub use readback::Readback;
+pub use report::{LoopReport, Overflow, Report, Run};
+pub(crate) use staging::{CHUNK_BYTES, Download, Staging};
+pub use stats::PlanStats;
+pub(crate) use taint::Suspect;

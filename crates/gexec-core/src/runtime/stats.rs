@@ -1,0 +1,48 @@
+use std::collections::HashSet;
+
+use super::compiled::Compiled;
+
+/// The size of a [plan](crate::GPlan), and what it has created.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlanStats {
+    /// The dispatches of a run, with loops unrolled and with the nodes that gexec adds.
+    pub dispatches: usize,
+    /// The programs, copies and fills that were dropped because nothing can see their writes.
+    pub culled: usize,
+    /// The maps that are computed in their consumers' loads and never written out.
+    pub fused: usize,
+    /// The compute passes of a run.
+    pub passes: usize,
+    /// The buffers that transients share. Those that the result holds are not among them.
+    pub scratch_buffers: usize,
+    /// The bytes of those buffers.
+    pub scratch_bytes: u64,
+    /// The bytes that the same transients would take with a buffer each.
+    pub unshared_bytes: u64,
+    /// The scratch, parameter and status buffers created since the plan was compiled.
+    pub buffers_created: u64,
+    /// The bind groups created since the plan was compiled.
+    pub bind_groups_created: u64,
+}
+
+impl PlanStats {
+    /// All but the counts of what was created.
+    pub(super) fn of(Compiled { lowered, schedule, .. }: &Compiled) -> Self {
+        let live: HashSet<usize> = schedule.order.iter().copied().collect();
+        let maps = live.iter().flat_map(|&step| &lowered.nodes[step].fused);
+        let fused = maps.filter(|map| !live.contains(map)).collect::<HashSet<_>>().len();
+        let dropped = lowered.nodes.iter().enumerate().filter(|(step, node)| !node.is_helper && !live.contains(step));
+        let pooled = lowered.stores.iter().zip(&schedule.pool.buffer_of).filter(|(_, buffer)| buffer.is_some());
+        Self {
+            dispatches: live.len(),
+            culled: dropped.count() - fused,
+            fused,
+            passes: schedule.passes.len(),
+            scratch_buffers: schedule.pool.sizes.len(),
+            scratch_bytes: schedule.pool.bytes(),
+            unshared_bytes: pooled.map(|(store, _)| store.bytes.max(16)).sum(),
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,22 @@
+// Repeats an item of `PERIOD` words, four words to an invocation.
+
+fn word_at(at: u32) -> u32 {
+    let part = at % PERIOD;
+    return pattern[part / 4u][part % 4u];
+}
+
+@compute @workgroup_size(256)
+fn main(@builtin(local_invocation_index) thread: u32) {
+    let quad = workgroup_index * 256u + thread;
+    let first = 4u * quad;
+    if first + 4u <= item_count() {
+        let four = array(word_at(first), word_at(first + 1u), word_at(first + 2u), word_at(first + 3u));
+        words_store4(quad, four);
+        return;
+    }
+    @unroll for (var k = 0u; k < 3u; k++) {
+        if first + k < item_count() {
+            words[first + k] = word_at(first + k);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+// The test before an iteration of a loop, or after its last one.
+//
+// `state[0]` is the gate of the loop's body. `state[1]` is the phase at the last test that the
+// loop reached: which arrangement of its buffers holds the carried state.
+if settings.has_started == 0u {
+    state[0] = gate;
+    state[1] = 0u;
+}
+if state[0] != 0u {
+    let is_equal = resolve(source[count.word], count) == settings.compared;
+    let is_done = is_equal != (settings.negated != 0u);
+    let goes_on = !is_done && settings.may_go_on != 0u;
+    state[0] = u32(goes_on);
+    state[1] = settings.phase;
+    status[settings.slot] += u32(goes_on);
+    status[settings.slot + 1u] |= u32(!is_done && !goes_on);
+}

@@ -1,0 +1,8 @@
+// Reports a count that is larger than the room for it. The largest such count is kept.
+let needed = resolve(source[count.word], count);
+let found = resolve(room_source[room.word], room);
+if needed > found && needed > status[settings.slot] {
+    status[0] = 1u;
+    status[settings.slot] = needed;
+    status[settings.slot + 1u] = found;
+}
