@@ -148,7 +148,9 @@ pub enum Error {
     },
 
     /// The encoder that a run or a read was recorded into has not been submitted.
-    #[error("the work did not run: its encoder was dropped or not submitted, or the device is lost")]
+    #[error(
+        "the work did not run: its encoder was dropped or not submitted, or the device is lost"
+    )]
     NotSubmitted,
 
     /// wgpu or the device refused something.

@@ -34,7 +34,9 @@ impl Gpu {
     }
 
     /// Like [`request`](Self::request), but lets `adjust` change the features and limits first.
-    pub async fn request_with(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Result<Self> {
+    pub async fn request_with(
+        adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>),
+    ) -> Result<Self> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = choose_adapter(&instance).await?;

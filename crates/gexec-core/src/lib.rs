@@ -45,6 +45,7 @@ mod shader;
 mod sync;
 mod wgsl;
 
+pub use bytemuck;
 pub use element::{Atomic, GStruct, StructType, WgslType};
 pub use error::{Error, Result};
 pub use execution::{GExecution, IntoExecution, Params};

@@ -1,1 +1,7 @@
-//! Crate.
+//! The stock programs of gexec, written on its public API alone. Applications depend on `gexec`,
+//! which re-exports all of this.
+
+#![forbid(unsafe_code)]
+
+// The derives name their traits through `gexec`.
+extern crate gexec_core as gexec;

@@ -1,1 +1,18 @@
-//! Crate.
+//! A typed GPU execution graph on wgpu.
+
+#![forbid(unsafe_code)]
+
+pub use gexec_core::*;
+pub use gexec_derive::{GLayout, GStruct};
+
+/// What most programs need: `use gexec::prelude::*;`.
+pub mod prelude {
+    pub use gexec_core::bytemuck::{Pod, Zeroable};
+    pub use pollster::FutureExt as _;
+
+    pub use crate::{
+        Atomic, Expression, Extent, Flag, GBuffer, GBufferRegion, GExecution, GLayout, GLength,
+        GPlan, GProgram, GSampler, GStruct, GTexture, GUniform, Gpu, Graph, IntoExecution, Size,
+        bytemuck,
+    };
+}

@@ -90,7 +90,9 @@ impl<P: Params, L: GLayout> GExecution<P, L> {
     ) -> Self {
         let body = self.clone();
         Self::build(move |graph, params, layout| {
-            graph.repeat_until(max(params), layout, &done, |graph, state| graph.add_with(&body, params, state))
+            graph.repeat_until(max(params), layout, &done, |graph, state| {
+                graph.add_with(&body, params, state)
+            })
         })
     }
 
@@ -154,7 +156,10 @@ impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
 
     /// Changes the result: picks or rearranges handles. It adds no work; to compute on items,
     /// see [`Graph::map`].
-    pub fn map<R2: GLayout>(&self, f: impl Fn(R) -> R2 + Send + Sync + 'static) -> GExecution<P, L, R2> {
+    pub fn map<R2: GLayout>(
+        &self,
+        f: impl Fn(R) -> R2 + Send + Sync + 'static,
+    ) -> GExecution<P, L, R2> {
         self.and_then(move |_, _, _, result| done(f(result)))
     }
 
@@ -170,7 +175,10 @@ impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
     }
 
     /// Runs `next` on this one's result.
-    pub fn then<E: IntoExecution<Params = P, Layout = R>>(&self, next: E) -> GExecution<P, L, E::Output> {
+    pub fn then<E: IntoExecution<Params = P, Layout = R>>(
+        &self,
+        next: E,
+    ) -> GExecution<P, L, E::Output> {
         let next = next.into_execution();
         self.and_then(move |_, params, _, result| Ok(next.call(params, result).last()))
     }
@@ -201,7 +209,9 @@ impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
         f: impl Fn(&P2) -> P + Send + Sync + 'static,
     ) -> GExecution<P2, L, R> {
         let inner = self.clone();
-        GExecution::from_steps(move |_, params, layout| Ok(inner.call(Rc::new(f(&params)), layout).last()))
+        GExecution::from_steps(move |_, params, layout| {
+            Ok(inner.call(Rc::new(f(&params)), layout).last())
+        })
     }
 
     /// Groups this one's nodes under `name`, so that a node `blur` becomes `name/blur` in errors,

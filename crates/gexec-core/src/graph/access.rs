@@ -36,7 +36,13 @@ impl Uses {
 
     /// Keeps `store` alive during the node, whatever it holds.
     pub(super) fn hold(&mut self, store: usize) {
-        self.uses.push(Use { store, reads: false, writes: false, survives: Value::ONE, word: None });
+        self.uses.push(Use {
+            store,
+            reads: false,
+            writes: false,
+            survives: Value::ONE,
+            word: None,
+        });
     }
 
     pub(super) fn excludes(&self, resource: usize) -> bool {
@@ -45,7 +51,12 @@ impl Uses {
 
     /// Each written store once, with its one written word if there is only one.
     pub(super) fn written(&self) -> impl Iterator<Item = (usize, Option<u32>)> {
-        let mut written: Vec<_> = self.uses.iter().filter(|used| used.writes).map(|used| (used.store, used.word)).collect();
+        let mut written: Vec<_> = self
+            .uses
+            .iter()
+            .filter(|used| used.writes)
+            .map(|used| (used.store, used.word))
+            .collect();
         written.sort_unstable();
         written.dedup();
         written.into_iter()
@@ -61,27 +72,39 @@ impl Graph<'_> {
             let (store, word) = match binding.source {
                 Source::Field(index) => (self.store_of(&call.operands[index]), None),
                 Source::Leaf(index) => (self.store_of(&choice.leaves[index]), None),
-                Source::Counter(index) => self.written_counter(call, index).map(|(store, word)| (Some(store), Some(word)))?,
+                Source::Counter(index) => self
+                    .written_counter(call, index)
+                    .map(|(store, word)| (Some(store), Some(word)))?,
                 Source::Status => (Some(STATUS), None),
                 Source::Count(_) | Source::Params | Source::Gate => continue,
             };
             let Some(store) = store else { continue };
             let resource = self.resource(store);
             let clashes = |(other_resource, other): &&(usize, &Binding)| {
-                *other_resource == resource && other.source != binding.source && (other.is_exclusive() || binding.is_exclusive())
+                *other_resource == resource
+                    && other.source != binding.source
+                    && (other.is_exclusive() || binding.is_exclusive())
             };
             if let Some((_, other)) = bound.iter().find(clashes) {
-                let [first, second] = [other.source, binding.source].map(|source| self.binding_name(call, source).to_string());
+                let [first, second] = [other.source, binding.source]
+                    .map(|source| self.binding_name(call, source).to_string());
                 return Err(Error::Aliased { node: self.path(call.label), first, second });
             }
             bound.push((resource, binding));
             uses.exclusive.extend(binding.is_exclusive().then_some(resource));
             if self.out.stores[store].first_use.is_none() && !call.is_helper {
-                self.out.stores[store].first_use = Some((call.label, self.binding_name(call, binding.source)));
+                self.out.stores[store].first_use =
+                    Some((call.label, self.binding_name(call, binding.source)));
             }
             let (reads, survives) = self.coverage(call, choice, binding.source, store)?;
             // Reports flow into the status words, but nothing that is computed flows out.
-            uses.uses.push(Use { store, reads: reads && store != STATUS, writes: binding.writes, survives, word });
+            uses.uses.push(Use {
+                store,
+                reads: reads && store != STATUS,
+                writes: binding.writes,
+                survives,
+                word,
+            });
         }
         Ok(uses)
     }
@@ -89,37 +112,62 @@ impl Graph<'_> {
     pub(super) fn store_of(&self, operand: &Operand) -> Option<usize> {
         match *operand {
             Operand::Buffer(view) => Some(self.buffer(view).store),
-            Operand::Store(store) | Operand::Filled(store) | Operand::Texture(store, _) => Some(store),
+            Operand::Store(store) | Operand::Filled(store) | Operand::Texture(store, _) => {
+                Some(store)
+            }
             Operand::Word(_) | Operand::Block(_) | Operand::Sampler(_) | Operand::Unused => None,
         }
     }
 
     /// The counter that `field_push` or `field_set_len` writes.
     pub(super) fn written_counter(&self, call: &Call<'_>, field: usize) -> Result<(usize, u32)> {
-        let Operand::Buffer(view) = call.operands[field] else { unreachable!("only buffers have counters") };
+        let Operand::Buffer(view) = call.operands[field] else {
+            unreachable!("only buffers have counters")
+        };
         let problem = match self.buffer(view) {
-            Buffer { length: Length::Counted { store, word }, stride, .. } if stride == view.stride => return Ok((store, word)),
-            Buffer { length: Length::Counted { .. }, .. } => "it is a cast, and its counter counts items of another size",
+            Buffer { length: Length::Counted { store, word }, stride, .. }
+                if stride == view.stride =>
+            {
+                return Ok((store, word));
+            }
+            Buffer { length: Length::Counted { .. }, .. } => {
+                "it is a cast, and its counter counts items of another size"
+            }
             _ => NOT_COUNTED,
         };
-        Err(self.binding_error(call, Source::Field(field), format!("the program changes its length, but {problem}")))
+        Err(self.binding_error(
+            call,
+            Source::Field(field),
+            format!("the program changes its length, but {problem}"),
+        ))
     }
 
     /// Whether the node reads what `store` held, and when some of that survives the node.
-    fn coverage(&mut self, call: &Call<'_>, choice: &Choice, source: Source, store: usize) -> Result<(bool, Value)> {
+    fn coverage(
+        &mut self,
+        call: &Call<'_>,
+        choice: &Choice,
+        source: Source,
+        store: usize,
+    ) -> Result<(bool, Value)> {
         let bindings = || choice.variant.bindings.iter().filter(|binding| binding.source == source);
-        let (reads, writes) = (bindings().any(|binding| binding.reads), bindings().any(|binding| binding.writes));
+        let (reads, writes) =
+            (bindings().any(|binding| binding.reads), bindings().any(|binding| binding.writes));
         // A gate that the store has outlived may be closed.
         let is_certain = call.gate.scope.depth <= self.out.stores[store].scope.depth;
-        let (Source::Field(field) | Source::Counter(field), true) = (source, writes && is_certain) else {
+        let (Source::Field(field) | Source::Counter(field), true) = (source, writes && is_certain)
+        else {
             return Ok((reads, Value::ONE));
         };
         let facts = self.analysis(call).fields[field];
         let written = match call.operands[field] {
-            _ if source != Source::Field(field) => facts.declared_full.then_some(Amount::Host(Value::ONE)),
+            _ if source != Source::Field(field) => {
+                facts.declared_full.then_some(Amount::Host(Value::ONE))
+            }
             Operand::Filled(_) => self.items(call.work),
             Operand::Buffer(view) if facts.declared_full => {
-                let is_fresh = self.out.stores[store].needs_clear && self.out.stores[store].growth_key.is_some();
+                let is_fresh = self.out.stores[store].needs_clear
+                    && self.out.stores[store].growth_key.is_some();
                 if is_fresh {
                     return Ok((false, Value::ZERO));
                 }
@@ -133,25 +181,42 @@ impl Graph<'_> {
         };
         let survives = match (written, self.visible_words(store)) {
             (Some(written), visible) if written == visible => Value::ZERO,
-            (Some(Amount::Host(written)), Amount::Host(visible)) => self.out.values.less(written, visible),
+            (Some(Amount::Host(written)), Amount::Host(visible)) => {
+                self.out.values.less(written, visible)
+            }
             _ => Value::ONE,
         };
         Ok((reads && !facts.declared_full, survives))
     }
 
     /// Checks that the buffers of which the node touches item `i` are long enough.
-    pub(super) fn require_lengths(&mut self, call: &Call<'_>, choice: &Choice) -> Result<Vec<Check>> {
+    pub(super) fn require_lengths(
+        &mut self,
+        call: &Call<'_>,
+        choice: &Choice,
+    ) -> Result<Vec<Check>> {
         // A map checks its inputs itself, because its node is culled when it is fused.
-        let (Some(needed), Form::Each) = (self.items(call.work), call.shader.spec.form) else { return Ok(Vec::new()) };
+        let (Some(needed), Form::Each) = (self.items(call.work), call.shader.spec.form) else {
+            return Ok(Vec::new());
+        };
         let mut checks = Vec::new();
         for (index, facts) in self.analysis(call).fields.iter().enumerate() {
-            let (&Operand::Buffer(view), true) = (&call.operands[index], facts.touches_every_item) else { continue };
+            let (&Operand::Buffer(view), true) = (&call.operands[index], facts.touches_every_item)
+            else {
+                continue;
+            };
             let source = Source::Field(index);
-            let only_writes = facts.writes && !choice.variant.bindings.iter().any(|b| b.source == source && b.reads);
+            let only_writes = facts.writes
+                && !choice.variant.bindings.iter().any(|b| b.source == source && b.reads);
             let length = self.amount(view);
             if length != needed {
                 let found = if only_writes { self.room(view) } else { length };
-                checks.extend(self.require_length(needed, found, call.label, self.binding_name(call, source))?);
+                checks.extend(self.require_length(
+                    needed,
+                    found,
+                    call.label,
+                    self.binding_name(call, source),
+                )?);
             }
         }
         Ok(checks)
@@ -160,13 +225,19 @@ impl Graph<'_> {
     /// How many items can be written: a counted buffer can have its length set afterwards.
     fn room(&mut self, view: View) -> Amount {
         match self.buffer(view).length {
-            Length::Counted { .. } => Amount::Host(self.out.values.constant(self.capacity_of(view))),
+            Length::Counted { .. } => {
+                Amount::Host(self.out.values.constant(self.capacity_of(view)))
+            }
             _ => self.amount(view),
         }
     }
 
     /// Adds the clears that must come before the node, and notes its writes.
-    pub(super) fn commit_uses(&mut self, call: &Call<'_>, Uses { uses, .. }: &Uses) -> Result<Vec<Access>> {
+    pub(super) fn commit_uses(
+        &mut self,
+        call: &Call<'_>,
+        Uses { uses, .. }: &Uses,
+    ) -> Result<Vec<Access>> {
         for used in uses {
             let is_read = uses.iter().any(|other| other.store == used.store && other.reads);
             self.initialise_if(used.store, if is_read { Value::ONE } else { used.survives })?;
@@ -180,7 +251,9 @@ impl Graph<'_> {
                 (true, _) => Write::Partial,
             };
             match accesses.iter_mut().find(|access| access.resource == resource) {
-                Some(access) => (access.reads, access.write) = (access.reads || reads, access.write.max(write)),
+                Some(access) => {
+                    (access.reads, access.write) = (access.reads || reads, access.write.max(write))
+                }
                 None => accesses.push(Access { resource, reads, write }),
             }
             if writes {

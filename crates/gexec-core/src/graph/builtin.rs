@@ -18,8 +18,9 @@ use crate::wgsl::Piece;
 
 pub(super) type Builtin = LazyLock<Arc<Shader>>;
 
-pub(super) static STORE_COUNT: Builtin =
-    LazyLock::new(|| Fields::new().count("").store("words").settings(&["word"]).once(wgsl::STORE_COUNT));
+pub(super) static STORE_COUNT: Builtin = LazyLock::new(|| {
+    Fields::new().count("").store("words").settings(&["word"]).once(wgsl::STORE_COUNT)
+});
 
 pub(super) static LAUNCH: Builtin = LazyLock::new(|| {
     let settings = ["tile", "least", "most", "y", "z", "fold_past", "fold_width"];
@@ -32,20 +33,32 @@ pub(super) static GUARD_LAUNCH: Builtin = LazyLock::new(|| {
 });
 
 pub(super) static GATE: Builtin = LazyLock::new(|| {
-    Fields::new().count("").gate().store("opened").settings(&["compared", "negated"]).once(wgsl::GATE)
+    Fields::new()
+        .count("")
+        .gate()
+        .store("opened")
+        .settings(&["compared", "negated"])
+        .once(wgsl::GATE)
 });
 
 pub(super) static LOOP_TEST: Builtin = LazyLock::new(|| {
     let settings = ["compared", "negated", "has_started", "may_go_on", "phase", "slot"];
-    Fields::new().count("").gate().store("state").store("status").settings(&settings).once(wgsl::LOOP_TEST)
+    Fields::new()
+        .count("")
+        .gate()
+        .store("state")
+        .store("status")
+        .settings(&settings)
+        .once(wgsl::LOOP_TEST)
 });
 
 pub(super) static REQUIRE: Builtin = LazyLock::new(|| {
     Fields::new().count("").count("room").store("status").settings(&["slot"]).once(wgsl::REQUIRE)
 });
 
-pub(super) static CLAMP: Builtin =
-    LazyLock::new(|| Fields::new().store("words").settings(&["word", "capacity"]).once(wgsl::CLAMP));
+pub(super) static CLAMP: Builtin = LazyLock::new(|| {
+    Fields::new().store("words").settings(&["word", "capacity"]).once(wgsl::CLAMP)
+});
 
 /// The layout of a built-in program. [`Operands`] has the same methods for its values.
 pub(super) struct Fields(pub(super) Vec<Field>);
@@ -85,7 +98,11 @@ impl Fields {
         let counts = self.0.iter().any(|field| field.name == "count");
         let helpers = counts.then(|| Piece::new("helpers", wgsl::COUNT));
         let pieces = [Piece::new("body", body)].into_iter().chain(helpers).collect();
-        let spec = Spec { workgroup_size: Some([1; 3]), never_overflows: true, ..Spec::new(Form::Each, self.0, pieces) };
+        let spec = Spec {
+            workgroup_size: Some([1; 3]),
+            never_overflows: true,
+            ..Spec::new(Form::Each, self.0, pieces)
+        };
         Shader::new("built-in", spec).expect("gexec's own WGSL is valid")
     }
 }
@@ -97,7 +114,10 @@ fn words(name: &str, members: &[&str]) -> FieldKind {
         offset: 4 * index,
         ty: WgslType::of::<u32>(),
     };
-    let shape = Shape::Struct { name: name.to_owned(), members: members.iter().enumerate().map(member).collect() };
+    let shape = Shape::Struct {
+        name: name.to_owned(),
+        members: members.iter().enumerate().map(member).collect(),
+    };
     FieldKind::Uniform(WgslType::new(shape, 4 * members.len()))
 }
 
@@ -128,7 +148,9 @@ impl Operands {
 
     pub(super) fn count(self, graph: &mut Graph<'_>, amount: Amount) -> Self {
         match amount {
-            Amount::Host(value) => self.with(Operand::Unused).words([value, Value::ZERO, Value::ZERO, Value::ZERO]),
+            Amount::Host(value) => {
+                self.with(Operand::Unused).words([value, Value::ZERO, Value::ZERO, Value::ZERO])
+            }
             Amount::Gpu(count) => {
                 let [times, per, word] = graph.constants([count.times, count.per, count.word]);
                 self.store(count.store).words([count.bound, times, per, word])

@@ -28,7 +28,8 @@ impl Carried {
         let is_consistent = self.handles.len() == earlier.handles.len()
             && earlier.handles.iter().zip(&self.handles).all(|(&before, &after)| {
                 let may_move = matches!(before, Handle::Buffer { .. } | Handle::Length(_));
-                (may_move || before == after) && *successors.entry(before.id()).or_insert(after.id()) == after.id()
+                (may_move || before == after)
+                    && *successors.entry(before.id()).or_insert(after.id()) == after.id()
             });
         is_consistent && successors.values().collect::<HashSet<_>>() == successors.keys().collect()
     }
@@ -57,8 +58,11 @@ impl Graph<'_> {
             }
             // A cycle. The last source is set aside, because the first fields tend to be the ones
             // that are read afterwards, and the copies into the others are then culled.
-            let blocks = |view: View| moves.iter().any(|other| resource(self, other.destination) == resource(self, view));
-            let last = moves.iter().rposition(|candidate| blocks(candidate.source)).unwrap_or_default();
+            let blocks = |view: View| {
+                moves.iter().any(|other| resource(self, other.destination) == resource(self, view))
+            };
+            let last =
+                moves.iter().rposition(|candidate| blocks(candidate.source)).unwrap_or_default();
             let source = moves[last].source;
             let aside = View { buffer: self.made_like(source.stride, source)?, ..source };
             let label = self.label(&"set aside".into());
@@ -70,20 +74,28 @@ impl Graph<'_> {
 
     fn moves<'c>(&mut self, result: &Carried, home: &'c Carried) -> Result<Vec<Move<'c>>> {
         if result.handles.len() != home.handles.len() {
-            let problem = format!("it has {} handles, but the body returns {}", home.handles.len(), result.handles.len());
+            let problem = format!(
+                "it has {} handles, but the body returns {}",
+                home.handles.len(),
+                result.handles.len()
+            );
             return Err(Error::invalid(self.place("the carried state"), problem));
         }
         let mut sources: HashMap<HandleId, HandleId> = HashMap::new();
         let mut moves = Vec::new();
         for ((&from, &to), field) in result.handles.iter().zip(&home.handles).zip(&home.names) {
             let what = |graph: &Self| format!("the carried {}", graph.place(field));
-            let (Handle::Buffer { stride, .. }, earlier) = (to, sources.get(&to.id()).copied()) else { continue };
+            let (Handle::Buffer { stride, .. }, earlier) = (to, sources.get(&to.id()).copied())
+            else {
+                continue;
+            };
             if earlier.is_some_and(|earlier| earlier != from.id()) {
                 let problem = "its buffer is in two fields, and the body returns another for each; use two buffers";
                 return Err(Error::invalid(what(self), problem));
             }
             if sources.insert(to.id(), from.id()).is_none() && from != to {
-                let (source, destination) = (self.view(from.id(), stride, &what)?, self.view(to.id(), stride, &what)?);
+                let (source, destination) =
+                    (self.view(from.id(), stride, &what)?, self.view(to.id(), stride, &what)?);
                 moves.push(Move { source, destination, field });
             }
         }
@@ -101,7 +113,8 @@ impl Graph<'_> {
         let is_counted = |view: View| matches!(self.buffer(view).length, Length::Counted { .. });
         if !is_counted(destination) {
             if is_counted(source) {
-                let problem = format!("the body changes its length, but {}", super::lengths::NOT_COUNTED);
+                let problem =
+                    format!("the body changes its length, but {}", super::lengths::NOT_COUNTED);
                 return Err(Error::invalid(format!("the carried {}", self.place(field)), problem));
             }
             // A shorter result would leave a stale tail.

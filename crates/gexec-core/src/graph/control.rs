@@ -36,7 +36,8 @@ pub(super) struct Gate {
 }
 
 impl Gate {
-    pub(super) const OPEN: Self = Self { scope: Scope::ROOT, flag: None, host: Value::ONE, guarded_from: None };
+    pub(super) const OPEN: Self =
+        Self { scope: Scope::ROOT, flag: None, host: Value::ONE, guarded_from: None };
 
     /// For helpers whose results must be there whatever the GPU decides.
     pub(super) fn host_only(self) -> Self {
@@ -117,7 +118,8 @@ impl Graph<'_> {
                     if !carried.rearranges(&phases[phase]) {
                         return graph.carry(&carried, &phases[phase]);
                     }
-                    phase = phases.iter().position(|known| *known == carried).unwrap_or(phases.len());
+                    phase =
+                        phases.iter().position(|known| *known == carried).unwrap_or(phases.len());
                     phases.extend((phase == phases.len()).then_some(carried));
                     current = result;
                     Ok(())
@@ -127,7 +129,8 @@ impl Graph<'_> {
             tests.add(graph, done(&current).into(), phase)?;
             for (phase, carried) in phases.iter().enumerate().skip(1) {
                 let number = Amount::Gpu(graph.raw_count(tests.state, 1));
-                let gate = graph.gate_for(Condition { number, compared: phase as u32, negated: false })?;
+                let gate =
+                    graph.gate_for(Condition { number, compared: phase as u32, negated: false })?;
                 graph.within(gate, |graph| graph.carry(carried, &phases[0]))?;
             }
             Ok(())
@@ -149,22 +152,31 @@ impl Graph<'_> {
         if let Some(holds) = self.decided(condition) {
             return Ok(Gate { host: self.out.values.product(outer.host, holds), ..outer });
         }
-        let (flag, settings) = (self.scratch(4), self.constants([condition.compared, condition.negated.into()]));
-        let operands = Operands::new().count(self, condition.number).gate(outer).store(flag).words(settings);
+        let (flag, settings) =
+            (self.scratch(4), self.constants([condition.compared, condition.negated.into()]));
+        let operands =
+            Operands::new().count(self, condition.number).gate(outer).store(flag).words(settings);
         self.add_builtin("open gate", &builtin::GATE, operands, outer.host_only())?;
         Ok(Gate { flag: Some(flag), ..outer })
     }
 
     fn within<R>(&mut self, gate: Gate, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
         self.gates_opened += 1;
-        self.gates.push(Gate { scope: Scope { depth: self.gates.len(), serial: self.gates_opened }, ..gate });
+        self.gates.push(Gate {
+            scope: Scope { depth: self.gates.len(), serial: self.gates_opened },
+            ..gate
+        });
         let result = self.nested(build);
         self.gates.pop();
         result
     }
 
     /// Builds `count` iterations, and refuses early if they cannot all fit.
-    fn unroll(&mut self, count: u32, mut iteration: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    fn unroll(
+        &mut self,
+        count: u32,
+        mut iteration: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         self.reserve_nodes(count.into())?;
         let outer = self.iteration;
         let result = (0..count).try_for_each(|index| {
@@ -174,7 +186,8 @@ impl Graph<'_> {
             iteration(self)?;
             self.empty_iterations += usize::from(self.size() == before);
             // The first iteration has clears that the others lack.
-            let projected = if index == 1 { (self.size() - before) * u64::from(count - 2) } else { 0 };
+            let projected =
+                if index == 1 { (self.size() - before) * u64::from(count - 2) } else { 0 };
             self.reserve_nodes(projected)
         });
         self.iteration = outer;
@@ -216,7 +229,12 @@ impl LoopTests {
             graph.constants([compared, negated.into(), iteration.min(1), phase as u32, self.slot]);
         let operands = Operands::new().count(graph, number).gate(outer).store(self.state).status();
         let operands = operands.words([compared, negated, has_started, may_go_on, phase, slot]);
-        graph.add_builtin("test", &builtin::LOOP_TEST, operands, Gate { host: is_reached, ..outer.host_only() })?;
+        graph.add_builtin(
+            "test",
+            &builtin::LOOP_TEST,
+            operands,
+            Gate { host: is_reached, ..outer.host_only() },
+        )?;
         Ok(Gate { flag: Some(self.state), host: may_go_on, ..outer })
     }
 }

@@ -44,10 +44,17 @@ impl Amount {
 pub(super) enum Length {
     Host(Value),
     /// A counter that programs may change.
-    Counted { store: usize, word: u32 },
+    Counted {
+        store: usize,
+        word: u32,
+    },
     /// What `source` was at `version` of its store. Nodes read `source` while it is unchanged,
     /// so the node that takes the snapshot is usually culled.
-    Frozen { source: GpuCount, version: u64, snapshot: usize },
+    Frozen {
+        source: GpuCount,
+        version: u64,
+        snapshot: usize,
+    },
 }
 
 /// A count, the version of its store, and the host's switch under which it was copied.
@@ -62,7 +69,8 @@ impl Graph<'_> {
             Length::Host(value) => return Amount::Host(self.out.values.scale(value, times, per)),
             Length::Counted { store, word } => (store, word),
             Length::Frozen { source, version, snapshot } => {
-                let scaled = rescaled(source, times, per).filter(|_| self.version(source.store) == version);
+                let scaled =
+                    rescaled(source, times, per).filter(|_| self.version(source.store) == version);
                 if let Some(count) = scaled {
                     return Amount::Gpu(count);
                 }
@@ -80,7 +88,13 @@ impl Graph<'_> {
             Amount::Host(value) => Amount::Host(self.out.values.scale(value, times, per)),
             Amount::Gpu(count) => Amount::Gpu(match rescaled(count, times, per) {
                 Some(count) => count,
-                None => GpuCount { store: self.snapshot(count)?, word: 0, bound: self.most(amount), times, per },
+                None => GpuCount {
+                    store: self.snapshot(count)?,
+                    word: 0,
+                    bound: self.most(amount),
+                    times,
+                    per,
+                },
             }),
         })
     }
@@ -117,7 +131,8 @@ impl Graph<'_> {
             return Ok(snapshot);
         }
         let snapshot = self.scratch(4);
-        let operands = Operands::new().count(self, Amount::Gpu(count)).store(snapshot).words([Value::ZERO]);
+        let operands =
+            Operands::new().count(self, Amount::Gpu(count)).store(snapshot).words([Value::ZERO]);
         self.add_builtin("keep length", &builtin::STORE_COUNT, operands, self.gate().host_only())?;
         self.snapshots.insert(key, snapshot);
         Ok(snapshot)
@@ -127,7 +142,9 @@ impl Graph<'_> {
     pub(super) fn uniform_words(&mut self, block: &Block) -> Result<Vec<Value>> {
         let bytes = self.bytes_of(block)?;
         let value = |word| match *block {
-            Block::Uniform(id) => self.out.values.input(Input::UniformWord(id, word), word_of(&bytes, word)),
+            Block::Uniform(id) => {
+                self.out.values.input(Input::UniformWord(id, word), word_of(&bytes, word))
+            }
             _ => self.out.values.constant(word_of(&bytes, word)),
         };
         Ok((0..bytes.len() / 4).map(value).collect())

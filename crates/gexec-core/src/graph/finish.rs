@@ -24,7 +24,13 @@ pub(crate) enum Export {
     /// It is the region's own.
     Region,
     Uniform(Arc<[u8]>),
-    Buffer { store: usize, stride: u32, capacity: u64, length: Value, counter: Option<(usize, u32)> },
+    Buffer {
+        store: usize,
+        stride: u32,
+        capacity: u64,
+        length: Value,
+        counter: Option<(usize, u32)>,
+    },
 }
 
 /// A graph as plain data. Step `n` is what the planner knows of node `n`.
@@ -64,13 +70,18 @@ impl Lowered {
     pub(crate) fn name_of(&self, store: usize) -> String {
         match &self.stores[store] {
             Store { name: Some(name), .. } => name.to_string(),
-            Store { first_use: Some((node, field)), .. } => format!("{}.{field}", self.labels.path(*node)),
+            Store { first_use: Some((node, field)), .. } => {
+                format!("{}.{field}", self.labels.path(*node))
+            }
             _ => "an unnamed buffer".to_owned(),
         }
     }
 
     pub(crate) fn resources(&self) -> Vec<Resource> {
-        self.stores.iter().map(|store| Resource { lifetime: store.lifetime, bytes: store.bytes.max(16) }).collect()
+        self.stores
+            .iter()
+            .map(|store| Resource { lifetime: store.lifetime, bytes: store.bytes.max(16) })
+            .collect()
     }
 }
 
@@ -106,7 +117,11 @@ impl Graph<'_> {
             }
         }
         let (store, stride, capacity) = (buffer.store, buffer.stride, buffer.capacity);
-        Ok(if is_made { Export::Buffer { store, stride, capacity, length, counter } } else { Export::Region })
+        Ok(if is_made {
+            Export::Buffer { store, stride, capacity, length, counter }
+        } else {
+            Export::Region
+        })
     }
 
     /// Leaves no counter past its capacity, so that it is safe in draw arguments.
@@ -114,8 +129,14 @@ impl Graph<'_> {
         for index in std::mem::take(&mut self.tables.unclamped) {
             let buffer = self.tables.buffers[index];
             if let (Length::Counted { store, word }, Scope::ROOT) = (buffer.length, buffer.scope) {
-                let settings = [self.out.values.constant(word), self.out.values.constant(buffer.capacity)];
-                self.add_builtin("clamp length", &builtin::CLAMP, Operands::new().store(store).words(settings), Gate::OPEN)?;
+                let settings =
+                    [self.out.values.constant(word), self.out.values.constant(buffer.capacity)];
+                self.add_builtin(
+                    "clamp length",
+                    &builtin::CLAMP,
+                    Operands::new().store(store).words(settings),
+                    Gate::OPEN,
+                )?;
             }
         }
         Ok(())

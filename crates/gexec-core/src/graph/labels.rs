@@ -31,7 +31,8 @@ impl Labels {
 
     /// Such as `step/blur#2`.
     pub(crate) fn path(&self, label: Label) -> String {
-        let outwards = std::iter::successors(Some(&self.0[label.0]), |part| Some(&self.0[part.group?.0]));
+        let outwards =
+            std::iter::successors(Some(&self.0[label.0]), |part| Some(&self.0[part.group?.0]));
         let mut parts: Vec<String> = outwards
             .take(LONGEST_PATH)
             .map(|Part { name, ordinal, .. }| match ordinal {

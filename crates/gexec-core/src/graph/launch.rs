@@ -20,8 +20,11 @@ use crate::shader::{FOLD_WIDTH, Form};
 const MOST_IDLE_WORKGROUPS: u64 = 8192;
 
 /// Leaves room for the last workgroup's indices to pass the end without wrapping.
-const ITEM_LIMIT: Limit =
-    Limit { name: "the item limit", allowed: (1 << 32) - (1 << 16), cure: "split the work over several nodes" };
+const ITEM_LIMIT: Limit = Limit {
+    name: "the item limit",
+    allowed: (1 << 32) - (1 << 16),
+    cure: "split the work over several nodes",
+};
 
 /// What a node runs over.
 #[derive(Clone, Copy, Debug)]
@@ -59,18 +62,27 @@ pub(super) struct LaunchKey {
 
 impl Graph<'_> {
     /// `extent` as a domain of `rank` dimensions.
-    pub(super) fn work(&mut self, Extent(extent): Extent, rank: usize, what: &dyn Fn(&Self) -> String) -> Result<Work> {
+    pub(super) fn work(
+        &mut self,
+        Extent(extent): Extent,
+        rank: usize,
+        what: &dyn Fn(&Self) -> String,
+    ) -> Result<Work> {
         let mut grid = [Value::ONE; 3];
         match extent {
             ExtentKind::Fixed(sides) => {
                 for (value, side) in grid.iter_mut().zip(sides) {
-                    let negative = |_| Error::invalid(what(self), format!("it is {side}; it cannot be negative"));
+                    let negative = |_| {
+                        Error::invalid(what(self), format!("it is {side}; it cannot be negative"))
+                    };
                     let side = u64::try_from(side).map_err(negative)?;
                     *value = self.out.values.constant(side);
                 }
             }
             ExtentKind::Uniform(id) | ExtentKind::Texture(id) => match self.resolve(id, what)? {
-                Known::Uniform(block) => grid.iter_mut().zip(self.uniform_words(&block)?).for_each(|(a, b)| *a = b),
+                Known::Uniform(block) => {
+                    grid.iter_mut().zip(self.uniform_words(&block)?).for_each(|(a, b)| *a = b)
+                }
                 _ => grid = self.constants(self.region.texture_slot(id)?.size()),
             },
             ExtentKind::Length(length) => return self.linear(length, None, rank, what),
@@ -101,8 +113,15 @@ impl Graph<'_> {
         let view = self.view(length.id, length.stride, what)?;
         let amount = match (self.amount(view), counter) {
             (amount, None) => amount,
-            (Amount::Host(bound), Some((store, word))) => Amount::Gpu(GpuCount { store, word, bound, times: 1, per: 1 }),
-            _ => return Err(Error::invalid(what(self), "the bound of `Extent::counter` must be a host-known length")),
+            (Amount::Host(bound), Some((store, word))) => {
+                Amount::Gpu(GpuCount { store, word, bound, times: 1, per: 1 })
+            }
+            _ => {
+                return Err(Error::invalid(
+                    what(self),
+                    "the bound of `Extent::counter` must be a host-known length",
+                ));
+            }
         };
         if rank > 1 && matches!(amount, Amount::Gpu(_)) {
             return Err(Error::invalid(what(self), "a length on the GPU has one dimension"));
@@ -123,7 +142,8 @@ impl Graph<'_> {
     pub(super) fn items_for(&mut self, domain: &impl Domain, method: &str) -> Result<Amount> {
         let what = |graph: &Self| format!("the length given to {}", graph.place(method));
         let work = self.work(domain.extent(), 1, &what)?;
-        self.items(work).ok_or_else(|| Error::invalid(what(self), "it counts workgroups, not items"))
+        self.items(work)
+            .ok_or_else(|| Error::invalid(what(self), "it counts workgroups, not items"))
     }
 
     /// The workgroups along each axis, or their bound if the GPU counts the items.
@@ -158,7 +178,9 @@ impl Graph<'_> {
         let shape = if is_whole { groups } else { self.out.values.launched(groups) };
         if !(is_whole && matches!(call.work, Work::Counted(_))) {
             let limit = self.workgroup_limit(is_whole);
-            shape.into_iter().try_for_each(|side| self.require_within(side, limit, "workgroups", call))?;
+            shape
+                .into_iter()
+                .try_for_each(|side| self.require_within(side, limit, "workgroups", call))?;
         }
         let total = self.out.values.volume(groups);
         let is_small = !is_whole && self.out.values.estimate(total) <= MOST_IDLE_WORKGROUPS;
@@ -169,14 +191,19 @@ impl Graph<'_> {
             _ if call.gate.flag.is_none() => return Ok(Launch::Direct(shape)),
             _ => {
                 let [tile, least, most] = self.constants([1, 0, u32::MAX]);
-                self.arguments(Amount::Host(shape[0]), [tile, least, most, shape[1], shape[2], most, tile], call.gate)?
+                self.arguments(
+                    Amount::Host(shape[0]),
+                    [tile, least, most, shape[1], shape[2], most, tile],
+                    call.gate,
+                )?
             }
         }))
     }
 
     fn workgroup_limit(&self, is_whole: bool) -> Limit {
         let limit = Limit::device("max_compute_workgroups_per_dimension", self.max_workgroups());
-        let cure = "use larger workgroups, or an `each` or `kernel` program, whose dispatch is folded";
+        let cure =
+            "use larger workgroups, or an `each` or `kernel` program, whose dispatch is folded";
         if is_whole { Limit { cure, ..limit } } else { limit }
     }
 
@@ -184,13 +211,20 @@ impl Graph<'_> {
         self.gpu().limits().max_compute_workgroups_per_dimension
     }
 
-    fn counted_arguments(&mut self, call: &Call<'_>, count: GpuCount, most_groups: Value) -> Result<usize> {
+    fn counted_arguments(
+        &mut self,
+        call: &Call<'_>,
+        count: GpuCount,
+        most_groups: Value,
+    ) -> Result<usize> {
         let spec = &call.shader.spec;
         let (tile, (least, most)) = (self.analysis(call).tile[0], spec.workgroups);
         let fold_past = if spec.form == Form::Whole { u32::MAX } else { self.max_workgroups() };
         let settings = self.constants([tile, least, most, 1, 1, fold_past, FOLD_WIDTH]);
         let arguments = self.arguments(Amount::Gpu(count), settings, call.gate)?;
-        if spec.form == Form::Whole && self.out.values.estimate(most_groups) > self.max_workgroups().into() {
+        if spec.form == Form::Whole
+            && self.out.values.estimate(most_groups) > self.max_workgroups().into()
+        {
             return self.guarded_arguments(call, arguments, 0);
         }
         Ok(arguments)
@@ -208,7 +242,8 @@ impl Graph<'_> {
             return Ok(arguments);
         }
         let arguments = self.scratch(12);
-        let operands = Operands::new().count(self, items).gate(gate).store(arguments).words(settings);
+        let operands =
+            Operands::new().count(self, items).gate(gate).store(arguments).words(settings);
         self.add_builtin("size dispatch", &builtin::LAUNCH, operands, gate.host_only())?;
         self.launches.insert(key, arguments);
         Ok(arguments)
@@ -216,11 +251,22 @@ impl Graph<'_> {
 
     /// A copy also lets a node write the arguments that launched it, which wgpu forbids.
     fn guarded_arguments(&mut self, call: &Call<'_>, source: usize, word: u32) -> Result<usize> {
-        let failure = Failure::Limit { node: call.label, limit: self.workgroup_limit(true), unit: "workgroups" };
+        let failure = Failure::Limit {
+            node: call.label,
+            limit: self.workgroup_limit(true),
+            unit: "workgroups",
+        };
         let (fault, slot) = self.out.status.failure(failure);
-        let (arguments, settings) = (self.scratch(12), self.constants([word, self.max_workgroups(), slot]));
-        let operands = Operands::new().store(source).gate(call.gate).store(arguments).status().words(settings);
-        let step = self.add_builtin("check dispatch", &builtin::GUARD_LAUNCH, operands, call.gate.host_only())?;
+        let (arguments, settings) =
+            (self.scratch(12), self.constants([word, self.max_workgroups(), slot]));
+        let operands =
+            Operands::new().store(source).gate(call.gate).store(arguments).status().words(settings);
+        let step = self.add_builtin(
+            "check dispatch",
+            &builtin::GUARD_LAUNCH,
+            operands,
+            call.gate.host_only(),
+        )?;
         self.blame(super::status::Check { fault, step }, step + 1, arguments);
         Ok(arguments)
     }

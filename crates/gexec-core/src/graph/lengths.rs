@@ -25,7 +25,8 @@ impl Graph<'_> {
 
     /// Makes a run fail with [`Error::TooShort`] if `buffer` has fewer items than `len`.
     pub fn require_len<T: GStruct>(&mut self, buffer: GBuffer<T>, len: impl Domain) -> Result<()> {
-        let (view, needed) = (self.view_for(buffer, "require_len")?, self.items_for(&len, "require_len")?);
+        let (view, needed) =
+            (self.view_for(buffer, "require_len")?, self.items_for(&len, "require_len")?);
         let node = self.current_label("require_len");
         self.require_items(view, needed, node)
     }
@@ -38,7 +39,11 @@ impl Graph<'_> {
         let (view, amount) = (self.view_for(output, "fit")?, self.items_for(&len, "fit")?);
         let node = self.current_label("fit");
         let fitted = self.fit_view(view, amount, node)?;
-        Ok(if fitted == view { output } else { GBuffer::new(self.new_handle(Known::Buffer(fitted.buffer))) })
+        Ok(if fitted == view {
+            output
+        } else {
+            GBuffer::new(self.new_handle(Known::Buffer(fitted.buffer)))
+        })
     }
 
     /// Writes the number of items of `len` to `words[word]`, such as a count in draw arguments.
@@ -89,8 +94,12 @@ impl Graph<'_> {
     }
 
     fn with_length(&mut self, view: View, length: Length) -> View {
-        let (store, capacity, scope) = (self.buffer(view).store, self.capacity_of(view), self.gate().scope);
-        View { buffer: self.new_buffer(Buffer { store, stride: view.stride, capacity, length, scope }), ..view }
+        let (store, capacity, scope) =
+            (self.buffer(view).store, self.capacity_of(view), self.gate().scope);
+        View {
+            buffer: self.new_buffer(Buffer { store, stride: view.stride, capacity, length, scope }),
+            ..view
+        }
     }
 
     pub(super) fn require_items(&mut self, view: View, needed: Amount, node: Label) -> Result<()> {
@@ -104,9 +113,13 @@ impl Graph<'_> {
     }
 
     pub(super) fn write_length(&mut self, view: View, amount: Amount, method: &str) -> Result<()> {
-        let Buffer { length: Length::Counted { store, word }, stride, .. } = self.buffer(view) else {
+        let Buffer { length: Length::Counted { store, word }, stride, .. } = self.buffer(view)
+        else {
             let name = self.out.name_of(self.buffer(view).store);
-            return Err(Error::invalid(format!("`{name}`, given to {}", self.place(method)), NOT_COUNTED));
+            return Err(Error::invalid(
+                format!("`{name}`, given to {}", self.place(method)),
+                NOT_COUNTED,
+            ));
         };
         let amount = self.scaled(amount, view.stride, stride)?;
         self.write_count(amount, store, word, method)
@@ -122,7 +135,8 @@ impl Graph<'_> {
         };
         let word_value = self.out.values.constant(word);
         let operands = Operands::new().count(self, amount).store(store).words([word_value]);
-        let node = self.add_builtin(Arc::from(name), &builtin::STORE_COUNT, operands, self.gate())?;
+        let node =
+            self.add_builtin(Arc::from(name), &builtin::STORE_COUNT, operands, self.gate())?;
         let most = self.most(amount);
         for buffer in self.counted_in(store, Some(word)) {
             let capacity = self.tables.buffers[buffer].capacity;

@@ -38,7 +38,11 @@ impl Graph<'_> {
     /// It is computed inside the loads of the `each` and `kernel` programs that read it, with no
     /// pass and no memory of its own. It is written out only if it is in the result, if a program
     /// writes it or needs a pointer to it, or if its source changes first.
-    pub fn map<U: GStruct>(&mut self, input: GBuffer<impl GStruct>, expression: impl Into<Expression>) -> Result<GBuffer<U>> {
+    pub fn map<U: GStruct>(
+        &mut self,
+        input: GBuffer<impl GStruct>,
+        expression: impl Into<Expression>,
+    ) -> Result<GBuffer<U>> {
         let input = self.map_input(input)?;
         self.add_map(&[input], expression.into())
     }
@@ -59,19 +63,33 @@ impl Graph<'_> {
         Ok((self.view_for(buffer, "map")?, WgslType::of::<T>()))
     }
 
-    fn add_map<U: GStruct>(&mut self, inputs: &[(View, WgslType)], expression: Expression) -> Result<GBuffer<U>> {
+    fn add_map<U: GStruct>(
+        &mut self,
+        inputs: &[(View, WgslType)],
+        expression: Expression,
+    ) -> Result<GBuffer<U>> {
         let (label, item) = (self.label(&"map".into()), WgslType::of::<U>());
         let shader = Shader::new(&self.path(label), map_spec(inputs, &item, &expression))?;
         let (first, items) = (inputs[0].0, self.amount(inputs[0].0));
         inputs[1..].iter().try_for_each(|(view, _)| self.require_items(*view, items, label))?;
         let mut uniforms = Vec::new();
         for (name, _, id) in &expression.uniforms {
-            uniforms.push(self.operand(Handle::Uniform(*id), &|graph| format!("`{name}` of node `{}`", graph.path(label)))?);
+            uniforms.push(self.operand(Handle::Uniform(*id), &|graph| {
+                format!("`{name}` of node `{}`", graph.path(label))
+            })?);
         }
-        let result = View { buffer: self.made_like(stride_of::<U>(), first)?, stride: stride_of::<U>() };
+        let result =
+            View { buffer: self.made_like(stride_of::<U>(), first)?, stride: stride_of::<U>() };
         let buffers = inputs.iter().map(|(view, _)| *view).chain([result]).map(Operand::Buffer);
         let operands = buffers.chain(uniforms.iter().cloned()).collect();
-        let step = self.emit(&Call { label, shader: &shader, work: Work::of(items), operands, gate: self.gate(), is_helper: false })?;
+        let step = self.emit(&Call {
+            label,
+            shader: &shader,
+            work: Work::of(items),
+            operands,
+            gate: self.gate(),
+            is_helper: false,
+        })?;
 
         let store = self.buffer(result).store;
         if shader.analysis(false).is_movable() {
@@ -86,10 +104,13 @@ impl Graph<'_> {
 
     /// The recipe of `shader` over `inputs`, through the maps behind them where possible.
     fn compose(&self, shader: &Arc<Shader>, inputs: &[(View, WgslType)], item: WgslType) -> Recipe {
-        let (mut parts, mut leaves, mut steps, mut versions) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut parts, mut leaves, mut steps, mut versions) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut neighbours = vec![shader.analysis(false).clone()];
         for (view, ty) in inputs {
-            let recipe = self.recipe(*view, ty).filter(|recipe| steps.len() + recipe.steps.len() < MOST_FUSED_MAPS);
+            let recipe = self
+                .recipe(*view, ty)
+                .filter(|recipe| steps.len() + recipe.steps.len() < MOST_FUSED_MAPS);
             if let Some(recipe) = recipe.filter(|recipe| admit(&mut neighbours, recipe)) {
                 parts.push(recipe.fused.clone());
                 leaves.extend_from_slice(&recipe.leaves);
@@ -102,12 +123,19 @@ impl Graph<'_> {
                 versions.push((store, self.version(store)));
             }
         }
-        Recipe { fused: Arc::new(Fused::Map { shader: shader.clone(), inputs: parts }), leaves, steps, item, versions }
+        Recipe {
+            fused: Arc::new(Fused::Map { shader: shader.clone(), inputs: parts }),
+            leaves,
+            steps,
+            item,
+            versions,
+        }
     }
 
     fn recipe(&self, view: View, item: &WgslType) -> Option<&Arc<Recipe>> {
         let recipe = self.out.stores[self.buffer(view).store].recipe.as_ref()?;
-        let is_current = recipe.versions.iter().all(|&(store, version)| self.version(store) == version);
+        let is_current =
+            recipe.versions.iter().all(|&(store, version)| self.version(store) == version);
         (is_current && recipe.item == *item).then_some(recipe)
     }
 
@@ -117,13 +145,20 @@ impl Graph<'_> {
         let mut neighbours = Vec::new();
         let mut fusable = Vec::new();
         for (index, operand) in call.operands.iter().enumerate() {
-            let (&Operand::Buffer(view), FieldKind::Buffer(item)) = (operand, &fields[index].kind) else { continue };
+            let (&Operand::Buffer(view), FieldKind::Buffer(item)) = (operand, &fields[index].kind)
+            else {
+                continue;
+            };
             let Some(recipe) = self.recipe(view, item) else { continue };
             if neighbours.is_empty() {
                 neighbours.push(call.shader.analysis(self.has_subgroups()).clone());
             }
-            let is_plain_load = facts[index].only_indexed && !facts[index].writes && !item.has_atomics();
-            let conflicts = recipe.versions.iter().any(|&(store, _)| self.may_write(call, self.resource(store)));
+            let is_plain_load =
+                facts[index].only_indexed && !facts[index].writes && !item.has_atomics();
+            let conflicts = recipe
+                .versions
+                .iter()
+                .any(|&(store, _)| self.may_write(call, self.resource(store)));
             if is_plain_load && !conflicts && admit(&mut neighbours, recipe) {
                 fusable.push((index, recipe.clone()));
             }
@@ -135,8 +170,10 @@ impl Graph<'_> {
     fn may_write(&self, call: &Call<'_>, resource: usize) -> bool {
         let is = |store: Option<usize>| store.is_some_and(|store| self.resource(store) == resource);
         self.analysis(call).fields.iter().enumerate().any(|(index, facts)| {
-            let counter = facts.writes_length.then(|| self.written_counter(call, index).ok()).flatten();
-            (facts.is_writable && is(self.store_of(&call.operands[index]))) || is(counter.map(|(store, _)| store))
+            let counter =
+                facts.writes_length.then(|| self.written_counter(call, index).ok()).flatten();
+            (facts.is_writable && is(self.store_of(&call.operands[index])))
+                || is(counter.map(|(store, _)| store))
         })
     }
 }
@@ -144,7 +181,8 @@ impl Graph<'_> {
 /// Adds the maps of `recipe` to the programs that share a module, unless one would change what a
 /// name means to another.
 fn admit(neighbours: &mut Vec<Arc<Analysis>>, recipe: &Recipe) -> bool {
-    let maps: Vec<_> = recipe.fused.maps().into_iter().map(|map| map.analysis(false).clone()).collect();
+    let maps: Vec<_> =
+        recipe.fused.maps().into_iter().map(|map| map.analysis(false).clone()).collect();
     let clashes = |map: &Arc<Analysis>| {
         neighbours.iter().any(|other| map.hides_builtin_of(other) || other.hides_builtin_of(map))
     };
@@ -158,10 +196,13 @@ fn admit(neighbours: &mut Vec<Arc<Analysis>>, recipe: &Recipe) -> bool {
 fn map_spec(inputs: &[(View, WgslType)], result: &WgslType, expression: &Expression) -> Spec {
     let [x, y, output] = MAP_FIELDS;
     let buffers = [x, y].into_iter().zip(inputs.iter().map(|(_, ty)| ty)).chain([(output, result)]);
-    let buffers = buffers.map(|(name, ty)| Field { name: name.to_owned(), kind: FieldKind::Buffer(ty.clone()) });
+    let buffers = buffers
+        .map(|(name, ty)| Field { name: name.to_owned(), kind: FieldKind::Buffer(ty.clone()) });
     let uniforms = expression.uniforms.iter();
-    let uniforms = uniforms.map(|(name, ty, _)| Field { name: name.clone(), kind: FieldKind::Uniform(ty.clone()) });
+    let uniforms = uniforms
+        .map(|(name, ty, _)| Field { name: name.clone(), kind: FieldKind::Uniform(ty.clone()) });
     let helpers = expression.helpers.iter().map(|text| Piece::new("helpers", text));
-    let pieces = [Piece::new("expression", &expression.source)].into_iter().chain(helpers).collect();
+    let pieces =
+        [Piece::new("expression", &expression.source)].into_iter().chain(helpers).collect();
     Spec::new(Form::Map { inputs: inputs.len() }, buffers.chain(uniforms).collect(), pieces)
 }

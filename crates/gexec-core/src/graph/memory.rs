@@ -31,13 +31,20 @@ static COPY: Builtin = LazyLock::new(|| {
 static FILL_WORD: Builtin = LazyLock::new(|| fill_shader(1));
 
 fn word_kernel(Fields(fields): Fields, source: &str) -> Spec {
-    Spec { tile: Some(TILE), never_overflows: true, ..Spec::new(Form::Kernel, fields, vec![Piece::new("kernel", source)]) }
+    Spec {
+        tile: Some(TILE),
+        never_overflows: true,
+        ..Spec::new(Form::Kernel, fields, vec![Piece::new("kernel", source)])
+    }
 }
 
 fn fill_shader(period: usize) -> Arc<Shader> {
     let quads = period.div_ceil(4);
     let pattern = WgslType::new(Shape::Array(WgslType::of::<[u32; 4]>(), quads), 16 * quads);
-    let mut spec = word_kernel(Fields::new().store("words").with("pattern", FieldKind::Uniform(pattern)), wgsl::FILL);
+    let mut spec = word_kernel(
+        Fields::new().store("words").with("pattern", FieldKind::Uniform(pattern)),
+        wgsl::FILL,
+    );
     spec.constants.push(("PERIOD".to_owned(), (period as u32).into()));
     Shader::new("fill", spec).expect("gexec's own WGSL is valid")
 }
@@ -60,19 +67,32 @@ impl Graph<'_> {
     /// Copies the items of `source` to the start of `destination`, which is
     /// [fitted](Self::fit) to them.
     pub fn copy<T: GStruct>(&mut self, source: GBuffer<T>, destination: GBuffer<T>) -> Result<()> {
-        let (source, destination) = (self.view_for(source, "copy")?, self.view_for(destination, "copy")?);
+        let (source, destination) =
+            (self.view_for(source, "copy")?, self.view_for(destination, "copy")?);
         let label = self.label(&"copy".into());
         self.copy_view(label, source, destination)
     }
 
-    pub(super) fn copy_view(&mut self, label: Label, source: View, destination: View) -> Result<()> {
+    pub(super) fn copy_view(
+        &mut self,
+        label: Label,
+        source: View,
+        destination: View,
+    ) -> Result<()> {
         let amount = self.amount(source);
         let destination = self.fit_view(destination, amount, label)?;
         let (source, store) = (self.buffer(source).store, self.buffer(destination).store);
         // After an overflow the destination is the shorter of the two.
         let words = self.words_of(destination)?;
         let operands = vec![Operand::Store(source), Operand::Filled(store)];
-        let call = Call { label, shader: &COPY, work: Work::of(words), operands, gate: self.gate(), is_helper: false };
+        let call = Call {
+            label,
+            shader: &COPY,
+            work: Work::of(words),
+            operands,
+            gate: self.gate(),
+            is_helper: false,
+        };
         let node = self.emit(&call)?;
         self.check_counters(store, None, node)
     }
@@ -81,7 +101,14 @@ impl Graph<'_> {
     pub(super) fn clear_first(&mut self, store: usize, gate: Gate) -> Result<()> {
         let (label, words) = (self.label(&"zero".into()), self.visible_words(store));
         let operands = vec![Operand::Filled(store), Operand::Block(Block::Bytes([0; 4].into()))];
-        let call = Call { label, shader: &FILL_WORD, work: Work::of(words), operands, gate, is_helper: true };
+        let call = Call {
+            label,
+            shader: &FILL_WORD,
+            work: Work::of(words),
+            operands,
+            gate,
+            is_helper: true,
+        };
         let step = self.emit(&call)?;
         self.out.steps[step].role = Role::Prepare;
         Ok(())
@@ -89,9 +116,20 @@ impl Graph<'_> {
 
     fn fill_view(&mut self, name: &str, view: View, pattern: &[u8]) -> Result<usize> {
         let (label, words) = (self.label(&name.into()), self.words_of(view)?);
-        let shader = if pattern.len() == 4 { FILL_WORD.clone() } else { fill_shader(pattern.len() / 4) };
-        let operands = vec![Operand::Filled(self.buffer(view).store), Operand::Block(Block::Bytes(pattern.into()))];
-        self.emit(&Call { label, shader: &shader, work: Work::of(words), operands, gate: self.gate(), is_helper: false })
+        let shader =
+            if pattern.len() == 4 { FILL_WORD.clone() } else { fill_shader(pattern.len() / 4) };
+        let operands = vec![
+            Operand::Filled(self.buffer(view).store),
+            Operand::Block(Block::Bytes(pattern.into())),
+        ];
+        self.emit(&Call {
+            label,
+            shader: &shader,
+            work: Work::of(words),
+            operands,
+            gate: self.gate(),
+            is_helper: false,
+        })
     }
 
     /// The words of the whole items of `view`.

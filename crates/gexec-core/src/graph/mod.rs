@@ -125,7 +125,11 @@ impl<'a> Graph<'a> {
     }
 
     /// Adds a program or an execution that has no parameters, and gives its result.
-    pub fn add<E: IntoExecution<Params = ()>>(&mut self, execution: E, layout: E::Layout) -> Result<E::Output> {
+    pub fn add<E: IntoExecution<Params = ()>>(
+        &mut self,
+        execution: E,
+        layout: E::Layout,
+    ) -> Result<E::Output> {
         self.add_with(execution, &(), layout)
     }
 
@@ -141,7 +145,11 @@ impl<'a> Graph<'a> {
 
     /// Groups the nodes that `build` adds under `name`, as
     /// [`GExecution::named`](crate::GExecution::named) does.
-    pub fn named<R>(&mut self, name: &str, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+    pub fn named<R>(
+        &mut self,
+        name: &str,
+        build: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R> {
         self.nested(|graph| {
             graph.open_group(&name.into());
             build(graph)
@@ -150,7 +158,8 @@ impl<'a> Graph<'a> {
 
     /// Calls `build`, and closes the groups that it leaves open, as it does when it fails.
     fn nested<R>(&mut self, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        NESTING_LIMIT.check(self.nesting + 1, || "the depth of loops, gates and `build`".to_owned())?;
+        NESTING_LIMIT
+            .check(self.nesting + 1, || "the depth of loops, gates and `build`".to_owned())?;
         let groups = self.names.depth();
         self.nesting += 1;
         let result = build(self);

@@ -15,7 +15,10 @@ use crate::plan::{Role, Step};
 use crate::program::Extent;
 use crate::region::Shape;
 use crate::runtime::can_filter;
-use crate::shader::{Analysis, Binding, BindingKind, Count, FieldKey, Form, Shader, Source, Variant, VariantKey, Word};
+use crate::shader::{
+    Analysis, Binding, BindingKind, Count, FieldKey, Form, Shader, Source, Variant, VariantKey,
+    Word,
+};
 
 /// The contents of a uniform binding that the host fills.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,7 +59,10 @@ pub(super) struct Call<'a> {
 /// What a binding is bound to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Arg {
-    Buffer { store: usize, bytes: Value },
+    Buffer {
+        store: usize,
+        bytes: Value,
+    },
     Status,
     /// An index into the graph's blocks.
     Block(usize),
@@ -98,10 +104,19 @@ impl Graph<'_> {
         self.add_visited(name, shader, extent, Visitor::of(layout))
     }
 
-    fn add_visited(&mut self, name: &Arc<str>, shader: &Arc<Shader>, extent: Extent, layout: Visitor) -> Result<()> {
+    fn add_visited(
+        &mut self,
+        name: &Arc<str>,
+        shader: &Arc<Shader>,
+        extent: Extent,
+        layout: Visitor,
+    ) -> Result<()> {
         let (label, fields) = (self.label(name), &shader.spec.fields);
-        let agrees = |(handle, field): (&Handle, &crate::layout::Field)| match (handle, &field.kind) {
-            (Handle::Buffer { stride, .. }, FieldKind::Buffer(item)) => *stride as usize == item.size(),
+        let agrees = |(handle, field): (&Handle, &crate::layout::Field)| match (handle, &field.kind)
+        {
+            (Handle::Buffer { stride, .. }, FieldKind::Buffer(item)) => {
+                *stride as usize == item.size()
+            }
             (Handle::Length(_), FieldKind::Length)
             | (Handle::Uniform(_), FieldKind::Uniform(_))
             | (Handle::Texture(_), FieldKind::Texture(_))
@@ -109,14 +124,19 @@ impl Graph<'_> {
             _ => false,
         };
         if layout.handles.len() != fields.len() || !layout.handles.iter().zip(fields).all(agrees) {
-            let problem = "its layout's `visit` and `declare` must list the same fields in the same order";
+            let problem =
+                "its layout's `visit` and `declare` must list the same fields in the same order";
             return Err(Error::invalid(format!("node `{}`", self.path(label)), problem));
         }
         let operands = layout.handles.iter().zip(fields).map(|(&handle, field)| {
-            self.operand(handle, &|graph| format!("`{}` of node `{}`", field.name, graph.path(label)))
+            self.operand(handle, &|graph| {
+                format!("`{}` of node `{}`", field.name, graph.path(label))
+            })
         });
         let operands = operands.collect::<Result<_>>()?;
-        let work = self.work(extent, shader.spec.rank, &|graph| format!("the domain of node `{}`", graph.path(label)))?;
+        let work = self.work(extent, shader.spec.rank, &|graph| {
+            format!("the domain of node `{}`", graph.path(label))
+        })?;
         let call = Call { label, shader, work, operands, gate: self.gate(), is_helper: false };
         self.emit(&call)?;
         let facts = &self.analysis(&call).fields;
@@ -128,7 +148,11 @@ impl Graph<'_> {
         Ok(())
     }
 
-    pub(super) fn operand(&mut self, handle: Handle, what: &dyn Fn(&Self) -> String) -> Result<Operand> {
+    pub(super) fn operand(
+        &mut self,
+        handle: Handle,
+        what: &dyn Fn(&Self) -> String,
+    ) -> Result<Operand> {
         Ok(match handle {
             Handle::Buffer { id, stride } => Operand::Buffer(self.view(id, stride, what)?),
             Handle::Length(length) => {
@@ -138,11 +162,13 @@ impl Graph<'_> {
                     Amount::Gpu(count) => Operand::Word(self.snapshot(count)?),
                 }
             }
-            Handle::Uniform(id) | Handle::Texture(id) | Handle::Sampler(id) => match self.resolve(id, what)? {
-                Known::Uniform(block) => Operand::Block(block),
-                Known::Texture(store) => Operand::Texture(store, id),
-                _ => Operand::Sampler(id),
-            },
+            Handle::Uniform(id) | Handle::Texture(id) | Handle::Sampler(id) => {
+                match self.resolve(id, what)? {
+                    Known::Uniform(block) => Operand::Block(block),
+                    Known::Texture(store) => Operand::Texture(store, id),
+                    _ => Operand::Sampler(id),
+                }
+            }
         })
     }
 
@@ -158,7 +184,10 @@ impl Graph<'_> {
     pub(super) fn emit(&mut self, call: &Call<'_>) -> Result<usize> {
         self.reserve_nodes(1)?;
         let launch = self.launch(call)?;
-        let choice = self.choose_variant(call, call.gate.flag.is_some() && matches!(launch, Launch::Direct(_)))?;
+        let choice = self.choose_variant(
+            call,
+            call.gate.flag.is_some() && matches!(launch, Launch::Direct(_)),
+        )?;
         let mut uses = self.uses(call, &choice)?;
         let checks = self.require_lengths(call, &choice)?;
         let mut args = Vec::with_capacity(choice.variant.bindings.len());
@@ -173,12 +202,28 @@ impl Graph<'_> {
         let step = self.out.steps.len();
         for check in checks {
             self.out.steps[check.step].role = Role::Observe(step);
-            accesses.iter().filter(|access| access.writes()).for_each(|access| self.blame(check, step + 1, access.resource));
+            accesses
+                .iter()
+                .filter(|access| access.writes())
+                .for_each(|access| self.blame(check, step + 1, access.resource));
         }
-        self.out.steps.push(Step { accesses, role: Role::Work, guarded_from: call.gate.guarded_from });
+        self.out.steps.push(Step {
+            accesses,
+            role: Role::Work,
+            guarded_from: call.gate.guarded_from,
+        });
         let Choice { variant, maps: fused, .. } = choice;
         let (label, shader, enabled) = (call.label, call.shader.clone(), call.gate.host);
-        self.out.nodes.push(Node { label, shader, variant, args, launch, enabled, fused, is_helper: call.is_helper });
+        self.out.nodes.push(Node {
+            label,
+            shader,
+            variant,
+            args,
+            launch,
+            enabled,
+            fused,
+            is_helper: call.is_helper,
+        });
         if !call.shader.spec.never_overflows {
             uses.written().try_for_each(|(store, word)| self.check_counters(store, word, step))?;
         }
@@ -196,7 +241,9 @@ impl Graph<'_> {
             key.gated = gated;
             key.domain = self.items(call.work).map_or(Count::Host, Amount::key);
             for (index, operand) in call.operands.iter().enumerate() {
-                if let (&Operand::Buffer(view), true) = (operand, analysis.fields[index].reads_length) {
+                if let (&Operand::Buffer(view), true) =
+                    (operand, analysis.fields[index].reads_length)
+                {
                     key.fields[index].length = self.amount(view).key();
                 }
             }
@@ -210,27 +257,41 @@ impl Graph<'_> {
         let attempt = |recipes: &[(usize, Arc<Recipe>)], wide: bool| {
             let mut key = VariantKey { wide, ..key.clone() };
             for (index, recipe) in recipes {
-                key.fields[*index] = FieldKey { fused: Some(recipe.fused.clone()), ..key.fields[*index] };
+                key.fields[*index] =
+                    FieldKey { fused: Some(recipe.fused.clone()), ..key.fields[*index] };
             }
-            let leaves = recipes.iter().flat_map(|(_, recipe)| recipe.leaves.iter().cloned()).collect();
-            let maps = recipes.iter().flat_map(|(_, recipe)| recipe.steps.iter().copied()).collect();
+            let leaves =
+                recipes.iter().flat_map(|(_, recipe)| recipe.leaves.iter().cloned()).collect();
+            let maps =
+                recipes.iter().flat_map(|(_, recipe)| recipe.steps.iter().copied()).collect();
             Ok(Choice { variant: call.shader.variant(name, &key)?, leaves, maps })
         };
         let mut faster = [(&recipes[..], true), (&recipes[..], false), (&[], true)].into_iter();
-        let found = faster.find_map(|(recipes, wide)| attempt(recipes, wide).ok().filter(|choice| fits(&choice.variant)));
+        let found = faster.find_map(|(recipes, wide)| {
+            attempt(recipes, wide).ok().filter(|choice| fits(&choice.variant))
+        });
         found.map_or_else(|| attempt(&[], false), Ok)
     }
 
-    fn arg(&mut self, call: &Call<'_>, choice: &Choice, binding: &Binding, uses: &mut super::access::Uses) -> Result<Arg> {
+    fn arg(
+        &mut self,
+        call: &Call<'_>,
+        choice: &Choice,
+        binding: &Binding,
+        uses: &mut super::access::Uses,
+    ) -> Result<Arg> {
         let operand = match binding.source {
             Source::Field(index) => call.operands[index].clone(),
             Source::Leaf(index) => choice.leaves[index].clone(),
             Source::Counter(index) => Operand::Store(self.written_counter(call, index)?.0),
             Source::Count(field) => {
-                let Amount::Gpu(GpuCount { store, word, .. }) = self.counted_by_source(call, field) else {
+                let Amount::Gpu(GpuCount { store, word, .. }) = self.counted_by_source(call, field)
+                else {
                     unreachable!("the variant was chosen for a count on the GPU")
                 };
-                let is_bindable = word == 0 && self.out.stores[store].is_uniform && !uses.excludes(self.resource(store));
+                let is_bindable = word == 0
+                    && self.out.stores[store].is_uniform
+                    && !uses.excludes(self.resource(store));
                 let raw = self.raw_count(store, word);
                 Operand::Word(if is_bindable { store } else { self.snapshot(raw)? })
             }
@@ -238,13 +299,21 @@ impl Graph<'_> {
                 let words = choice.variant.words.iter().map(|&word| self.word(call, word));
                 Operand::Block(Block::Words(words.collect::<Result<_>>()?))
             }
-            Source::Gate => Operand::Word(call.gate.flag.expect("the variant was chosen for a gate")),
+            Source::Gate => {
+                Operand::Word(call.gate.flag.expect("the variant was chosen for a gate"))
+            }
             Source::Status => Operand::Store(STATUS),
         };
         let (store, view) = match operand {
-            Operand::Block(block) => return Ok(Arg::Block(self.out.blocks.intern((block, binding.min_bytes)))),
-            Operand::Texture(_, id) => return self.check_texture(call, binding, id).map(|()| Arg::Texture(id)),
-            Operand::Sampler(id) => return self.check_sampler(call, binding, id).map(|()| Arg::Sampler(id)),
+            Operand::Block(block) => {
+                return Ok(Arg::Block(self.out.blocks.intern((block, binding.min_bytes))));
+            }
+            Operand::Texture(_, id) => {
+                return self.check_texture(call, binding, id).map(|()| Arg::Texture(id));
+            }
+            Operand::Sampler(id) => {
+                return self.check_sampler(call, binding, id).map(|()| Arg::Sampler(id));
+            }
             Operand::Store(STATUS) => return Ok(Arg::Status),
             Operand::Word(store) => {
                 uses.read(store);
@@ -255,11 +324,14 @@ impl Graph<'_> {
             Operand::Buffer(view) => (self.buffer(view).store, Some(view)),
         };
         let bytes = self.out.stores[store].bytes;
-        Limit::device("max_storage_buffer_binding_size", self.gpu().limits().max_storage_buffer_binding_size)
-            .check(bytes, || {
-                let (buffer, node) = (self.out.name_of(store), self.path(call.label));
-                format!("binding `{buffer}` to node `{node}`, in bytes,")
-            })?;
+        Limit::device(
+            "max_storage_buffer_binding_size",
+            self.gpu().limits().max_storage_buffer_binding_size,
+        )
+        .check(bytes, || {
+            let (buffer, node) = (self.out.name_of(store), self.path(call.label));
+            format!("binding `{buffer}` to node `{node}`, in bytes,")
+        })?;
         let measured = match view.filter(|_| call.shader.spec.form == Form::Whole) {
             Some(view) => self.whole_shader_bytes(call, binding, view)?,
             None => None,
@@ -267,7 +339,10 @@ impl Graph<'_> {
         if bytes < binding.min_bytes {
             return Ok(self.spare(binding, uses));
         }
-        Ok(Arg::Buffer { store, bytes: measured.unwrap_or_else(|| self.out.values.constant(bytes)) })
+        Ok(Arg::Buffer {
+            store,
+            bytes: measured.unwrap_or_else(|| self.out.values.constant(bytes)),
+        })
     }
 
     /// Stands in for a buffer that is too small to bind, and so has no item to read or write.
@@ -279,7 +354,12 @@ impl Graph<'_> {
 
     /// Checks that a whole shader can see `view`, and gives the bytes that make its
     /// `arrayLength` right, if it asks.
-    fn whole_shader_bytes(&mut self, call: &Call<'_>, binding: &Binding, view: View) -> Result<Option<Value>> {
+    fn whole_shader_bytes(
+        &mut self,
+        call: &Call<'_>,
+        binding: &Binding,
+        view: View,
+    ) -> Result<Option<Value>> {
         let measured = match self.amount(view) {
             Amount::Host(items) if binding.measured => Some(items),
             _ if binding.is_open_array => return Ok(None),
@@ -290,7 +370,13 @@ impl Graph<'_> {
         let groups = self.workgroups(call);
         let runs = self.out.values.volume(groups);
         let enabled = self.out.values.product(call.gate.host, runs);
-        self.require_host_length(needed, found, enabled, call.label, self.binding_name(call, binding.source))?;
+        self.require_host_length(
+            needed,
+            found,
+            enabled,
+            call.label,
+            self.binding_name(call, binding.source),
+        )?;
         Ok(measured.map(|items| self.out.values.scale(items, view.stride, 1)))
     }
 
@@ -321,7 +407,7 @@ impl Graph<'_> {
                 Operand::Buffer(view) => self.out.values.constant(self.capacity_of(view)),
                 _ => unreachable!("only buffers have capacities"),
             },
-            Word::CounterWord(field) => {
+            Word::CounterIndex(field) => {
                 let (_, word) = self.written_counter(call, field)?;
                 self.out.values.constant(word)
             }
@@ -337,7 +423,8 @@ impl Graph<'_> {
         };
         match self.region.slot(id)?.resource.shape() {
             Shape::Texture { usages, .. } if !usages.contains(needed) => {
-                let problem = format!("the texture has the usages {usages:?}; create it with {needed:?}");
+                let problem =
+                    format!("the texture has the usages {usages:?}; create it with {needed:?}");
                 Err(self.binding_error(call, binding.source, problem))
             }
             _ => Ok(()),
@@ -346,7 +433,9 @@ impl Graph<'_> {
 
     fn check_sampler(&self, call: &Call<'_>, binding: &Binding, id: HandleId) -> Result<()> {
         match (self.region.slot(id)?.resource.shape(), &binding.kind) {
-            (Shape::Sampler { filters: true }, BindingKind::Sampler(textures)) if !can_filter(self.gpu(), textures) => {
+            (Shape::Sampler { filters: true }, BindingKind::Sampler(textures))
+                if !can_filter(self.gpu(), textures) =>
+            {
                 let problem = "it filters a texture that this device cannot filter; use a nearest \
                                sampler or `Rgba16Float`, or ask for the feature FLOAT32_FILTERABLE";
                 Err(self.binding_error(call, binding.source, problem))
@@ -364,7 +453,12 @@ impl Graph<'_> {
         }
     }
 
-    pub(super) fn binding_error(&self, call: &Call<'_>, source: Source, problem: impl std::fmt::Display) -> Error {
+    pub(super) fn binding_error(
+        &self,
+        call: &Call<'_>,
+        source: Source,
+        problem: impl std::fmt::Display,
+    ) -> Error {
         Error::layout(&self.path(call.label), &self.binding_name(call, source), problem)
     }
 }

@@ -135,11 +135,22 @@ impl Graph<'_> {
     }
 
     /// The view of an argument of the graph's `method`.
-    pub(super) fn view_for<T: GStruct>(&mut self, buffer: GBuffer<T>, method: &str) -> Result<View> {
-        self.view(buffer.id, stride_of::<T>(), &|graph| format!("a buffer given to {}", graph.place(method)))
+    pub(super) fn view_for<T: GStruct>(
+        &mut self,
+        buffer: GBuffer<T>,
+        method: &str,
+    ) -> Result<View> {
+        self.view(buffer.id, stride_of::<T>(), &|graph| {
+            format!("a buffer given to {}", graph.place(method))
+        })
     }
 
-    pub(super) fn view(&mut self, id: HandleId, stride: u32, what: &dyn Fn(&Self) -> String) -> Result<View> {
+    pub(super) fn view(
+        &mut self,
+        id: HandleId,
+        stride: u32,
+        what: &dyn Fn(&Self) -> String,
+    ) -> Result<View> {
         let Known::Buffer(buffer) = self.resolve(id, what)? else {
             unreachable!("a handle's type is its resource's")
         };
@@ -173,7 +184,11 @@ impl Graph<'_> {
     }
 
     /// What `id` stands for. An error calls it `what`.
-    pub(super) fn resolve(&mut self, id: HandleId, what: &dyn Fn(&Self) -> String) -> Result<Known> {
+    pub(super) fn resolve(
+        &mut self,
+        id: HandleId,
+        what: &dyn Fn(&Self) -> String,
+    ) -> Result<Known> {
         if let Some(known) = self.tables.known.get(&id) {
             return Ok(known.clone());
         }
@@ -196,7 +211,8 @@ impl Graph<'_> {
         self.out.signature.push((id, shape.clone(), store.map(|store| self.resource(store))));
         if let (Known::Buffer(buffer), Shape::Buffer(shape)) = (&known, &shape) {
             // Known by now, so buffers that count each other do not recurse for ever.
-            self.link_counters(*buffer, shape, what).inspect_err(|_| drop(self.tables.known.remove(&id)))?;
+            self.link_counters(*buffer, shape, what)
+                .inspect_err(|_| drop(self.tables.known.remove(&id)))?;
         }
         Ok(known)
     }
@@ -212,7 +228,8 @@ impl Graph<'_> {
     fn region_buffer(&mut self, id: HandleId, store: usize, shape: &BufferShape) -> usize {
         let BufferShape { kind, capacity, stride, .. } = *shape;
         let length = Length::Host(self.out.values.input(Input::Length(id), capacity));
-        let buffer = self.new_buffer(Buffer { store, stride, capacity, length, scope: Scope::ROOT });
+        let buffer =
+            self.new_buffer(Buffer { store, stride, capacity, length, scope: Scope::ROOT });
         let store = &mut self.out.stores[store];
         store.extent = shape.counter.is_none().then_some(buffer);
         store.is_uniform = !matches!(kind, BufferKind::Imported | BufferKind::Exported);
@@ -222,12 +239,18 @@ impl Graph<'_> {
         buffer
     }
 
-    fn link_counters(&mut self, buffer: usize, shape: &BufferShape, what: &dyn Fn(&Self) -> String) -> Result<()> {
+    fn link_counters(
+        &mut self,
+        buffer: usize,
+        shape: &BufferShape,
+        what: &dyn Fn(&Self) -> String,
+    ) -> Result<()> {
         if let Some((counter, word)) = shape.counter {
             let what = |graph: &Self| format!("the counter of {}", what(graph));
             let counter = self.view(counter, 4, &what)?;
             self.check_words(counter, u64::from(word) + 1, &what)?;
-            self.tables.buffers[buffer].length = Length::Counted { store: self.buffer(counter).store, word };
+            self.tables.buffers[buffer].length =
+                Length::Counted { store: self.buffer(counter).store, word };
             self.register_counter(buffer);
         }
         // A write to a counter is checked against the capacity of each buffer that it counts.
@@ -235,10 +258,16 @@ impl Graph<'_> {
     }
 
     /// Fails unless `view` has room for `words` words.
-    pub(super) fn check_words(&self, view: View, words: u64, what: &dyn Fn(&Self) -> String) -> Result<()> {
+    pub(super) fn check_words(
+        &self,
+        view: View,
+        words: u64,
+        what: &dyn Fn(&Self) -> String,
+    ) -> Result<()> {
         let found = self.capacity_of(View { stride: 4, ..view });
         if found < words {
-            let problem = format!("word {} is used, but it has {found} words; make it longer", words - 1);
+            let problem =
+                format!("word {} is used, but it has {found} words; make it longer", words - 1);
             return Err(Error::invalid(what(self), problem));
         }
         Ok(())

@@ -33,7 +33,13 @@ impl Failure {
                 Error::TooShort { node, binding, needed: needed as usize, found: found as usize }
             }
             &Self::Limit { node, limit: Limit { name: limit, allowed, cure }, unit } => {
-                Error::Limit { what: format!("node `{}`, in {unit},", labels.path(node)), limit, needed, allowed, cure }
+                Error::Limit {
+                    what: format!("node `{}`, in {unit},", labels.path(node)),
+                    limit,
+                    needed,
+                    allowed,
+                    cure,
+                }
             }
         }
     }
@@ -51,7 +57,10 @@ pub(crate) struct Requirement {
 /// How a buffer that overflowed gets more room.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Growth {
-    Region { id: HandleId, stride: u32 },
+    Region {
+        id: HandleId,
+        stride: u32,
+    },
     /// By its key in `Options::capacities`.
     Made(String),
     /// Only its execution can size this store.
@@ -110,7 +119,9 @@ impl Status {
 
     fn overflow(&mut self, store: usize, growth: Growth) -> (usize, u32) {
         let known = self.overflows.get(&growth).copied();
-        let fault = known.unwrap_or_else(|| self.new_fault(FaultKind::Overflow { store, growth: growth.clone() }));
+        let fault = known.unwrap_or_else(|| {
+            self.new_fault(FaultKind::Overflow { store, growth: growth.clone() })
+        });
         self.overflows.insert(growth, fault);
         (fault, self.faults[fault].slot)
     }
@@ -141,13 +152,25 @@ impl Graph<'_> {
         self.out.status.faults[check.fault].origins.push((step, resource));
     }
 
-    fn require(&mut self, needed: Value, found: Value, enabled: Value, failure: Failure) -> Result<()> {
+    fn require(
+        &mut self,
+        needed: Value,
+        found: Value,
+        enabled: Value,
+        failure: Failure,
+    ) -> Result<()> {
         let values = &mut self.out.values;
         let is_short = values.less(found, needed);
         let fails = values.product(is_short, enabled);
         match values.as_constant(fails) {
             Some(0) => {}
-            Some(_) => return Err(failure.error(&self.out.labels, values.estimate(needed), values.estimate(found))),
+            Some(_) => {
+                return Err(failure.error(
+                    &self.out.labels,
+                    values.estimate(needed),
+                    values.estimate(found),
+                ));
+            }
             None if self.out.status.required.insert([needed, found, enabled]) => {
                 self.out.status.requirements.push(Requirement { needed, found, enabled, failure });
             }
@@ -156,9 +179,20 @@ impl Graph<'_> {
         Ok(())
     }
 
-    pub(super) fn require_within(&mut self, needed: Value, limit: Limit, unit: &'static str, call: &Call<'_>) -> Result<()> {
+    pub(super) fn require_within(
+        &mut self,
+        needed: Value,
+        limit: Limit,
+        unit: &'static str,
+        call: &Call<'_>,
+    ) -> Result<()> {
         let allowed = self.out.values.constant(limit.allowed);
-        self.require(needed, allowed, call.gate.host, Failure::Limit { node: call.label, limit, unit })
+        self.require(
+            needed,
+            allowed,
+            call.gate.host,
+            Failure::Limit { node: call.label, limit, unit },
+        )
     }
 
     pub(super) fn require_host_length(
@@ -174,12 +208,20 @@ impl Graph<'_> {
 
     /// Makes a run fail if `needed` passes `found`. Gives the node that checks it on the GPU, if
     /// the host cannot.
-    pub(super) fn require_length(&mut self, needed: Amount, found: Amount, node: Label, binding: Arc<str>) -> Result<Option<Check>> {
+    pub(super) fn require_length(
+        &mut self,
+        needed: Amount,
+        found: Amount,
+        node: Label,
+        binding: Arc<str>,
+    ) -> Result<Option<Check>> {
         let mut gate = self.gate();
         match (needed, found) {
             _ if needed == found => return Ok(None),
             (Amount::Host(needed), Amount::Host(found)) => {
-                return self.require_host_length(needed, found, gate.host, node, binding).map(|()| None);
+                return self
+                    .require_host_length(needed, found, gate.host, node, binding)
+                    .map(|()| None);
             }
             (_, Amount::Host(found)) => {
                 let most = self.most(needed);
@@ -195,9 +237,17 @@ impl Graph<'_> {
         Ok(Some(Check { fault, step: self.compare("check length", needed, found, slot, gate)? }))
     }
 
-    fn compare(&mut self, name: &str, needed: Amount, found: Amount, slot: u32, gate: Gate) -> Result<usize> {
+    fn compare(
+        &mut self,
+        name: &str,
+        needed: Amount,
+        found: Amount,
+        slot: u32,
+        gate: Gate,
+    ) -> Result<usize> {
         let settings = self.constants([slot]);
-        let operands = Operands::new().count(self, needed).count(self, found).status().words(settings);
+        let operands =
+            Operands::new().count(self, needed).count(self, found).status().words(settings);
         self.add_builtin(name, &builtin::REQUIRE, operands, gate)
     }
 
@@ -212,8 +262,15 @@ impl Graph<'_> {
     }
 
     /// Checks the lengths in `store`, or in one `word` of it, after the step `writer`.
-    pub(super) fn check_counters(&mut self, store: usize, word: Option<u32>, writer: usize) -> Result<()> {
-        self.counted_in(store, word).into_iter().try_for_each(|buffer| self.check_overflow(buffer, Some(writer)))
+    pub(super) fn check_counters(
+        &mut self,
+        store: usize,
+        word: Option<u32>,
+        writer: usize,
+    ) -> Result<()> {
+        self.counted_in(store, word)
+            .into_iter()
+            .try_for_each(|buffer| self.check_overflow(buffer, Some(writer)))
     }
 
     /// The counter is left as it is, so that later pushes add to the capacity needed.
@@ -227,12 +284,21 @@ impl Graph<'_> {
             _ => Growth::Fixed(buffer.store),
         };
         let (fault, slot) = self.out.status.overflow(buffer.store, growth);
-        let (count, capacity) = (self.raw_count(counter, word), self.out.values.constant(buffer.capacity));
-        let step = self.compare("check overflow", Amount::Gpu(count), Amount::Host(capacity), slot, self.gate())?;
+        let (count, capacity) =
+            (self.raw_count(counter, word), self.out.values.constant(buffer.capacity));
+        let step = self.compare(
+            "check overflow",
+            Amount::Gpu(count),
+            Amount::Host(capacity),
+            slot,
+            self.gate(),
+        )?;
         if let Some(writer) = writer {
             self.out.steps[step].role = Role::Observe(writer);
         }
-        [buffer.store, counter].into_iter().for_each(|store| self.blame(Check { fault, step }, step, store));
+        [buffer.store, counter]
+            .into_iter()
+            .for_each(|store| self.blame(Check { fault, step }, step, store));
         self.tables.unclamped.insert(index);
         Ok(())
     }

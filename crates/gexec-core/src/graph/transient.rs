@@ -73,7 +73,9 @@ impl Graph<'_> {
     /// A uniform that holds `value` in every run.
     pub fn uniform<T: GStruct>(&mut self, value: T) -> Result<GUniform<T>> {
         check_uniform_size::<T>(self.gpu())?;
-        Ok(GUniform::new(self.new_handle(Known::Uniform(Block::Bytes(bytemuck::bytes_of(&value).into())))))
+        Ok(GUniform::new(
+            self.new_handle(Known::Uniform(Block::Bytes(bytemuck::bytes_of(&value).into()))),
+        ))
     }
 
     fn made<T: GStruct>(&mut self, Size(size): Size, zeroed: bool) -> Result<GBuffer<T>> {
@@ -106,7 +108,8 @@ impl Graph<'_> {
         let capacity = capacity.max(self.options.capacities.get(&key).copied().unwrap_or(0));
         let counter = self.scratch(4);
         self.out.stores[counter].needs_clear = true;
-        let buffer = self.made_buffer(stride, capacity, Length::Counted { store: counter, word: 0 });
+        let buffer =
+            self.made_buffer(stride, capacity, Length::Counted { store: counter, word: 0 });
         let store = &mut self.out.stores[self.tables.buffers[buffer].store];
         (store.extent, store.growth_key) = (None, Some(key));
         buffer
@@ -114,7 +117,8 @@ impl Graph<'_> {
 
     fn made_buffer(&mut self, stride: u32, capacity: u64, length: Length) -> usize {
         let store = self.scratch(capacity.saturating_mul(stride.into()));
-        let buffer = self.new_buffer(Buffer { store, stride, capacity, length, scope: self.gate().scope });
+        let buffer =
+            self.new_buffer(Buffer { store, stride, capacity, length, scope: self.gate().scope });
         self.out.stores[store].extent = Some(buffer);
         buffer
     }
@@ -166,7 +170,8 @@ impl Graph<'_> {
             let what = |graph: &Self| format!("a result given to {}", graph.place("add_program"));
             let Known::Buffer(buffer) = self.resolve(handle.id(), &what)? else { continue };
             let index = self.tables.buffers[buffer].store;
-            if let Store { origin: Origin::Made, last_writer: Some(node), .. } = self.out.stores[index]
+            if let Store { origin: Origin::Made, last_writer: Some(node), .. } =
+                self.out.stores[index]
                 && index >= mark
             {
                 return Err(Error::DiscardedOutput { node: self.path(node) });

@@ -36,8 +36,17 @@ pub(super) enum Input {
 enum Formula {
     Constant(u64),
     Input(Input),
-    Scale { value: Value, times: u32, per: u32 },
-    Tiles { items: Value, tile: u32, least: u32, most: u32 },
+    Scale {
+        value: Value,
+        times: u32,
+        per: u32,
+    },
+    Tiles {
+        items: Value,
+        tile: u32,
+        least: u32,
+        most: u32,
+    },
     Product(Value, Value),
     Less(Value, Value),
     /// Whether a grid of workgroups is too large to launch in its own shape.
@@ -56,8 +65,11 @@ pub(crate) struct Values {
 
 impl Values {
     pub(super) fn new(max_workgroups: u32) -> Self {
-        let mut this =
-            Self { formulas: Interner::default(), estimates: Vec::new(), max_workgroups: max_workgroups.into() };
+        let mut this = Self {
+            formulas: Interner::default(),
+            estimates: Vec::new(),
+            max_workgroups: max_workgroups.into(),
+        };
         this.constant(0_u32);
         this.constant(1_u32);
         this
@@ -73,7 +85,11 @@ impl Values {
     }
 
     pub(super) fn scale(&mut self, value: Value, times: u32, per: u32) -> Value {
-        if times == per { value } else { self.derive(Formula::Scale { value, times, per }, &[value]) }
+        if times == per {
+            value
+        } else {
+            self.derive(Formula::Scale { value, times, per }, &[value])
+        }
     }
 
     pub(super) fn tiles(&mut self, items: Value, tile: u32, (least, most): (u32, u32)) -> Value {
@@ -95,7 +111,11 @@ impl Values {
     }
 
     pub(super) fn less(&mut self, a: Value, b: Value) -> Value {
-        if a == b || b == Value::ZERO { Value::ZERO } else { self.derive(Formula::Less(a, b), &[a, b]) }
+        if a == b || b == Value::ZERO {
+            Value::ZERO
+        } else {
+            self.derive(Formula::Less(a, b), &[a, b])
+        }
     }
 
     pub(super) fn folded(&mut self, grid: [Value; 3]) -> Value {
@@ -115,12 +135,19 @@ impl Values {
     }
 
     /// Fills `numbers` with every value for one run.
-    pub(crate) fn evaluate(&self, region: &GBufferRegion, loop_limits: &[u32], numbers: &mut Vec<u64>) -> Result<()> {
+    pub(crate) fn evaluate(
+        &self,
+        region: &GBufferRegion,
+        loop_limits: &[u32],
+        numbers: &mut Vec<u64>,
+    ) -> Result<()> {
         numbers.clear();
         for &formula in self.formulas.iter() {
             numbers.push(match formula {
                 Formula::Input(Input::Length(buffer)) => region.buffer_slot(buffer)?.length,
-                Formula::Input(Input::UniformWord(uniform, word)) => word_of(region.uniform_bytes(uniform)?, word),
+                Formula::Input(Input::UniformWord(uniform, word)) => {
+                    word_of(region.uniform_bytes(uniform)?, word)
+                }
                 Formula::Input(Input::LoopLimit(index)) => loop_limits[index].into(),
                 _ => self.compute(formula, numbers),
             });
@@ -146,7 +173,9 @@ impl Values {
         match formula {
             Formula::Constant(number) => number,
             Formula::Input(_) => unreachable!("inputs are read, not computed"),
-            Formula::Scale { value, times, per } => get(value).saturating_mul(times.into()) / u64::from(per),
+            Formula::Scale { value, times, per } => {
+                get(value).saturating_mul(times.into()) / u64::from(per)
+            }
             Formula::Tiles { items, tile, least, most } => {
                 get(items).div_ceil(tile.into()).clamp(least.into(), most.into())
             }

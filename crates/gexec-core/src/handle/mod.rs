@@ -79,7 +79,9 @@ pub(crate) enum Handle {
 impl Handle {
     pub(crate) fn id(self) -> HandleId {
         match self {
-            Self::Buffer { id, .. } | Self::Uniform(id) | Self::Texture(id) | Self::Sampler(id) => id,
+            Self::Buffer { id, .. } | Self::Uniform(id) | Self::Texture(id) | Self::Sampler(id) => {
+                id
+            }
             Self::Length(length) => length.id,
         }
     }

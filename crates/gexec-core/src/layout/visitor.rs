@@ -32,8 +32,13 @@ impl Visitor {
     }
 
     fn walk(layout: &impl GLayout, path: Option<FieldPath>) -> Self {
-        let mut this =
-            Self { handles: Vec::new(), names: Vec::new(), steps: Vec::new(), path, field_start: 0 };
+        let mut this = Self {
+            handles: Vec::new(),
+            names: Vec::new(),
+            steps: Vec::new(),
+            path,
+            field_start: 0,
+        };
         this.enclose(layout);
         this
     }

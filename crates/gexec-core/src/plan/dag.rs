@@ -35,12 +35,20 @@ pub(super) fn build(steps: &[Step], live: &[usize], resources: usize) -> Dag {
         for access in &steps[step].accesses {
             let resource = access.resource;
             let mut link = |earlier: usize, hazard: Hazard| {
-                dag.add_edge(NodeIndex::new(earlier), NodeIndex::new(step), Dependency { resource, hazard });
+                dag.add_edge(
+                    NodeIndex::new(earlier),
+                    NodeIndex::new(step),
+                    Dependency { resource, hazard },
+                );
             };
             match writers[resource] {
-                Some(writer) if access.reads || !access.writes() => link(writer, Hazard::ReadsWritten),
+                Some(writer) if access.reads || !access.writes() => {
+                    link(writer, Hazard::ReadsWritten)
+                }
                 // With readers between the two writes, the edges through them order both.
-                Some(writer) if readers[resource].is_empty() => link(writer, Hazard::OverwritesWritten),
+                Some(writer) if readers[resource].is_empty() => {
+                    link(writer, Hazard::OverwritesWritten)
+                }
                 _ => {}
             }
             if access.writes() {

@@ -28,11 +28,13 @@ pub(crate) fn reach(steps: &[Step], resources: usize, origin: &Origin<'_>) -> Ve
         if step.guarded_from.zip(first_fault).is_some_and(|(guard, fault)| fault <= guard) {
             continue;
         }
-        let reads_bad = step.accesses.iter().any(|access| {
-            access.reads && (bad[access.resource] || stale == Some(access.resource))
-        });
+        let reads_bad = step
+            .accesses
+            .iter()
+            .any(|access| access.reads && (bad[access.resource] || stale == Some(access.resource)));
         for access in step.accesses.iter().filter(|access| access.writes()) {
-            bad[access.resource] = reads_bad || (bad[access.resource] && access.write != Write::Full);
+            bad[access.resource] =
+                reads_bad || (bad[access.resource] && access.write != Write::Full);
             // An output that is written afresh in each run is rarely a full write by proof, so
             // any clean write ends what an earlier run left.
             stale.take_if(|resource| *resource == access.resource);

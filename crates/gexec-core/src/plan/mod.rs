@@ -84,6 +84,7 @@ pub(crate) struct Resource {
 #[derive(Debug)]
 pub(crate) struct Schedule {
     /// Its nodes are all the steps as written; culled ones have no edges.
+    #[expect(dead_code)]
     pub(crate) dag: Dag,
     /// The steps that run, in the order in which they run.
     pub(crate) order: Vec<usize>,

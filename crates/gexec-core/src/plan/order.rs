@@ -31,7 +31,8 @@ pub(super) fn choose(
     by_level.sort_by_key(|&step| levels[step]);
     let passes = passes_by_level(&by_level, &levels);
     if cost(steps, resources, &by_level, &passes) < cost(steps, resources, live, &one_pass) {
-        let pool = share::assign(steps, resources, by_level.iter().map(|&step| (levels[step], step)));
+        let pool =
+            share::assign(steps, resources, by_level.iter().map(|&step| (levels[step], step)));
         if pool.bytes() <= written_pool.bytes() + written_pool.bytes() / 4 + MEMORY_ALLOWANCE {
             return (by_level, passes, pool);
         }
@@ -42,9 +43,11 @@ pub(super) fn choose(
 /// Each step as early as it can run, except preparations, which come as late as they can.
 fn levels(steps: &[Step], live: &[usize], dag: &Dag) -> Vec<usize> {
     let mut levels = vec![0; steps.len()];
-    let neighbours = |step, way| dag.neighbors_directed(NodeIndex::new(step), way).map(NodeIndex::index);
+    let neighbours =
+        |step, way| dag.neighbors_directed(NodeIndex::new(step), way).map(NodeIndex::index);
     for &step in live {
-        levels[step] = neighbours(step, Incoming).map(|earlier| levels[earlier] + 1).max().unwrap_or(0);
+        levels[step] =
+            neighbours(step, Incoming).map(|earlier| levels[earlier] + 1).max().unwrap_or(0);
     }
     for &step in live.iter().rev().filter(|&&step| steps[step].role == Role::Prepare) {
         let latest = neighbours(step, Outgoing).map(|later| levels[later] - 1).min();
@@ -77,7 +80,8 @@ fn cost(steps: &[Step], resources: &[Resource], order: &[usize], passes: &[Range
         for &step in &order[range.clone()] {
             let mut barrier = false;
             for access in &steps[step].accesses {
-                let (last_pass, wrote) = std::mem::replace(&mut last_use[access.resource], (pass, access.writes()));
+                let (last_pass, wrote) =
+                    std::mem::replace(&mut last_use[access.resource], (pass, access.writes()));
                 barrier |= last_pass == pass && (wrote || access.writes());
             }
             cost += usize::from(barrier);

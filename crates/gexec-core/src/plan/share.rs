@@ -66,7 +66,8 @@ pub(super) fn assign(
 /// The best fit, or else a smaller buffer to grow. A tiny transient never takes a huge buffer,
 /// which the next huge one would then have to make again.
 fn take_similar(free: &mut BTreeSet<(u64, usize)>, bytes: u64) -> Option<usize> {
-    let within = |sizes: RangeInclusive<u64>| free.range((*sizes.start(), 0)..=(*sizes.end(), usize::MAX));
+    let within =
+        |sizes: RangeInclusive<u64>| free.range((*sizes.start(), 0)..=(*sizes.end(), usize::MAX));
     let fit = within(bytes..=bytes.saturating_mul(4)).next();
     let chosen = *fit.or_else(|| within(bytes / 4..=bytes).next_back())?;
     free.remove(&chosen);

@@ -174,7 +174,9 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
         spec.pieces.insert(0, main);
         if form != Form::Whole {
             let contributed = declarations.wgsl.into_iter();
-            spec.pieces.extend(contributed.map(|(field, text)| Piece::new(format!("WGSL of `{field}`"), text)));
+            spec.pieces.extend(
+                contributed.map(|(field, text)| Piece::new(format!("WGSL of `{field}`"), text)),
+            );
         }
         Ok(GProgram { shader: Shader::new(&name, spec)?, name, over })
     }
@@ -184,14 +186,18 @@ fn misplaced_option(spec: &Spec) -> Option<&'static str> {
     let (least, most) = spec.workgroups;
     let is_tiled = spec.tile.is_some() || spec.workgroups != (0, u32::MAX);
     let is_each = spec.form == Form::Each;
-    let bad_size = |size: [u32; 3]| size.contains(&0) || size.iter().skip(spec.rank).any(|&n| n > 1);
+    let bad_size =
+        |size: [u32; 3]| size.contains(&0) || size.iter().skip(spec.rank).any(|&n| n > 1);
     let problems = [
         (!(1..=3).contains(&spec.rank), "a domain has 1, 2 or 3 dimensions"),
         (spec.tile == Some(0), "`tile` must be at least 1"),
         (least > most, "the range of `workgroups` is empty"),
         (is_tiled && is_each, "`tile` and `workgroups` are for `kernel` and `wgsl` programs"),
         (is_tiled && spec.rank > 1, "`tile` and `workgroups` are for 1-D domains"),
-        (is_each && spec.entry_point.is_some(), "`entry_point` is for `kernel` and `wgsl` programs"),
+        (
+            is_each && spec.entry_point.is_some(),
+            "`entry_point` is for `kernel` and `wgsl` programs",
+        ),
         (
             !is_each && spec.workgroup_size.is_some(),
             "`workgroup_size` is for `each` programs; write `@workgroup_size` in the source",

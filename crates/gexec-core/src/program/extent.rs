@@ -15,9 +15,16 @@ pub(crate) enum ExtentKind {
     Length(GLength),
     Uniform(HandleId),
     Texture(HandleId),
-    Counter { counter: GBuffer<u32>, word: usize, most: GLength },
+    Counter {
+        counter: GBuffer<u32>,
+        word: usize,
+        most: GLength,
+    },
     Workgroups([u32; 3]),
-    Indirect { arguments: GBuffer<u32>, word: usize },
+    Indirect {
+        arguments: GBuffer<u32>,
+        word: usize,
+    },
 }
 
 impl Extent {

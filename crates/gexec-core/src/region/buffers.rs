@@ -70,7 +70,11 @@ impl GBufferRegion {
     }
 
     /// Gives `buffer` more usages, such as `VERTEX` or `INDIRECT`. Its contents stay.
-    pub fn add_usages<T: GStruct>(&mut self, buffer: GBuffer<T>, usages: BufferUsages) -> Result<()> {
+    pub fn add_usages<T: GStruct>(
+        &mut self,
+        buffer: GBuffer<T>,
+        usages: BufferUsages,
+    ) -> Result<()> {
         let id = self.storage_owner(buffer.id)?;
         let mut slot = self.buffer_slot(id)?.clone();
         if matches!(&slot.storage, Storage::Own(own) if own.buffer.usage().contains(usages)) {
@@ -101,7 +105,8 @@ impl GBufferRegion {
     }
 
     fn unbacked<T: GStruct>(&mut self, zeroed: bool, len: usize) -> GBuffer<T> {
-        let shape = BufferShape::new(BufferKind::Transient { zeroed }, len as u64, stride_of::<T>());
+        let shape =
+            BufferShape::new(BufferKind::Transient { zeroed }, len as u64, stride_of::<T>());
         GBuffer::new(self.insert(Resource::Buffer(BufferSlot::new(shape, Storage::Absent))))
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, Weak};
 
-use super::{Backing, BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Slot, Storage, allocate};
+use super::{
+    Backing, BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Slot, Storage, allocate,
+};
 use crate::error::Result;
 use crate::handle::HandleId;
 
@@ -25,7 +27,8 @@ impl GBufferRegion {
             None => Storage::Own(self.storage_for(id, slot, bytes)?),
         };
         let slot = self.buffer_slot_mut(id)?;
-        (slot.shape.capacity, slot.shape.stride, slot.storage) = (shape.capacity, shape.stride, storage);
+        (slot.shape.capacity, slot.shape.stride, slot.storage) =
+            (shape.capacity, shape.stride, storage);
         slot.length = slot.length.min(shape.capacity);
         self.detach_counter(id);
         self.epoch += 1;
@@ -51,7 +54,10 @@ impl GBufferRegion {
             Storage::Own(backing) if backing.buffer.size() >= bytes => Ok(backing.clone()),
             _ => {
                 let what = || format!("the result {}", self.describe(id));
-                Ok(Backing { buffer: allocate(&self.gpu, bytes, slot.extra_usages, what)?, offset: 0 })
+                Ok(Backing {
+                    buffer: allocate(&self.gpu, bytes, slot.extra_usages, what)?,
+                    offset: 0,
+                })
             }
         }
     }
@@ -75,7 +81,8 @@ impl GBufferRegion {
 
     /// Frees the results of dropped plans.
     pub(crate) fn sweep(&mut self) {
-        let ended: Vec<_> = self.exports.extract_if(.., |(owner, _)| owner.strong_count() == 0).collect();
+        let ended: Vec<_> =
+            self.exports.extract_if(.., |(owner, _)| owner.strong_count() == 0).collect();
         ended.into_iter().flat_map(|(_, ids)| ids).for_each(|id| self.remove(id));
     }
 }

@@ -69,7 +69,11 @@ impl GBufferRegion {
 }
 
 /// The start and end of `range`, where an open end is `len`.
-pub(super) fn resolve_range<N>(range: &impl RangeBounds<N>, len: u64, widen: fn(&N) -> u64) -> (u64, u64) {
+pub(super) fn resolve_range<N>(
+    range: &impl RangeBounds<N>,
+    len: u64,
+    widen: fn(&N) -> u64,
+) -> (u64, u64) {
     let start = match range.start_bound().map(widen) {
         Bound::Included(at) => at,
         Bound::Excluded(at) => at.saturating_add(1),

@@ -39,7 +39,8 @@ impl GBufferRegion {
         word: usize,
     ) -> Result<()> {
         let (shape, words) = (&self.buffer_slot(buffer.id)?.shape, self.capacity(counter)?);
-        let is_exported = |id| Ok::<_, Error>(self.buffer_slot(id)?.shape.kind == BufferKind::Exported);
+        let is_exported =
+            |id| Ok::<_, Error>(self.buffer_slot(id)?.shape.kind == BufferKind::Exported);
         let problem = if word >= words || u32::try_from(word).is_err() {
             format!("its counter has {words} words, so there is no word {word}")
         } else if buffer.id == counter.id {
@@ -56,7 +57,12 @@ impl GBufferRegion {
         Err(Error::invalid(self.describe(buffer.id), problem))
     }
 
-    pub(crate) fn attach_counter(&mut self, id: HandleId, counter: HandleId, word: u32) -> Result<()> {
+    pub(crate) fn attach_counter(
+        &mut self,
+        id: HandleId,
+        counter: HandleId,
+        word: u32,
+    ) -> Result<()> {
         // A result in this list would change the shape that its own plan was lowered for.
         if self.buffer_slot(id)?.shape.kind != BufferKind::Exported {
             self.buffer_slot_mut(counter)?.shape.counts.push(id);
@@ -67,14 +73,18 @@ impl GBufferRegion {
     }
 
     pub(super) fn detach_counter(&mut self, id: HandleId) {
-        let Some(super::Resource::Buffer(slot)) = self.slots.get_mut(&id).map(|slot| &mut slot.resource) else {
+        let Some(super::Resource::Buffer(slot)) =
+            self.slots.get_mut(&id).map(|slot| &mut slot.resource)
+        else {
             return;
         };
         if let Some((counter, _)) = slot.shape.counter.take()
             && let Ok(counter_slot) = self.buffer_slot_mut(counter)
         {
             counter_slot.shape.counts.retain(|&counted| counted != id);
-            if counter_slot.shape.kind == BufferKind::Counter && counter_slot.shape.counts.is_empty() {
+            if counter_slot.shape.kind == BufferKind::Counter
+                && counter_slot.shape.counts.is_empty()
+            {
                 self.remove(counter);
             }
         }
@@ -92,11 +102,18 @@ impl GBufferRegion {
     }
 
     /// Where the length of `id` lives, if that is on the GPU.
-    pub(super) fn counter_place(&self, id: HandleId, usage: wgpu::BufferUsages) -> Result<Option<Backing>> {
+    pub(super) fn counter_place(
+        &self,
+        id: HandleId,
+        usage: wgpu::BufferUsages,
+    ) -> Result<Option<Backing>> {
         let Some((counter, word)) = self.buffer_slot(id)?.shape.counter else { return Ok(None) };
         self.find(counter, || format!("the counter of {}", self.describe(id)))?;
         if self.buffer_slot(counter)?.shape.bytes() / 4 <= word.into() {
-            return Err(Error::invalid(self.describe(id), format!("its counter has no word {word}")));
+            return Err(Error::invalid(
+                self.describe(id),
+                format!("its counter has no word {word}"),
+            ));
         }
         let Backing { buffer, offset } = self.backing_with(counter, usage)?.clone();
         Ok(Some(Backing { buffer, offset: offset + 4 * u64::from(word) }))

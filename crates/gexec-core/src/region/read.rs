@@ -121,11 +121,20 @@ impl GBufferRegion {
         })
     }
 
-    fn download(&self, encoder: &mut wgpu::CommandEncoder, from: &Backing, bytes: u64) -> Result<Download> {
+    fn download(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        from: &Backing,
+        bytes: u64,
+    ) -> Result<Download> {
         self.gpu.staging().download(&self.gpu, encoder, from, bytes)
     }
 
-    pub(super) fn unless_faulty<T: 'static>(&self, id: HandleId, readback: Readback<T>) -> Result<Readback<T>> {
+    pub(super) fn unless_faulty<T: 'static>(
+        &self,
+        id: HandleId,
+        readback: Readback<T>,
+    ) -> Result<Readback<T>> {
         Ok(readback.unless_faulty(self.slot(id)?.suspects.clone()))
     }
 

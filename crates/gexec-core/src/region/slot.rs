@@ -48,7 +48,9 @@ pub(crate) enum BufferKind {
     /// The counter that `counted` made, which goes with its buffer.
     Counter,
     Imported,
-    Transient { zeroed: bool },
+    Transient {
+        zeroed: bool,
+    },
     /// Part of a plan's result.
     Exported,
 }

@@ -32,13 +32,20 @@ impl GBufferRegion {
             format: ty.format,
             usage: bindable | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
             view_formats: &[],
+            #[cfg(not(feature = "wgpu-30"))]
+            texture_binding_view_dimension: None,
         };
-        self.import_texture(&self.gpu.scoped(what, || self.gpu.device().create_texture(&descriptor))?)
+        self.import_texture(
+            &self.gpu.scoped(what, || self.gpu.device().create_texture(&descriptor))?,
+        )
     }
 
     /// Uses the first mip level of the application's `texture`. Sampling it needs the usage
     /// `TEXTURE_BINDING`, and storing to it `STORAGE_BINDING`.
-    pub fn import_texture<F: Format, const D: usize>(&mut self, texture: &wgpu::Texture) -> Result<GTexture<F, D>> {
+    pub fn import_texture<F: Format, const D: usize>(
+        &mut self,
+        texture: &wgpu::Texture,
+    ) -> Result<GTexture<F, D>> {
         let views = vec![self.view_of(TextureType::of::<F, D>(), texture)?];
         Ok(GTexture::new(self.insert(Resource::Texture(TextureSlot { views }))))
     }
@@ -65,7 +72,10 @@ impl GBufferRegion {
     }
 
     /// The wgpu texture behind `texture`.
-    pub fn raw_texture<F: Format, const D: usize>(&self, texture: GTexture<F, D>) -> Result<&wgpu::Texture> {
+    pub fn raw_texture<F: Format, const D: usize>(
+        &self,
+        texture: GTexture<F, D>,
+    ) -> Result<&wgpu::Texture> {
         Ok(self.texture_slot(texture.id)?.view().texture())
     }
 
@@ -74,9 +84,11 @@ impl GBufferRegion {
         if descriptor.compare.is_some() {
             return Err(Error::invalid("a sampler", "programs cannot bind one that compares"));
         }
-        let sampler =
-            self.gpu.scoped(|| "a sampler".to_owned(), || self.gpu.device().create_sampler(descriptor))?;
-        let filters = [descriptor.mag_filter, descriptor.min_filter].contains(&wgpu::FilterMode::Linear)
+        let sampler = self
+            .gpu
+            .scoped(|| "a sampler".to_owned(), || self.gpu.device().create_sampler(descriptor))?;
+        let filters = [descriptor.mag_filter, descriptor.min_filter]
+            .contains(&wgpu::FilterMode::Linear)
             || descriptor.mipmap_filter == wgpu::MipmapFilterMode::Linear;
         Ok(GSampler { id: self.insert(Resource::Sampler { sampler, filters }) })
     }
@@ -102,7 +114,8 @@ impl GBufferRegion {
         let raw = self.texture_with(texture.id, TextureUsages::COPY_DST)?;
         let rows = Rows::of::<F>(raw);
         if texels.len() != rows.texels() {
-            let problem = format!("it has {} texels, but {} were given", rows.texels(), texels.len());
+            let problem =
+                format!("it has {} texels, but {} were given", rows.texels(), texels.len());
             return Err(Error::invalid(self.describe(texture.id), problem));
         }
         let mut padded = vec![0; rows.padded_bytes()];
@@ -118,7 +131,10 @@ impl GBufferRegion {
     }
 
     /// All texels, with x fastest, after all work submitted so far.
-    pub fn read_texture<F: Format, const D: usize>(&self, texture: GTexture<F, D>) -> Result<Readback<Vec<F::Texel>>> {
+    pub fn read_texture<F: Format, const D: usize>(
+        &self,
+        texture: GTexture<F, D>,
+    ) -> Result<Readback<Vec<F::Texel>>> {
         self.submitted(|encoder| self.encode_read_texture(encoder, texture))
     }
 
@@ -131,25 +147,37 @@ impl GBufferRegion {
         let raw = self.texture_with(texture.id, TextureUsages::COPY_SRC)?;
         let rows = Rows::of::<F>(raw);
         let bytes = rows.padded_bytes() as u64;
-        let padded = self.gpu.staging().download_with(&self.gpu, encoder, bytes, |encoder, buffer| {
-            encoder.copy_texture_to_buffer(raw.as_image_copy(), rows.within(buffer), raw.size());
-        })?;
+        let padded =
+            self.gpu.staging().download_with(&self.gpu, encoder, bytes, |encoder, buffer| {
+                encoder.copy_texture_to_buffer(
+                    raw.as_image_copy(),
+                    rows.within(buffer),
+                    raw.size(),
+                );
+            })?;
         let readback = Readback::new(&self.gpu, padded.signals(), move || {
             let texel = size_of::<F::Texel>();
             let padded = padded.to_vec::<F::Texel>(rows.padded_bytes() / texel)?;
-            Ok(padded.chunks(rows.pitch / texel).flat_map(|row| &row[..rows.width]).copied().collect())
+            Ok(padded
+                .chunks(rows.pitch / texel)
+                .flat_map(|row| &row[..rows.width])
+                .copied()
+                .collect())
         });
         self.unless_faulty(texture.id, readback)
     }
 
     fn view_of(&self, ty: TextureType, texture: &wgpu::Texture) -> Result<wgpu::TextureView> {
         let is_layered = ty.rank == 2 && texture.depth_or_array_layers() != 1;
-        let (expected, found) = ((ty.format, ty.dimension()), (texture.format(), texture.dimension()));
+        let (expected, found) =
+            ((ty.format, ty.dimension()), (texture.format(), texture.dimension()));
         if found != expected || is_layered || texture.sample_count() != 1 {
-            let problem = format!("expected {expected:?} with one layer and one sample, found {found:?}");
+            let problem =
+                format!("expected {expected:?} with one layer and one sample, found {found:?}");
             return Err(Error::invalid("importing a texture", problem));
         }
-        let descriptor = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
+        let descriptor =
+            wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
         self.gpu.scoped(|| "importing a texture".to_owned(), || texture.create_view(&descriptor))
     }
 
@@ -185,7 +213,13 @@ impl Rows {
         let (width, height) = (texture.width() as usize, texture.height());
         let bytes = width * size_of::<F::Texel>();
         let pitch = bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        Self { width, height, count: height as usize * texture.depth_or_array_layers() as usize, bytes, pitch }
+        Self {
+            width,
+            height,
+            count: height as usize * texture.depth_or_array_layers() as usize,
+            bytes,
+            pitch,
+        }
     }
 
     fn texels(self) -> usize {

@@ -36,7 +36,12 @@ impl GBufferRegion {
     }
 
     /// Replaces the items from `start` on, within the capacity. The length stays.
-    pub fn write_at<T: GStruct>(&mut self, buffer: GBuffer<T>, start: usize, data: &[T]) -> Result<()> {
+    pub fn write_at<T: GStruct>(
+        &mut self,
+        buffer: GBuffer<T>,
+        start: usize,
+        data: &[T],
+    ) -> Result<()> {
         let mut place = self.place_of(buffer, start, data.len())?;
         // A submit for each chunk lets the GPU copy one while the host fills the next.
         for chunk in bytemuck::cast_slice::<T, u8>(data).chunks(CHUNK_BYTES) {
@@ -68,11 +73,17 @@ impl GBufferRegion {
         self.backing_with(id, BufferUsages::COPY_DST)
     }
 
-    fn place_of<T: GStruct>(&self, buffer: GBuffer<T>, start: usize, len: usize) -> Result<Backing> {
+    fn place_of<T: GStruct>(
+        &self,
+        buffer: GBuffer<T>,
+        start: usize,
+        len: usize,
+    ) -> Result<Backing> {
         let (mut place, capacity) = (self.writable(buffer.id)?.clone(), self.capacity(buffer)?);
         if start.saturating_add(len) > capacity {
-            let problem =
-                format!("{len} items from {start} on pass its capacity of {capacity}; `reserve` first");
+            let problem = format!(
+                "{len} items from {start} on pass its capacity of {capacity}; `reserve` first"
+            );
             return Err(Error::invalid(self.describe(buffer.id), problem));
         }
         place.offset += start as u64 * u64::from(stride_of::<T>());

@@ -61,11 +61,25 @@ impl Bindings {
         *self = Self { created: self.created, ..Self::default() };
     }
 
-    pub(super) fn bind(&mut self, region: &GBufferRegion, compiled: &Compiled, homes: &Homes, numbers: &[u64]) -> Result<()> {
+    pub(super) fn bind(
+        &mut self,
+        region: &GBufferRegion,
+        compiled: &Compiled,
+        homes: &Homes,
+        numbers: &[u64],
+    ) -> Result<()> {
         self.generation += 1;
-        let mut binder = Binder { region, compiled, homes, numbers, measured: HashMap::new(), may_return: false };
+        let mut binder = Binder {
+            region,
+            compiled,
+            homes,
+            numbers,
+            measured: HashMap::new(),
+            may_return: false,
+        };
         let gpu = region.gpu();
-        let groups = gpu.scoped(|| "binding a plan".to_owned(), || self.groups_for(gpu, &mut binder));
+        let groups =
+            gpu.scoped(|| "binding a plan".to_owned(), || self.groups_for(gpu, &mut binder));
         // A failed bind group is an invalid object, which must not be found again.
         self.groups = groups.flatten().inspect_err(|_| self.cache.clear())?;
         self.measured = binder.measured;
@@ -78,20 +92,35 @@ impl Bindings {
         let mut groups = Vec::with_capacity(compiled.dispatches.len());
         for (node, dispatch) in compiled.nodes().zip(&compiled.dispatches) {
             for (group, layout) in &dispatch.pipeline.layouts {
-                let members = || node.variant.bindings.iter().zip(&node.args).filter(|(binding, _)| binding.group == *group);
+                let members = || {
+                    node.variant
+                        .bindings
+                        .iter()
+                        .zip(&node.args)
+                        .filter(|(binding, _)| binding.group == *group)
+                };
                 binder.may_return = false;
-                let bound = members().map(|(binding, &arg)| binder.resolve(binding, arg)).collect::<Result<_>>()?;
-                let cached = self.cache.entry((layout.clone(), bound)).or_insert_with_key(|(_, bound)| {
-                    let entry = |((binding, _), bound): ((&Binding, _), _)| wgpu::BindGroupEntry {
-                        binding: binding.index,
-                        resource: Bound::resource(bound),
-                    };
-                    let entries: Vec<_> = members().zip(bound).map(entry).collect();
-                    let descriptor = wgpu::BindGroupDescriptor { label: Some(&dispatch.name), layout, entries: &entries };
-                    self.created += 1;
-                    Cached { group: gpu.device().create_bind_group(&descriptor), expires: 0 }
-                });
-                cached.expires = self.generation + if binder.may_return { REMEMBERED_BINDINGS } else { 0 };
+                let bound = members()
+                    .map(|(binding, &arg)| binder.resolve(binding, arg))
+                    .collect::<Result<_>>()?;
+                let cached =
+                    self.cache.entry((layout.clone(), bound)).or_insert_with_key(|(_, bound)| {
+                        let entry =
+                            |((binding, _), bound): ((&Binding, _), _)| wgpu::BindGroupEntry {
+                                binding: binding.index,
+                                resource: Bound::resource(bound),
+                            };
+                        let entries: Vec<_> = members().zip(bound).map(entry).collect();
+                        let descriptor = wgpu::BindGroupDescriptor {
+                            label: Some(&dispatch.name),
+                            layout,
+                            entries: &entries,
+                        };
+                        self.created += 1;
+                        Cached { group: gpu.device().create_bind_group(&descriptor), expires: 0 }
+                    });
+                cached.expires =
+                    self.generation + if binder.may_return { REMEMBERED_BINDINGS } else { 0 };
                 groups.push(cached.group.clone());
             }
         }
@@ -130,7 +159,8 @@ impl Binder<'_> {
                 (buffer, offset, bytes.max(binding.min_bytes))
             }
             Arg::Status => {
-                let status = status.as_ref().expect("a plan with a node that reports has status words");
+                let status =
+                    status.as_ref().expect("a plan with a node that reports has status words");
                 (status, 0, status.size())
             }
             Arg::Block(block) => params.place(lowered, block),

@@ -38,18 +38,34 @@ impl Compiled {
         let live = || schedule.order.iter().map(|&step| &lowered.nodes[step]);
         let mut names: HashMap<Label, Arc<str>> = HashMap::new();
         let dispatches = live().map(|node| {
-            let name = names.entry(node.label).or_insert_with(|| lowered.labels.path(node.label).into()).clone();
-            Ok(Dispatch { pipeline: gpu.pipelines().get(gpu, &name, &node.shader, &node.variant)?, name })
+            let name = names
+                .entry(node.label)
+                .or_insert_with(|| lowered.labels.path(node.label).into())
+                .clone();
+            Ok(Dispatch {
+                pipeline: gpu.pipelines().get(gpu, &name, &node.shader, &node.variant)?,
+                name,
+            })
         });
         let dispatches = dispatches.collect::<Result<_>>()?;
         let pool = allocate_pool(gpu, &lowered, &schedule, earlier)?;
         let params = Params::new(gpu, &lowered, live())?;
         let reports = live().any(|node| node.args.iter().any(|arg| matches!(arg, Arg::Status)));
         let status_bytes = 4 * u64::from(lowered.status.words());
-        let status = reports.then(|| allocate(gpu, status_bytes, BufferUsages::empty(), || "gexec status".to_owned()));
+        let status = reports.then(|| {
+            allocate(gpu, status_bytes, BufferUsages::empty(), || "gexec status".to_owned())
+        });
         let fresh = pool.iter().filter(|buffer| !earlier.contains(buffer)).count();
         let buffers_created = fresh as u64 + 1 + u64::from(reports);
-        Ok(Self { lowered: Arc::new(lowered), schedule, dispatches, pool, params, status: status.transpose()?, buffers_created })
+        Ok(Self {
+            lowered: Arc::new(lowered),
+            schedule,
+            dispatches,
+            pool,
+            params,
+            status: status.transpose()?,
+            buffers_created,
+        })
     }
 
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
@@ -65,37 +81,55 @@ impl Compiled {
     pub(super) fn fits(&self, region: &GBufferRegion) -> bool {
         let (mut resources, mut identities) = (HashMap::new(), HashMap::new());
         self.lowered.signature.iter().enumerate().all(|(index, (id, shape, resource))| {
-            let (Ok(slot), Ok(identity)) = (region.slot(*id), region.identity(*id)) else { return false };
+            let (Ok(slot), Ok(identity)) = (region.slot(*id), region.identity(*id)) else {
+                return false;
+            };
             // The same handles must share a wgpu resource as before.
-            let shares_with = resource.map_or(index, |resource| *resources.entry(resource).or_insert(index));
-            slot.resource.shape() == *shape && *identities.entry(identity).or_insert(index) == shares_with
+            let shares_with =
+                resource.map_or(index, |resource| *resources.entry(resource).or_insert(index));
+            slot.resource.shape() == *shape
+                && *identities.entry(identity).or_insert(index) == shares_with
         })
     }
 }
 
-fn allocate_pool(gpu: &Gpu, lowered: &Lowered, schedule: &Schedule, earlier: &[wgpu::Buffer]) -> Result<Vec<wgpu::Buffer>> {
+fn allocate_pool(
+    gpu: &Gpu,
+    lowered: &Lowered,
+    schedule: &Schedule,
+    earlier: &[wgpu::Buffer],
+) -> Result<Vec<wgpu::Buffer>> {
     let pool = &schedule.pool;
     let mut usages = vec![BufferUsages::empty(); pool.sizes.len()];
     for &step in &schedule.order {
         if let Launch::Indirect(store) = lowered.nodes[step].launch {
-            pool.buffer_of[store].into_iter().for_each(|buffer| usages[buffer] = BufferUsages::INDIRECT);
+            pool.buffer_of[store]
+                .into_iter()
+                .for_each(|buffer| usages[buffer] = BufferUsages::INDIRECT);
         }
     }
     let mut largest_store = vec![0; pool.sizes.len()];
     for (store, &buffer) in pool.buffer_of.iter().enumerate() {
-        if let Some(buffer) = buffer.filter(|&buffer| lowered.stores[store].bytes.max(16) == pool.sizes[buffer]) {
+        if let Some(buffer) =
+            buffer.filter(|&buffer| lowered.stores[store].bytes.max(16) == pool.sizes[buffer])
+        {
             largest_store[buffer] = store;
         }
     }
     let mut spare: HashMap<(u64, BufferUsages), Vec<&wgpu::Buffer>> = HashMap::new();
     for buffer in earlier {
-        spare.entry((buffer.size(), buffer.usage() & BufferUsages::INDIRECT)).or_default().push(buffer);
+        spare
+            .entry((buffer.size(), buffer.usage() & BufferUsages::INDIRECT))
+            .or_default()
+            .push(buffer);
     }
-    let buffers = pool.sizes.iter().zip(usages).zip(largest_store).map(|((&bytes, usages), store)| {
-        match spare.get_mut(&(bytes, usages)).and_then(Vec::pop) {
+    let buffers = pool.sizes.iter().zip(usages).zip(largest_store).map(
+        |((&bytes, usages), store)| match spare.get_mut(&(bytes, usages)).and_then(Vec::pop) {
             Some(buffer) => Ok(buffer.clone()),
-            None => allocate(gpu, bytes, usages, || format!("the transient `{}`", lowered.name_of(store))),
-        }
-    });
+            None => allocate(gpu, bytes, usages, || {
+                format!("the transient `{}`", lowered.name_of(store))
+            }),
+        },
+    );
     buffers.collect()
 }

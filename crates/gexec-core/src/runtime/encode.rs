@@ -3,14 +3,23 @@
 use super::compiled::Compiled;
 use crate::graph::Launch;
 
-pub(super) fn passes(compiled: &Compiled, groups: &[wgpu::BindGroup], numbers: &[u64], encoder: &mut wgpu::CommandEncoder) {
+pub(super) fn passes(
+    compiled: &Compiled,
+    groups: &[wgpu::BindGroup],
+    numbers: &[u64],
+    encoder: &mut wgpu::CommandEncoder,
+) {
     let mut rest = groups;
     for range in &compiled.schedule.passes {
-        let descriptor = wgpu::ComputePassDescriptor { label: Some("gexec"), timestamp_writes: None };
+        let descriptor =
+            wgpu::ComputePassDescriptor { label: Some("gexec"), timestamp_writes: None };
         let mut pass = encoder.begin_compute_pass(&descriptor);
         let mut current = None;
         for position in range.clone() {
-            let (node, dispatch) = (&compiled.lowered.nodes[compiled.schedule.order[position]], &compiled.dispatches[position]);
+            let (node, dispatch) = (
+                &compiled.lowered.nodes[compiled.schedule.order[position]],
+                &compiled.dispatches[position],
+            );
             let (pipeline, own_groups);
             pipeline = &dispatch.pipeline;
             (own_groups, rest) = rest.split_at(pipeline.layouts.len());
@@ -30,7 +39,9 @@ pub(super) fn passes(compiled: &Compiled, groups: &[wgpu::BindGroup], numbers: &
                     let [x, y, z] = shape.map(|side| side.of(numbers) as u32);
                     pass.dispatch_workgroups(x, y, z);
                 }
-                Launch::Indirect(store) => pass.dispatch_workgroups_indirect(compiled.pooled(store), 0),
+                Launch::Indirect(store) => {
+                    pass.dispatch_workgroups_indirect(compiled.pooled(store), 0)
+                }
             }
         }
     }

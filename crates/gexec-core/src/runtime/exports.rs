@@ -53,12 +53,16 @@ impl Exports {
     }
 
     pub(super) fn publish(&self, region: &mut GBufferRegion, lowered: &Lowered) -> Result<Homes> {
-        let is_same = |(place, (handle, export)): (&Place, &(crate::handle::Handle, Export))| match export {
-            Export::Region => place.id == handle.id(),
-            _ => place.is_made,
-        };
-        if self.places.len() != lowered.results.len() || !self.places.iter().zip(&lowered.results).all(is_same) {
-            let problem = "its execution returns other handles for the new capacities; compile it again";
+        let is_same =
+            |(place, (handle, export)): (&Place, &(crate::handle::Handle, Export))| match export {
+                Export::Region => place.id == handle.id(),
+                _ => place.is_made,
+            };
+        if self.places.len() != lowered.results.len()
+            || !self.places.iter().zip(&lowered.results).all(is_same)
+        {
+            let problem =
+                "its execution returns other handles for the new capacities; compile it again";
             return Err(Error::invalid("a plan", problem));
         }
         for store in &lowered.stores {
@@ -81,10 +85,24 @@ impl Exports {
                 Export::Uniform(ref bytes) => region.export_uniform(&self.owner, place.id, bytes),
                 Export::Buffer { store, stride, capacity, counter, .. } => {
                     let home = homes.of(lowered, store).filter(|&home| home != place.id);
-                    region.export_buffer(&self.owner, place.id, &shape(capacity, stride), home, lowered.stores[store].bytes)?;
-                    if let Some((store, _)) = counter.filter(|&(store, _)| homes.of(lowered, store).is_none()) {
+                    region.export_buffer(
+                        &self.owner,
+                        place.id,
+                        &shape(capacity, stride),
+                        home,
+                        lowered.stores[store].bytes,
+                    )?;
+                    if let Some((store, _)) =
+                        counter.filter(|&(store, _)| homes.of(lowered, store).is_none())
+                    {
                         let bytes = lowered.stores[store].bytes;
-                        region.export_buffer(&self.owner, place.counter, &shape(bytes / 4, 4), None, bytes)?;
+                        region.export_buffer(
+                            &self.owner,
+                            place.counter,
+                            &shape(bytes / 4, 4),
+                            None,
+                            bytes,
+                        )?;
                         homes.0.insert(store, place.counter);
                     }
                 }
@@ -101,7 +119,12 @@ impl Exports {
     }
 
     /// Gives the results the host-known lengths of a run.
-    pub(super) fn set_lengths(&self, region: &mut GBufferRegion, lowered: &Lowered, numbers: &[u64]) -> Result<()> {
+    pub(super) fn set_lengths(
+        &self,
+        region: &mut GBufferRegion,
+        lowered: &Lowered,
+        numbers: &[u64],
+    ) -> Result<()> {
         for (place, (_, export)) in self.places.iter().zip(&lowered.results) {
             if let Export::Buffer { capacity, length, .. } = *export {
                 region.buffer_slot_mut(place.id)?.length = length.of(numbers).min(capacity);
@@ -111,7 +134,11 @@ impl Exports {
     }
 
     /// The handles through which the region's reads reach `store`.
-    pub(super) fn views_of<'a>(&'a self, lowered: &'a Lowered, store: usize) -> impl Iterator<Item = HandleId> + 'a {
+    pub(super) fn views_of<'a>(
+        &'a self,
+        lowered: &'a Lowered,
+        store: usize,
+    ) -> impl Iterator<Item = HandleId> + 'a {
         self.places.iter().zip(&lowered.results).filter_map(move |(place, (_, export))| {
             matches!(*export, Export::Buffer { store: own, .. } if own == store).then_some(place.id)
         })

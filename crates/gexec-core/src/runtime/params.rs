@@ -22,7 +22,11 @@ pub(super) struct Params {
 }
 
 impl Params {
-    pub(super) fn new<'a>(gpu: &Gpu, lowered: &Lowered, nodes: impl Iterator<Item = &'a Node>) -> Result<Self> {
+    pub(super) fn new<'a>(
+        gpu: &Gpu,
+        lowered: &Lowered,
+        nodes: impl Iterator<Item = &'a Node>,
+    ) -> Result<Self> {
         let alignment = gpu.limits().min_uniform_buffer_offset_alignment as usize;
         let (mut offsets, mut varying, mut bytes) = (HashMap::new(), Vec::new(), Vec::new());
         for arg in nodes.flat_map(|node| &node.args) {
@@ -31,13 +35,17 @@ impl Params {
                 let offset = bytes.len().next_multiple_of(alignment);
                 bytes.resize(offset + bound_size(lowered, index) as usize, 0);
                 match &lowered.blocks[index].0 {
-                    Block::Bytes(constant) => drop(overwrite(&mut bytes[offset..], lowered, index, constant)),
+                    Block::Bytes(constant) => {
+                        overwrite(&mut bytes[offset..], lowered, index, constant);
+                    }
                     _ => varying.push((index, offset)),
                 }
                 offset as u64
             });
         }
-        let buffer = allocate(gpu, bytes.len() as u64, wgpu::BufferUsages::empty(), || "gexec parameters".to_owned())?;
+        let buffer = allocate(gpu, bytes.len() as u64, wgpu::BufferUsages::empty(), || {
+            "gexec parameters".to_owned()
+        })?;
         Ok(Self { buffer, offsets, varying, bytes, is_uploaded: false })
     }
 
@@ -46,7 +54,12 @@ impl Params {
         (&self.buffer, self.offsets[&block], bound_size(lowered, block))
     }
 
-    pub(super) fn update(&mut self, region: &GBufferRegion, lowered: &Lowered, numbers: &[u64]) -> Result<()> {
+    pub(super) fn update(
+        &mut self,
+        region: &GBufferRegion,
+        lowered: &Lowered,
+        numbers: &[u64],
+    ) -> Result<()> {
         let mut words: Vec<u32> = Vec::new();
         for &(index, offset) in &self.varying {
             let contents = match &lowered.blocks[index].0 {
@@ -54,7 +67,11 @@ impl Params {
                 Block::Bytes(bytes) => bytes,
                 Block::Words(values) => {
                     words.clear();
-                    words.extend(values.iter().map(|value| u32::try_from(value.of(numbers)).unwrap_or(u32::MAX)));
+                    words.extend(
+                        values
+                            .iter()
+                            .map(|value| u32::try_from(value.of(numbers)).unwrap_or(u32::MAX)),
+                    );
                     bytemuck::cast_slice(&words)
                 }
             };
@@ -64,11 +81,21 @@ impl Params {
     }
 
     /// Records the upload, unless the GPU has these bytes and nothing else can replace them first.
-    pub(super) fn encode(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, is_alone: bool) -> Result<()> {
+    pub(super) fn encode(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        is_alone: bool,
+    ) -> Result<()> {
         if self.is_uploaded && is_alone {
             return Ok(());
         }
-        gpu.staging().upload(gpu, encoder, &self.bytes, &Backing { buffer: self.buffer.clone(), offset: 0 })
+        gpu.staging().upload(
+            gpu,
+            encoder,
+            &self.bytes,
+            &Backing { buffer: self.buffer.clone(), offset: 0 },
+        )
     }
 
     pub(super) fn mark_uploaded(&mut self) {

@@ -31,12 +31,19 @@ impl Pipelines {
     }
 
     /// `name` is the first node that needs it.
-    pub(super) fn get(&self, gpu: &Gpu, name: &str, shader: &Arc<Shader>, variant: &Variant) -> Result<Arc<Pipeline>> {
+    pub(super) fn get(
+        &self,
+        gpu: &Gpu,
+        name: &str,
+        shader: &Arc<Shader>,
+        variant: &Variant,
+    ) -> Result<Arc<Pipeline>> {
         if let Some(pipeline) = lock(&self.0).get(&variant.serial) {
             return Ok(pipeline.clone());
         }
         check_limits(gpu.limits(), name, variant)?;
-        let pipeline = gpu.scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant))?;
+        let pipeline =
+            gpu.scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant))?;
         Ok(lock(&self.0).entry(variant.serial).or_insert(Arc::new(pipeline)).clone())
     }
 }
@@ -71,14 +78,17 @@ fn create(gpu: &Gpu, name: &str, shader: &Arc<Shader>, variant: &Variant) -> Pip
         let descriptor = wgpu::BindGroupLayoutDescriptor { label, entries: &entries };
         (bindings[0].group, device.create_bind_group_layout(&descriptor))
     };
-    let layouts: Vec<_> = variant.bindings.chunk_by(|a, b| a.group == b.group).map(layout_of).collect();
+    let layouts: Vec<_> =
+        variant.bindings.chunk_by(|a, b| a.group == b.group).map(layout_of).collect();
     let mut by_group = vec![None; layouts.last().map_or(0, |(group, _)| *group as usize + 1)];
     for (group, layout) in &layouts {
         by_group[*group as usize] = Some(layout);
     }
-    let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &by_group, immediate_size: 0 };
+    let layout =
+        wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &by_group, immediate_size: 0 };
     let source = wgpu::ShaderSource::Wgsl(variant.source.as_str().into());
-    let constants: Vec<_> = variant.overrides.iter().map(|(key, value)| (key.as_str(), *value)).collect();
+    let constants: Vec<_> =
+        variant.overrides.iter().map(|(key, value)| (key.as_str(), *value)).collect();
     let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label,
         layout: Some(&device.create_pipeline_layout(&layout)),
@@ -103,7 +113,9 @@ fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {
     let min_binding_size = wgpu::BufferSize::new(binding.min_bytes);
     let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size };
     let ty = match &binding.kind {
-        BindingKind::Storage { writable } => buffer(wgpu::BufferBindingType::Storage { read_only: !writable }),
+        BindingKind::Storage { writable } => {
+            buffer(wgpu::BufferBindingType::Storage { read_only: !writable })
+        }
         BindingKind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
         BindingKind::Sampled(texture) => wgpu::BindingType::Texture {
             sample_type: texture.sample_type(gpu.features()),
@@ -115,10 +127,17 @@ fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {
             format: texture.format,
             view_dimension: texture.view_dimension(),
         },
-        BindingKind::Sampler(textures) => wgpu::BindingType::Sampler(match can_filter(gpu, textures) {
-            true => wgpu::SamplerBindingType::Filtering,
-            false => wgpu::SamplerBindingType::NonFiltering,
-        }),
+        BindingKind::Sampler(textures) => {
+            wgpu::BindingType::Sampler(match can_filter(gpu, textures) {
+                true => wgpu::SamplerBindingType::Filtering,
+                false => wgpu::SamplerBindingType::NonFiltering,
+            })
+        }
     };
-    wgpu::BindGroupLayoutEntry { binding: binding.index, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+    wgpu::BindGroupLayoutEntry {
+        binding: binding.index,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty,
+        count: None,
+    }
 }

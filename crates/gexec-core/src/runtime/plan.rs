@@ -26,7 +26,8 @@ impl<R: GLayout> GPlan<R> {
         let mut graph = Graph::new(region, &options);
         let output = lower(&mut graph)?;
         let lowered = graph.finish(Visitor::with_names(&output))?;
-        let lower_again = Box::new(move |graph: &mut Graph<'_>| Ok(Visitor::with_names(&lower(graph)?)));
+        let lower_again =
+            Box::new(move |graph: &mut Graph<'_>| Ok(Visitor::with_names(&lower(graph)?)));
         Ok(Self { output, runner: Runner::new(region, lowered, options, lower_again)? })
     }
 
@@ -45,7 +46,11 @@ impl<R: GLayout> GPlan<R> {
 
     /// Records one run into `encoder`, with the uniforms and host-known lengths as they are now.
     /// Dropping the encoder is harmless.
-    pub fn encode(&mut self, region: &mut GBufferRegion, encoder: &mut wgpu::CommandEncoder) -> Result<Run> {
+    pub fn encode(
+        &mut self,
+        region: &mut GBufferRegion,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Run> {
         self.runner.encode(region, encoder)
     }
 

@@ -34,9 +34,20 @@ pub struct Readback<T> {
 }
 
 impl<T> Readback<T> {
-    pub(crate) fn new(gpu: &Gpu, signals: Vec<Arc<Signal>>, finish: impl Finish<T> + 'static) -> Self {
+    pub(crate) fn new(
+        gpu: &Gpu,
+        signals: Vec<Arc<Signal>>,
+        finish: impl Finish<T> + 'static,
+    ) -> Self {
         let (gpu, suspects) = (gpu.clone(), Vec::new());
-        Self { gpu, submission: None, signals, suspects, finish: Some(Box::new(finish)), awaited: None }
+        Self {
+            gpu,
+            submission: None,
+            signals,
+            suspects,
+            finish: Some(Box::new(finish)),
+            awaited: None,
+        }
     }
 
     pub(crate) fn submitted(mut self, submission: Option<wgpu::SubmissionIndex>) -> Self {
@@ -56,14 +67,19 @@ impl<T> Readback<T> {
     /// [`Error::NotSubmitted`].
     pub fn wait(mut self) -> Result<T> {
         if cfg!(target_family = "wasm") && self.pending().is_some() {
-            return Err(Error::invalid("`wait`", "a browser cannot block; use `.await` or `try_take`"));
+            return Err(Error::invalid(
+                "`wait`",
+                "a browser cannot block; use `.await` or `try_take`",
+            ));
         }
         let mut grace = GRACE_MILLISECONDS;
         while let Some(signal) = self.pending() {
             wait_for(&self.gpu, self.submission.clone())?;
             if !signal.is_settled() {
                 // A callback that another thread has taken is sure to come.
-                grace = grace.checked_sub((!signal.is_in_flight()).into()).ok_or(Error::NotSubmitted)?;
+                grace = grace
+                    .checked_sub((!signal.is_in_flight()).into())
+                    .ok_or(Error::NotSubmitted)?;
                 std::thread::sleep(Duration::from_millis(1));
             }
         }
@@ -80,12 +96,15 @@ impl<T> Readback<T> {
 
     fn pending(&self) -> Option<&Arc<Signal>> {
         let own = self.signals.iter().find(|signal| !signal.is_settled());
-        own.or_else(|| self.suspects.iter().flat_map(Suspect::signals).find(|run| run.is_in_flight()))
+        own.or_else(|| {
+            self.suspects.iter().flat_map(Suspect::signals).find(|run| run.is_in_flight())
+        })
     }
 
     fn take(&mut self) -> Result<T> {
         let finish = self.finish.take();
-        let finish = finish.ok_or_else(|| Error::invalid("a readback", "its value was taken before"))?;
+        let finish =
+            finish.ok_or_else(|| Error::invalid("a readback", "its value was taken before"))?;
         for signal in &self.signals {
             if let Some(Err(error)) = signal.outcome() {
                 return Err(error.clone());

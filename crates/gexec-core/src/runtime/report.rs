@@ -49,7 +49,11 @@ impl Report {
         }
         let loops = lowered.status.loops.iter().map(|each| {
             let [iterations, was_cut_off] = slot(words, each.slot);
-            LoopReport { name: lowered.labels.path(each.label), iterations, finished: was_cut_off == 0 }
+            LoopReport {
+                name: lowered.labels.path(each.label),
+                iterations,
+                finished: was_cut_off == 0,
+            }
         });
         Ok(Self { plan, overflows, loops: loops.collect() })
     }
@@ -82,11 +86,17 @@ fn slot(words: &[u32], slot: u32) -> [u32; 2] {
 }
 
 /// What the status `words` say of one possible fault.
-pub(super) fn overflow_or_error(lowered: &Lowered, fault: usize, words: &[u32]) -> Result<Option<Overflow>> {
+pub(super) fn overflow_or_error(
+    lowered: &Lowered,
+    fault: usize,
+    words: &[u32],
+) -> Result<Option<Overflow>> {
     let fault = &lowered.status.faults[fault];
     match (slot(words, fault.slot), &fault.kind) {
         ([0, _], _) => Ok(None),
-        ([needed, found], FaultKind::Failure(failure)) => Err(failure.error(&lowered.labels, needed.into(), found.into())),
+        ([needed, found], FaultKind::Failure(failure)) => {
+            Err(failure.error(&lowered.labels, needed.into(), found.into()))
+        }
         ([needed, capacity], FaultKind::Overflow { store, growth }) => Ok(Some(Overflow {
             buffer: lowered.name_of(*store),
             needed: needed as usize,

@@ -46,7 +46,12 @@ pub(super) struct Runner {
 }
 
 impl Runner {
-    pub(super) fn new(region: &mut GBufferRegion, lowered: Lowered, options: Options, lower: Lower) -> Result<Self> {
+    pub(super) fn new(
+        region: &mut GBufferRegion,
+        lowered: Lowered,
+        options: Options,
+        lower: Lower,
+    ) -> Result<Self> {
         region.sweep();
         let exports = Exports::new(region, &lowered);
         let compiled = Compiled::new(region.gpu(), lowered, &[])?;
@@ -96,14 +101,22 @@ impl Runner {
         Ok(self.report(region, run).submitted(submission))
     }
 
-    pub(super) fn encode(&mut self, region: &mut GBufferRegion, encoder: &mut wgpu::CommandEncoder) -> Result<Run> {
+    pub(super) fn encode(
+        &mut self,
+        region: &mut GBufferRegion,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Run> {
         self.check_region(region)?;
         self.was_encoded = true;
         let run = self.record(region, encoder)?;
         Ok(self.report(region, run))
     }
 
-    fn record(&mut self, region: &mut GBufferRegion, encoder: &mut wgpu::CommandEncoder) -> Result<Arc<Signal>> {
+    fn record(
+        &mut self,
+        region: &mut GBufferRegion,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Arc<Signal>> {
         self.follow(region)?;
         let (gpu, numbers) = (region.gpu(), &self.numbers);
         let Compiled { lowered, params, .. } = &mut self.compiled;
@@ -141,7 +154,11 @@ impl Runner {
     }
 
     fn check_region(&self, region: &GBufferRegion) -> Result<()> {
-        if region.id() == self.region { Ok(()) } else { Err(Error::ForeignHandle { what: "the plan".to_owned() }) }
+        if region.id() == self.region {
+            Ok(())
+        } else {
+            Err(Error::ForeignHandle { what: "the plan".to_owned() })
+        }
     }
 
     /// Catches up with the region, and works out the numbers of a run.
@@ -185,7 +202,9 @@ impl Runner {
         for overflow in report.overflows() {
             let needed = overflow.needed as u64;
             match &overflow.growth {
-                Growth::Region { id, stride } => region.reserve_bytes(*id, needed * u64::from(*stride))?,
+                Growth::Region { id, stride } => {
+                    region.reserve_bytes(*id, needed * u64::from(*stride))?
+                }
                 Growth::Made(key) => {
                     let capacity = self.options.capacities.entry(key.clone()).or_default();
                     self.must_lower |= needed > *capacity;
@@ -202,7 +221,8 @@ impl Runner {
 
     pub(super) fn limit_loop(&mut self, name: &str, max: u32) -> Result<()> {
         let Lowered { status, labels, .. } = &*self.compiled.lowered;
-        let loops: Vec<_> = status.loops.iter().map(|each| (labels.path(each.label), each.max)).collect();
+        let loops: Vec<_> =
+            status.loops.iter().map(|each| (labels.path(each.label), each.max)).collect();
         let is_meant = |path: &str| path == name || path.strip_suffix("/loop") == Some(name);
         let problem = match loops.iter().find(|(path, _)| is_meant(path)) {
             Some((path, compiled)) if max <= *compiled => {
@@ -210,15 +230,23 @@ impl Runner {
                 self.apply_loop_limits();
                 return Ok(());
             }
-            Some((_, compiled)) => format!("{max} is past its compiled maximum of {compiled}; compile it with more"),
-            None => format!("there is no such loop, only {:?}", Vec::from_iter(loops.iter().map(|(path, _)| path))),
+            Some((_, compiled)) => {
+                format!("{max} is past its compiled maximum of {compiled}; compile it with more")
+            }
+            None => format!(
+                "there is no such loop, only {:?}",
+                Vec::from_iter(loops.iter().map(|(path, _)| path))
+            ),
         };
         Err(Error::invalid(format!("limiting the loop `{name}`"), problem))
     }
 
     fn apply_loop_limits(&mut self) {
         let Lowered { status, labels, .. } = &*self.compiled.lowered;
-        let limits = status.loops.iter().map(|each| *self.loop_limits.get(&labels.path(each.label)).unwrap_or(&each.max));
+        let limits = status
+            .loops
+            .iter()
+            .map(|each| *self.loop_limits.get(&labels.path(each.label)).unwrap_or(&each.max));
         self.loop_maxima = limits.collect();
     }
 

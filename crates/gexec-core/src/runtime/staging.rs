@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, Weak};
 use bytemuck::Pod;
 use wgpu::{BufferUsages, MapMode};
 
-use super::signal::Signal;
 use super::memcpy;
+use super::signal::Signal;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::region::Backing;
@@ -143,10 +143,12 @@ impl Staging {
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
         in_signal: bool,
     ) -> Result<Arc<Lease>> {
-        let buffer = take(&self.downloads, gpu, bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
+        let buffer =
+            take(&self.downloads, gpu, bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
         copy(encoder, &buffer);
         let (signal, trigger) = Signal::new();
-        let lease = Arc::new(Lease { buffer, bytes, signal, pool: Arc::downgrade(&self.downloads) });
+        let lease =
+            Arc::new(Lease { buffer, bytes, signal, pool: Arc::downgrade(&self.downloads) });
         let mapping = lease.clone();
         encoder.map_buffer_on_submit(&lease.buffer, MapMode::Read, ..bytes, move |mapped| {
             trigger.fire(mapped.map_err(mapping_failed).and_then(|()| match in_signal {
@@ -168,7 +170,8 @@ fn take(pool: &Mutex<Idle>, gpu: &Gpu, bytes: u64, usage: BufferUsages) -> Resul
     }
     drop(idle);
     let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
-    let descriptor = wgpu::BufferDescriptor { label: Some("gexec staging"), size, usage, mapped_at_creation };
+    let descriptor =
+        wgpu::BufferDescriptor { label: Some("gexec staging"), size, usage, mapped_at_creation };
     gpu.create_buffer(&descriptor, || "a staging buffer".to_owned())
 }
 
@@ -211,7 +214,10 @@ impl Download {
         let mut items = bytemuck::try_zeroed_vec::<T>(len)
             .map_err(|()| Error::device("reading back", "the host is out of memory"))?;
         let views = self.0.iter().map(|lease| lease.view()).collect::<Result<Vec<_>>>()?;
-        memcpy::concatenate(views.iter().map(|view| &view[..]), bytemuck::cast_slice_mut(&mut items));
+        memcpy::concatenate(
+            views.iter().map(|view| &view[..]),
+            bytemuck::cast_slice_mut(&mut items),
+        );
         Ok(items)
     }
 }

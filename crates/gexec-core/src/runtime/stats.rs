@@ -32,8 +32,16 @@ impl PlanStats {
         let live: HashSet<usize> = schedule.order.iter().copied().collect();
         let maps = live.iter().flat_map(|&step| &lowered.nodes[step].fused);
         let fused = maps.filter(|map| !live.contains(map)).collect::<HashSet<_>>().len();
-        let dropped = lowered.nodes.iter().enumerate().filter(|(step, node)| !node.is_helper && !live.contains(step));
-        let pooled = lowered.stores.iter().zip(&schedule.pool.buffer_of).filter(|(_, buffer)| buffer.is_some());
+        let dropped = lowered
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(step, node)| !node.is_helper && !live.contains(step));
+        let pooled = lowered
+            .stores
+            .iter()
+            .zip(&schedule.pool.buffer_of)
+            .filter(|(_, buffer)| buffer.is_some());
         Self {
             dispatches: live.len(),
             culled: dropped.count() - fused,

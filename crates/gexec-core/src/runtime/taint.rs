@@ -62,7 +62,9 @@ impl Suspect {
 
     fn is_same(&self, other: &Self) -> bool {
         let replacer = |suspect: &Self| suspect.replaced_by.as_ref().map(Arc::as_ptr);
-        Arc::ptr_eq(&self.run, &other.run) && self.resource == other.resource && replacer(self) == replacer(other)
+        Arc::ptr_eq(&self.run, &other.run)
+            && self.resource == other.resource
+            && replacer(self) == replacer(other)
     }
 }
 
@@ -77,7 +79,9 @@ fn prune(suspects: &mut Vec<Suspect>) {
     for suspect in &mut *suspects {
         suspect.replaced_by.take_if(|run| matches!(run.outcome(), Some(Err(_))));
     }
-    suspects.retain(|suspect| !suspect.is_replaced() && (!suspect.run.is_settled() || suspect.check().is_err()));
+    suspects.retain(|suspect| {
+        !suspect.is_replaced() && (!suspect.run.is_settled() || suspect.check().is_err())
+    });
     let is_certain = |suspect: &Suspect| suspect.run.is_settled() && suspect.replaced_by.is_none();
     if let Some(latest) = suspects.iter().rposition(is_certain) {
         let later = suspects.split_off(latest);
@@ -107,7 +111,8 @@ impl Taints {
     pub(super) fn new(compiled: &Compiled, homes: &Homes, exports: &Exports) -> Self {
         let lowered = &*compiled.lowered;
         let mut is_written = vec![false; lowered.stores.len()];
-        for access in compiled.schedule.order.iter().flat_map(|&step| &lowered.steps[step].accesses) {
+        for access in compiled.schedule.order.iter().flat_map(|&step| &lowered.steps[step].accesses)
+        {
             is_written[access.resource] |= access.writes();
         }
         for (_, resource) in lowered.status.faults.iter().flat_map(|fault| &fault.origins) {
@@ -117,14 +122,23 @@ impl Taints {
             let home = homes.of(lowered, index)?;
             let views = exports.views_of(lowered, index).filter(|&view| view != home);
             let handles = [home].into_iter().chain(views).collect();
-            Some(Lasting { resource: store.resource, handles, is_written: is_written[store.resource] })
+            Some(Lasting {
+                resource: store.resource,
+                handles,
+                is_written: is_written[store.resource],
+            })
         });
         let can_fail = compiled.status.is_some() && !lowered.status.faults.is_empty();
         Self { lasting: lasting.collect(), can_fail, reached: HashMap::new() }
     }
 
     /// Updates the region's suspects for one `run`.
-    pub(super) fn spread(&mut self, region: &mut GBufferRegion, lowered: &Arc<Lowered>, run: &Arc<Signal>) -> Result<()> {
+    pub(super) fn spread(
+        &mut self,
+        region: &mut GBufferRegion,
+        lowered: &Arc<Lowered>,
+        run: &Arc<Signal>,
+    ) -> Result<()> {
         let mut before = Vec::new();
         for (index, lasting) in self.lasting.iter().enumerate() {
             let suspects = &mut region.slot_mut(lasting.handles[0])?.suspects;
@@ -156,7 +170,12 @@ impl Taints {
                 }
             }
             if self.can_fail && lasting.is_written {
-                after.push(Suspect { run: run.clone(), lowered: lowered.clone(), resource: lasting.resource, replaced_by: None });
+                after.push(Suspect {
+                    run: run.clone(),
+                    lowered: lowered.clone(),
+                    resource: lasting.resource,
+                    replaced_by: None,
+                });
             }
             for &handle in &lasting.handles {
                 region.slot_mut(handle)?.suspects.clone_from(&after);

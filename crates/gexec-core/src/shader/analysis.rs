@@ -60,7 +60,8 @@ impl Analysis {
         } else {
             this.read(spec, subgroups).map_err(wgsl_error)?;
             // Until naga has told otherwise, everything may be written.
-            this.fields = vec![FieldFacts { is_writable: true, ..Default::default() }; spec.fields.len()];
+            this.fields =
+                vec![FieldFacts { is_writable: true, ..Default::default() }; spec.fields.len()];
             let key = VariantKey::plain(spec, subgroups);
             let module = generate::module(spec, &this, &key).map_err(wgsl_error)?;
             Reflection::of_generated(name, spec, &module)?
@@ -112,7 +113,9 @@ impl Analysis {
                 writes: writes(Source::Field(index)),
                 is_writable: writes(Source::Field(index))
                     || matches!(&field.kind, FieldKind::Buffer(item) if item.has_atomics())
-                    || ["store4", "push"].iter().any(|call| self.wants(&format!("{}_{call}", field.name))),
+                    || ["store4", "push"]
+                        .iter()
+                        .any(|call| self.wants(&format!("{}_{call}", field.name))),
                 writes_length: writes(Source::Counter(index)),
                 reads_length: self.wants(&format!("{}_len", field.name)),
                 declared_full: spec.overwrites.contains(&field.name),
@@ -135,14 +138,15 @@ fn check_names(program: &str, spec: &Spec) -> Result<()> {
     let mut seen = HashSet::new();
     for field in &spec.fields {
         let name = field.name.as_str();
-        let is_argument = spec.is_per_item()
-            && matches!((name, spec.rank), ("i", _) | ("xy", 2) | ("xyz", 3));
+        let is_argument =
+            spec.is_per_item() && matches!((name, spec.rank), ("i", _) | ("xy", 2) | ("xyz", 3));
         let problem = match name_problem(name) {
             Some(problem) => problem,
             None if !seen.insert(name) => "is the name of two fields",
             None if is_argument => "is the name of the item's position",
             None if field.kind == FieldKind::Varying => {
-                let problem = "a program cannot bind a `Vec` or an `Option`; use an array or a struct";
+                let problem =
+                    "a program cannot bind a `Vec` or an `Option`; use an array or a struct";
                 return Err(Error::layout(program, name, problem));
             }
             None => continue,
@@ -156,10 +160,14 @@ fn check_names(program: &str, spec: &Spec) -> Result<()> {
         }
     }
     // An override of a whole shader may be named by its numeric `@id`.
-    let constants = spec.constants.iter().map(|(name, _)| name).filter(|_| spec.form != Form::Whole);
+    let constants =
+        spec.constants.iter().map(|(name, _)| name).filter(|_| spec.form != Form::Whole);
     for name in constants.chain(spec.aliases.iter().map(|(name, _)| name)) {
         if let Some(problem) = name_problem(name) {
-            return Err(Error::invalid(format!("program `{program}`"), format!("{name:?} {problem}")));
+            return Err(Error::invalid(
+                format!("program `{program}`"),
+                format!("{name:?} {problem}"),
+            ));
         }
     }
     Ok(())

@@ -91,7 +91,9 @@ impl Generator<'_> {
         self.module.output.tokens(&[Token { text: "} }".into(), gap: "\n", origin: Some(end) }]);
         let guard = self.guard("group");
         let call = if self.spec.rank == 1 {
-            format!("let i = workgroup_index * {x}u + local.x; if i < gexec_items() {{ {ITEM_FUNCTION}(i); }}")
+            format!(
+                "let i = workgroup_index * {x}u + local.x; if i < gexec_items() {{ {ITEM_FUNCTION}(i); }}"
+            )
         } else {
             format!(
                 "let size = gexec_size(); let at = workgroup_xyz * vec3({x}u, {y}u, {z}u) + local; \
@@ -108,18 +110,23 @@ impl Generator<'_> {
 
     fn guard_kernel(&mut self) {
         let mut tokens = std::mem::take(&mut self.main);
-        let entries = scan::level(&tokens, 0).filter(|&at| scan::matches(&tokens, at, &["@", "compute"]));
+        let entries =
+            scan::level(&tokens, 0).filter(|&at| scan::matches(&tokens, at, &["@", "compute"]));
         let signatures = entries.filter_map(|at| {
             let name = scan::find(&tokens, at, "fn")? + 1;
-            let is_meant = self.spec.entry_point.as_ref().is_none_or(|wanted| {
-                tokens.get(name).is_some_and(|name| name.is(wanted))
-            });
+            let is_meant = self
+                .spec
+                .entry_point
+                .as_ref()
+                .is_none_or(|wanted| tokens.get(name).is_some_and(|name| name.is(wanted)));
             let open = scan::find(&tokens, name, "(").filter(|_| is_meant)?;
             Some((open, scan::find(&tokens, open, "{")?))
         });
         // Without an entry point to guard, reflection says what is missing.
-        if let Some((open, body)) = { signatures }.next() {
-            let builtin = (open..body).find(|&at| scan::matches(&tokens, at, &["builtin", "(", "workgroup_id"]));
+        let signature = { signatures }.next();
+        if let Some((open, body)) = signature {
+            let builtin = (open..body)
+                .find(|&at| scan::matches(&tokens, at, &["builtin", "(", "workgroup_id"]));
             let own_id = builtin.and_then(|at| tokens.get(scan::closing(&tokens, at + 1) + 1));
             let guard = self.guard(own_id.map_or("gexec_group", |token| &token.text));
             tokens.insert(body + 1, Token::generated(guard, &tokens[body]));

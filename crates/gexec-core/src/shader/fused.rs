@@ -91,7 +91,8 @@ impl<'a> Generator<'a> {
     }
 
     fn map_loads(&mut self, stem: &str, shader: &'a Shader, inputs: &'a [Arc<Fused>], quads: bool) {
-        let inputs: Vec<String> = inputs.iter().map(|input| self.fused_loads(input, quads)).collect();
+        let inputs: Vec<String> =
+            inputs.iter().map(|input| self.fused_loads(input, quads)).collect();
         let analysis = shader.analysis(false);
         let mut parameters = vec!["i: u32".to_owned()];
         let (mut result, mut prologue) = (String::new(), String::new());
@@ -126,7 +127,9 @@ impl<'a> Generator<'a> {
             for input in &inputs {
                 self.line(format!("let {input}_quad = {input}_load4(quad);"));
             }
-            let item = |k| format!("{stem}(4u * quad + {k}u, {})", list(&|input| format!("{input}_quad[{k}]")));
+            let item = |k| {
+                format!("{stem}(4u * quad + {k}u, {})", list(&|input| format!("{input}_quad[{k}]")))
+            };
             self.line(format!("return array({}); }}", each_of_four(item, ", ")));
         }
     }

@@ -76,7 +76,13 @@ impl Generator<'_> {
         format!("gexec_{role}{}", self.next_id)
     }
 
-    pub(super) fn bind(&mut self, space: &str, name: &str, ty: impl std::fmt::Display, source: Source) {
+    pub(super) fn bind(
+        &mut self,
+        space: &str,
+        name: &str,
+        ty: impl std::fmt::Display,
+        source: Source,
+    ) {
         let binding = self.module.sources.len();
         self.module.sources.insert(name.to_owned(), source);
         self.line(format!("@group(0) @binding({binding}) var{space} {name}: {ty};"));
@@ -180,10 +186,19 @@ impl Generator<'_> {
         let pushes = self.analysis.wants(&format!("{name}_push"));
         let space = if writable { "<storage, read_write>" } else { "<storage, read>" };
         let stem = self.fresh_name("buffer");
-        let wide = self.declare_buffer(&stem, name, item, space, Source::Field(index), quads || stores_quads);
+        let wide = self.declare_buffer(
+            &stem,
+            name,
+            item,
+            space,
+            Source::Field(index),
+            quads || stores_quads,
+        );
         self.offer(&format!("{name}_store4"), |_| {
             let body = if wide {
-                format!("{stem}_wide[gexec_q] = vec4(gexec_v[0], gexec_v[1], gexec_v[2], gexec_v[3]);")
+                format!(
+                    "{stem}_wide[gexec_q] = vec4(gexec_v[0], gexec_v[1], gexec_v[2], gexec_v[3]);"
+                )
             } else {
                 each_of_four(|k| format!("{name}[4u * gexec_q + {k}u] = gexec_v[{k}];"), " ")
             };
@@ -218,7 +233,10 @@ impl Generator<'_> {
             let items = each_of_four(|k| format!("gexec_v[{k}]"), ", ");
             format!("let gexec_v = {stem}_wide[gexec_q]; return array({items});")
         } else {
-            format!("return array({});", each_of_four(|k| format!("{name}[4u * gexec_q + {k}u]"), ", "))
+            format!(
+                "return array({});",
+                each_of_four(|k| format!("{name}[4u * gexec_q + {k}u]"), ", ")
+            )
         };
         if quads {
             self.line(format!("fn {stem}_load4(gexec_q: u32) -> array<{item}, 4> {{ {body} }}"));
@@ -229,7 +247,7 @@ impl Generator<'_> {
     fn length_writers(&mut self, index: usize, name: &str, item: &WgslType, stem: &str) {
         let counter = format!("{stem}_counter");
         self.bind("<storage, read_write>", &counter, "array<atomic<u32>>", Source::Counter(index));
-        let counter = format!("&{counter}[{}]", self.word(Word::CounterWord(index)));
+        let counter = format!("&{counter}[{}]", self.word(Word::CounterIndex(index)));
         self.offer(&format!("{name}_set_len"), |_| {
             format!("(gexec_n: u32) {{ atomicStore({counter}, gexec_n); }}")
         });
@@ -266,7 +284,12 @@ impl Generator<'_> {
         // A field may well be called `min`.
         self.line("fn gexec_min(a: u32, b: u32) -> u32 { if a < b { return a; } return b; }");
         if self.key.checked {
-            self.bind("<storage, read_write>", "gexec_status", "array<atomic<u32>>", Source::Status);
+            self.bind(
+                "<storage, read_write>",
+                "gexec_status",
+                "array<atomic<u32>>",
+                Source::Status,
+            );
         }
         let words = (0..self.module.words.len()).map(|index| format!("word{index}: u32,"));
         self.line(format!("struct gexec_Params {{ {} }}", words.collect::<Vec<_>>().join(" ")));

@@ -19,11 +19,13 @@ mod variant;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
-pub(crate) use analysis::{Analysis, FieldFacts};
+pub(crate) use analysis::Analysis;
 pub(crate) use entry::FOLD_WIDTH;
 pub(crate) use fused::Fused;
 pub(crate) use rewrite::MAP_FIELDS;
-pub(crate) use variant::{Binding, BindingKind, Count, FieldKey, Source, Variant, VariantKey, Word};
+pub(crate) use variant::{
+    Binding, BindingKind, Count, FieldKey, Source, Variant, VariantKey, Word,
+};
 
 use crate::element::WgslType;
 use crate::error::Result;

@@ -54,7 +54,8 @@ impl Reflector<'_> {
         let entry_point = module.entry_points[entry].name.clone();
         let bindings = self.bindings(&module, info.get_entry_point(entry))?;
         let overrides = self.override_keys(&module, overrides)?;
-        let (workgroup_size, workgroup_bytes) = self.workgroup(&module, &info, &entry_point, &overrides)?;
+        let (workgroup_size, workgroup_bytes) =
+            self.workgroup(&module, &info, &entry_point, &overrides)?;
         Ok(Reflection { module, entry_point, overrides, bindings, workgroup_size, workgroup_bytes })
     }
 
@@ -72,7 +73,8 @@ impl Reflector<'_> {
             let entries = module.entry_points.iter().enumerate();
             entries.filter(|(_, entry)| entry.stage == naga::ShaderStage::Compute)
         };
-        let mut found = compute().filter(|(_, entry)| wanted.is_none_or(|name| *name == entry.name));
+        let mut found =
+            compute().filter(|(_, entry)| wanted.is_none_or(|name| *name == entry.name));
         if let (Some((index, _)), None) = (found.next(), found.next()) {
             return Ok(index);
         }
@@ -86,7 +88,9 @@ impl Reflector<'_> {
 
     fn field_kind(&self, variable: &GlobalVariable) -> Option<&FieldKind> {
         match (self.source_of)(variable.name.as_deref()?)? {
-            Source::Field(index) if variable.binding.is_some() => Some(&self.spec.fields[index].kind),
+            Source::Field(index) if variable.binding.is_some() => {
+                Some(&self.spec.fields[index].kind)
+            }
             _ => None,
         }
     }
@@ -102,7 +106,9 @@ impl Reflector<'_> {
             Err(format!("the layout has a `{handle}`, so declare it as {declaration}"))
         };
         let checked = match (kind, variable.space, &module.types[variable.ty].inner) {
-            (FieldKind::Buffer(item), AddressSpace::Storage { .. }, _) => twins.buffer(item, variable.ty),
+            (FieldKind::Buffer(item), AddressSpace::Storage { .. }, _) => {
+                twins.buffer(item, variable.ty)
+            }
             (FieldKind::Buffer(_), ..) => wrong_kind("GBuffer", "`var<storage>`"),
             (FieldKind::Uniform(ty), AddressSpace::Uniform, _) => twins.value(ty, variable.ty, ""),
             (FieldKind::Uniform(_), ..) => wrong_kind("GUniform", "`var<uniform>`"),
@@ -129,14 +135,16 @@ impl Reflector<'_> {
         let mut bindings = Vec::new();
         for (handle, variable) in module.global_variables.iter() {
             let used = uses[handle];
-            let is_resource = variable.binding.is_some() || variable.space == AddressSpace::Immediate;
+            let is_resource =
+                variable.binding.is_some() || variable.space == AddressSpace::Immediate;
             if used.is_empty() || !is_resource {
                 continue;
             }
             let name = variable.name.as_deref().unwrap_or_default();
             let (Some(place), Some(source)) = (&variable.binding, (self.source_of)(name)) else {
                 let names: Vec<_> = self.spec.fields.iter().map(|field| &field.name).collect();
-                let problem = format!("the shader uses it, but the layout has only {names:?}; add a field");
+                let problem =
+                    format!("the shader uses it, but the layout has only {names:?}; add a field");
                 return Err(Error::layout(self.name, name, problem));
             };
             let inner = &module.types[variable.ty].inner;
@@ -144,13 +152,16 @@ impl Reflector<'_> {
                 (AddressSpace::Storage { access }, ..) => {
                     BindingKind::Storage { writable: access.contains(StorageAccess::STORE) }
                 }
-                (_, TypeInner::Image { class: ImageClass::Storage { access, .. }, .. }, Some(ty)) => {
-                    BindingKind::StorageTexture(ty, texture_access(*access))
-                }
+                (
+                    _,
+                    TypeInner::Image { class: ImageClass::Storage { access, .. }, .. },
+                    Some(ty),
+                ) => BindingKind::StorageTexture(ty, texture_access(*access)),
                 (.., Some(ty)) => BindingKind::Sampled(ty),
                 (_, TypeInner::Sampler { .. }, _) => {
                     let pairs = uses.sampling_set.iter().filter(|pair| pair.sampler == handle);
-                    let textures = pairs.filter_map(|p| texture_of(&module.global_variables[p.image]));
+                    let textures =
+                        pairs.filter_map(|p| texture_of(&module.global_variables[p.image]));
                     BindingKind::Sampler(textures.collect())
                 }
                 _ => BindingKind::Uniform,
@@ -172,7 +183,11 @@ impl Reflector<'_> {
     }
 
     /// wgpu knows an override that has an `@id` by that number alone.
-    fn override_keys(&self, module: &naga::Module, given: &[(String, f64)]) -> Result<Vec<(String, f64)>> {
+    fn override_keys(
+        &self,
+        module: &naga::Module,
+        given: &[(String, f64)],
+    ) -> Result<Vec<(String, f64)>> {
         let key_of = |name: &String| {
             module.overrides.iter().find_map(|(_, declared)| {
                 let id = declared.id.map(|id| id.to_string());
@@ -181,7 +196,10 @@ impl Reflector<'_> {
             })
         };
         let missing = |name: &String| self.unplaced(format!("there is no override {name:?}"));
-        given.iter().map(|(name, value)| Ok((key_of(name).ok_or_else(|| missing(name))?, *value))).collect()
+        given
+            .iter()
+            .map(|(name, value)| Ok((key_of(name).ok_or_else(|| missing(name))?, *value)))
+            .collect()
     }
 
     /// The workgroup's size and its bytes of memory, both of which overrides can decide.
@@ -225,7 +243,9 @@ fn is_texture(inner: &TypeInner, ty: TextureType) -> bool {
                     | (naga::ScalarKind::Sint, wgpu::TextureSampleType::Sint)
             ),
             // naga and wgpu give the formats the same names.
-            ImageClass::Storage { format, .. } => format!("{format:?}") == format!("{:?}", ty.format),
+            ImageClass::Storage { format, .. } => {
+                format!("{format:?}") == format!("{:?}", ty.format)
+            }
             _ => false,
         }
 }

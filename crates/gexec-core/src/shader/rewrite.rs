@@ -71,7 +71,8 @@ pub(super) fn is_only_indexed(tokens: &[Token], name: &str) -> bool {
 
 /// Whether something other than the module-scope variable may go by `name`.
 pub(super) fn may_be_shadowed(tokens: &[Token], name: &str) -> bool {
-    uses(tokens, name).any(|at| !scan::matches(tokens, at + 1, &["["]) && !scan::is_borrowed(tokens, at))
+    uses(tokens, name)
+        .any(|at| !scan::matches(tokens, at + 1, &["["]) && !scan::is_borrowed(tokens, at))
 }
 
 /// Replaces `name[` by `before` and the matching `]` by `after`.

@@ -41,7 +41,10 @@ impl Twins<'_> {
             }
             missing => format!("use a type with {missing} more bytes, such as a vector of four"),
         };
-        Err(format!("{}`{item}` has a stride of {rust} bytes in Rust and {wgsl} in WGSL; {cure}", at(path)))
+        Err(format!(
+            "{}`{item}` has a stride of {rust} bytes in Rust and {wgsl} in WGSL; {cure}",
+            at(path)
+        ))
     }
 
     /// Checks one value. `path` is the field that leads to it.
@@ -52,22 +55,29 @@ impl Twins<'_> {
         };
         let has = |size: &ArraySize, n: usize| matches!(size, ArraySize::Constant(c) if c.get() as usize == n);
         let agree = match (rust.shape(), &self.0.types[wgsl].inner) {
-            (Shape::Scalar(name) | Shape::Atomic(name), &(TypeInner::Scalar(s) | TypeInner::Atomic(s))) => {
-                is(name, s)
-            }
+            (
+                Shape::Scalar(name) | Shape::Atomic(name),
+                &(TypeInner::Scalar(s) | TypeInner::Atomic(s)),
+            ) => is(name, s),
             (Shape::Vector("u32", 2), TypeInner::Scalar(s) | TypeInner::Atomic(s)) => s.width == 8,
             (&Shape::Vector(name, n), &TypeInner::Vector { size, scalar }) => {
                 size as usize == n && is(name, scalar)
             }
-            (&Shape::Matrix { columns: c, rows: r }, &TypeInner::Matrix { columns, rows, scalar }) => {
-                (columns as usize, rows as usize) == (c, r) && is("f32", scalar)
-            }
+            (
+                &Shape::Matrix { columns: c, rows: r },
+                &TypeInner::Matrix { columns, rows, scalar },
+            ) => (columns as usize, rows as usize) == (c, r) && is("f32", scalar),
             (shape, TypeInner::Array { base, size, stride }) => match as_array(shape) {
                 Some((item, n)) if has(size, n) => return self.items(&item, *base, *stride, path),
                 _ => false,
             },
             (Shape::Struct { name, members }, TypeInner::Struct { members: twins, .. }) => {
-                return self.members(if path.is_empty() { name } else { path }, rust, members, twins);
+                return self.members(
+                    if path.is_empty() { name } else { path },
+                    rust,
+                    members,
+                    twins,
+                );
             }
             _ => false,
         };
@@ -75,7 +85,10 @@ impl Twins<'_> {
             return Ok(());
         }
         let found = self.0.to_ctx().type_to_string(wgsl);
-        Err(format!("{}Rust has `{rust}` but WGSL has `{found}`; make them the same type", at(path)))
+        Err(format!(
+            "{}Rust has `{rust}` but WGSL has `{found}`; make them the same type",
+            at(path)
+        ))
     }
 
     fn members(
@@ -91,14 +104,19 @@ impl Twins<'_> {
             let by_name = twins.iter().position(|twin| twin.name.as_ref() == Some(name));
             let index = by_name.or_else(|| twins.iter().position(|t| t.offset as usize == *offset));
             let index = index.ok_or_else(|| {
-                format!("{}WGSL has no field of this name, nor one at byte {offset}; add it", at(&path))
+                format!(
+                    "{}WGSL has no field of this name, nor one at byte {offset}; add it",
+                    at(&path)
+                )
             })?;
             matched[index] = true;
             self.value(ty, twins[index].ty, &path)?;
             let wgsl = twins[index].offset as usize;
             if wgsl != *offset {
                 let cure = match wgsl.checked_sub(*offset) {
-                    Some(missing) => format!("add {missing} bytes of padding before it in Rust, or "),
+                    Some(missing) => {
+                        format!("add {missing} bytes of padding before it in Rust, or ")
+                    }
                     None => String::new(),
                 };
                 return Err(format!(
@@ -110,10 +128,14 @@ impl Twins<'_> {
         // What is left in WGSL must lie in Rust's padding.
         for (twin, _) in twins.iter().zip(matched).filter(|(_, matched)| !matched) {
             let offset = twin.offset as usize;
-            let taken = members.iter().any(|m| (m.offset..m.offset + m.ty.size()).contains(&offset));
+            let taken =
+                members.iter().any(|m| (m.offset..m.offset + m.ty.size()).contains(&offset));
             if taken || offset >= rust.size() {
                 let path = format!("{owner}.{}", twin.name.as_deref().unwrap_or_default());
-                return Err(format!("{}WGSL has it at byte {offset} but Rust lacks it; add it", at(&path)));
+                return Err(format!(
+                    "{}WGSL has it at byte {offset} but Rust lacks it; add it",
+                    at(&path)
+                ));
             }
         }
         Ok(())

@@ -76,7 +76,7 @@ pub(crate) enum Word {
     /// The first index of a field that checked mode reports.
     Bound(usize),
     /// Which word of its counter buffer holds a field's length.
-    CounterWord(usize),
+    CounterIndex(usize),
     Iteration,
     /// The first status word of the node's index checks.
     CheckSlot,
@@ -84,7 +84,9 @@ pub(crate) enum Word {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum BindingKind {
-    Storage { writable: bool },
+    Storage {
+        writable: bool,
+    },
     Uniform,
     Sampled(TextureType),
     StorageTexture(TextureType, wgpu::StorageTextureAccess),
@@ -111,7 +113,10 @@ pub(crate) struct Binding {
 impl Binding {
     /// Whether wgpu takes it as written, which goes by the declaration and not by the use.
     pub(crate) fn is_exclusive(&self) -> bool {
-        matches!(self.kind, BindingKind::Storage { writable: true } | BindingKind::StorageTexture(..))
+        matches!(
+            self.kind,
+            BindingKind::Storage { writable: true } | BindingKind::StorageTexture(..)
+        )
     }
 }
 
@@ -130,7 +135,12 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    pub(super) fn new(name: &str, spec: &Spec, analysis: &Analysis, key: &VariantKey) -> Result<Self> {
+    pub(super) fn new(
+        name: &str,
+        spec: &Spec,
+        analysis: &Analysis,
+        key: &VariantKey,
+    ) -> Result<Self> {
         let (reflection, mut source, words) = if spec.form == Form::Whole {
             let output = Output::verbatim(&spec.pieces[0].text);
             (Reflection::of_whole(name, spec, &output)?, output.text, Vec::new())
@@ -143,8 +153,9 @@ impl Variant {
         if key.browser && key.subgroups && spec.form != Form::Whole {
             source.insert_str(0, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
         }
-        let Reflection { entry_point, overrides, bindings, workgroup_size, workgroup_bytes, .. } =
-            reflection;
+        let Reflection {
+            entry_point, overrides, bindings, workgroup_size, workgroup_bytes, ..
+        } = reflection;
         Ok(Self {
             serial: next_serial(),
             source,

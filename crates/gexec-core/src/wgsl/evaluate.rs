@@ -38,7 +38,8 @@ impl Constants {
         for at in scan::level(tokens, 0).filter(|&at| tokens[at].is("const")) {
             let conditional = at > 0 && (tokens[at - 1].is(")") || tokens[at - 1].is("else"));
             let bounds = scan::find(tokens, at, "=").zip(scan::find(tokens, at, ";"));
-            if let Some((equals, end)) = bounds.filter(|(equals, end)| equals < end && !conditional) {
+            if let Some((equals, end)) = bounds.filter(|(equals, end)| equals < end && !conditional)
+            {
                 self.declared.insert(tokens[at + 1].text.clone(), tokens[equals + 1..end].to_vec());
             }
         }

@@ -172,7 +172,8 @@ mod tests {
 
     #[test]
     fn jumps_out_of_an_unrolled_loop_are_refused() {
-        let around = |body: &str| expand(&format!("@unroll for (var k = 0; k < 2; k++) {{{body}}}"));
+        let around =
+            |body: &str| expand(&format!("@unroll for (var k = 0; k < 2; k++) {{{body}}}"));
         assert!(around("if x { break; }").unwrap_err().contains("cannot `break`"));
         assert!(around("switch x { default { continue; } }").is_err());
         assert!(around("loop { break; } switch x { default { break; } }").is_ok());

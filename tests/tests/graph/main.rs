@@ -1,0 +1,3 @@
+//! Programs, executions, regions and plans, without the stock programs.
+
+mod basics;
