@@ -10,7 +10,7 @@ use crate::interner::Interner;
 const LONGEST_PATH: usize = 32;
 
 /// A node or a group. All iterations of a loop have the same labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Label(usize);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,17 +29,22 @@ impl Labels {
         &self.0[label.0].name
     }
 
+    pub(crate) fn group(&self, label: Label) -> Option<Label> {
+        self.0[label.0].group
+    }
+
+    /// Such as `blur#2`.
+    pub(crate) fn short(&self, label: Label) -> String {
+        match &self.0[label.0] {
+            Part { name, ordinal: 1, .. } => name.to_string(),
+            Part { name, ordinal, .. } => format!("{name}#{ordinal}"),
+        }
+    }
+
     /// Such as `step/blur#2`.
     pub(crate) fn path(&self, label: Label) -> String {
-        let outwards =
-            std::iter::successors(Some(&self.0[label.0]), |part| Some(&self.0[part.group?.0]));
-        let mut parts: Vec<String> = outwards
-            .take(LONGEST_PATH)
-            .map(|Part { name, ordinal, .. }| match ordinal {
-                1 => name.to_string(),
-                _ => format!("{name}#{ordinal}"),
-            })
-            .collect();
+        let outwards = std::iter::successors(Some(label), |&label| self.group(label));
+        let mut parts: Vec<_> = outwards.take(LONGEST_PATH).map(|part| self.short(part)).collect();
         parts.reverse();
         parts.join("/")
     }

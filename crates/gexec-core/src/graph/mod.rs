@@ -40,7 +40,7 @@ use std::sync::Arc;
 
 pub(crate) use finish::{Export, Lowered};
 pub use flag::Flag;
-pub(crate) use labels::Label;
+pub(crate) use labels::{Label, Labels};
 pub(crate) use launch::Launch;
 pub(crate) use node::{Arg, Block, Node};
 pub(crate) use resources::Origin;

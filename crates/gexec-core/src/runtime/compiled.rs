@@ -19,9 +19,9 @@ pub(super) struct Dispatch {
     pub(super) name: Arc<str>,
 }
 
-pub(super) struct Compiled {
-    pub(super) lowered: Arc<Lowered>,
-    pub(super) schedule: Schedule,
+pub(crate) struct Compiled {
+    pub(crate) lowered: Arc<Lowered>,
+    pub(crate) schedule: Schedule,
     /// One for each step of the schedule's order.
     pub(super) dispatches: Vec<Dispatch>,
     pub(super) pool: Vec<wgpu::Buffer>,

@@ -24,6 +24,7 @@ mod stats;
 mod taint;
 
 pub(crate) use bind::REMEMBERED_BINDINGS;
+pub(crate) use compiled::Compiled;
 pub(crate) use pipelines::{Pipelines, can_filter};
 pub use plan::GPlan;
 pub use readback::Readback;

@@ -1,9 +1,10 @@
 use std::fmt;
 
 use super::runner::Runner;
-use super::{PlanStats, Report, Run};
+use super::{PlanStats, Readback, Report, Run};
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::inspect::Profile;
 use crate::layout::{GLayout, Visitor};
 use crate::region::GBufferRegion;
 
@@ -69,6 +70,14 @@ impl<R: GLayout> GPlan<R> {
     /// `name` is [the loop's](crate::LoopReport::name), or that of the group round it.
     pub fn limit_loop(&mut self, name: &str, max: u32) -> Result<()> {
         self.runner.limit_loop(name, max)
+    }
+
+    /// Submits one run, as [`run`](Self::run) does, with GPU timestamps round its dispatches.
+    /// The device needs the feature `TIMESTAMP_QUERY`.
+    ///
+    /// Without `TIMESTAMP_QUERY_INSIDE_PASSES`, each dispatch of this run gets a pass of its own.
+    pub fn profile(&mut self, region: &mut GBufferRegion) -> Result<Readback<Profile>> {
+        self.runner.profile(region)
     }
 
     /// The size of the plan, and what it has created.

@@ -56,6 +56,22 @@ impl<T> Readback<T> {
         self
     }
 
+    /// What `finish` makes once this has succeeded and `signals`, of the same submission, have
+    /// settled too.
+    pub(crate) fn followed_by<U>(
+        mut self,
+        signals: Vec<Arc<Signal>>,
+        finish: impl Finish<U> + 'static,
+    ) -> Readback<U>
+    where
+        T: 'static,
+    {
+        let (gpu, submission) = (self.gpu.clone(), self.submission.clone());
+        let signals = [self.signals.clone(), signals].concat();
+        Readback::new(&gpu, signals, move || self.take().and_then(|_| finish()))
+            .submitted(submission)
+    }
+
     pub(crate) fn unless_faulty(mut self, suspects: Vec<Suspect>) -> Self {
         self.suspects = suspects;
         self

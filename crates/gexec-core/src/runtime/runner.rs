@@ -1,5 +1,7 @@
 //! A plan without its types: keeps it fit for its region, and runs it.
 
+mod inspect;
+
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
@@ -12,6 +14,7 @@ use super::taint::Taints;
 use super::{PlanStats, Readback, Report, Run, encode};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Growth, Lowered, Options};
+use crate::inspect::Timer;
 use crate::layout::Visitor;
 use crate::region::GBufferRegion;
 
@@ -94,8 +97,17 @@ impl Runner {
             wait_for(&gpu, submission)?;
         }
         let mut encoder = gpu.encoder("gexec run");
-        let run = self.record(region, &mut encoder)?;
-        let submission = gpu.submit("running a plan", encoder)?;
+        let run = self.record(region, &mut encoder, None)?;
+        self.submit(region, encoder, run)
+    }
+
+    fn submit(
+        &mut self,
+        region: &GBufferRegion,
+        encoder: wgpu::CommandEncoder,
+        run: Arc<Signal>,
+    ) -> Result<Run> {
+        let submission = region.gpu().submit("running a plan", encoder)?;
         self.compiled.params.mark_uploaded();
         self.in_flight.push_back((run.clone(), submission.clone()));
         Ok(self.report(region, run).submitted(submission))
@@ -108,7 +120,7 @@ impl Runner {
     ) -> Result<Run> {
         self.check_region(region)?;
         self.was_encoded = true;
-        let run = self.record(region, encoder)?;
+        let run = self.record(region, encoder, None)?;
         Ok(self.report(region, run))
     }
 
@@ -116,6 +128,7 @@ impl Runner {
         &mut self,
         region: &mut GBufferRegion,
         encoder: &mut wgpu::CommandEncoder,
+        timer: Option<&mut Timer>,
     ) -> Result<Arc<Signal>> {
         self.follow(region)?;
         let (gpu, numbers) = (region.gpu(), &self.numbers);
@@ -131,7 +144,7 @@ impl Runner {
         if let Some(status) = &self.compiled.status {
             encoder.clear_buffer(status, 0, None);
         }
-        encode::passes(&self.compiled, &self.bindings.groups, numbers, encoder);
+        encode::passes(&self.compiled, &self.bindings.groups, numbers, encoder, timer);
         let signal = match &self.compiled.status {
             Some(status) => gpu.staging().download_status(gpu, encoder, status)?,
             None => {

@@ -1,0 +1,161 @@
+//! Writes timestamps round the dispatches of one run, and reads them back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use wgpu::{BufferUsages, Features};
+
+use super::profile::{Measured, Profile};
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::graph::{Arg, Lowered, Node};
+use crate::region::{Backing, GBufferRegion};
+use crate::runtime::{Compiled, Download};
+
+/// The queries in one set. It is even, so the two of a pass are never in different sets.
+const SET_SIZE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
+const STAMP_BYTES: u64 = wgpu::QUERY_SIZE as u64;
+
+pub(crate) struct Timer {
+    lowered: Arc<Lowered>,
+    is_inside_passes: bool,
+    sets: Vec<wgpu::QuerySet>,
+    written: u32,
+    /// The step of each dispatch that will be recorded, with the bytes that it binds.
+    dispatches: Vec<(usize, u64)>,
+    nanoseconds_per_tick: f64,
+}
+
+impl Timer {
+    /// For one run of `compiled` with these `numbers`.
+    pub(crate) fn new(
+        region: &GBufferRegion,
+        compiled: &Compiled,
+        numbers: &[u64],
+    ) -> Result<Self> {
+        let (gpu, lowered) = (region.gpu(), compiled.lowered.clone());
+        if !gpu.features().contains(Features::TIMESTAMP_QUERY) {
+            let problem = "the device has no timestamps; make it with the feature \
+                           TIMESTAMP_QUERY, as `Gpu::request` does where the adapter has it";
+            return Err(Error::invalid("profiling a plan", problem));
+        }
+        let steps = compiled.schedule.order.iter().map(|&step| (step, &lowered.nodes[step]));
+        let dispatches = steps
+            .filter(|(_, node)| node.is_recorded(numbers))
+            .map(|(step, node)| Ok((step, bytes_bound(region, node, numbers)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let is_inside_passes = gpu.features().contains(Features::TIMESTAMP_QUERY_INSIDE_PASSES);
+        let stamps = match dispatches.len() as u32 {
+            0 => 0,
+            count if is_inside_passes => count + 1,
+            count => 2 * count,
+        };
+        let new_set = |first: u32| {
+            gpu.device().create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("gexec timestamps"),
+                ty: wgpu::QueryType::Timestamp,
+                count: (stamps - first).min(SET_SIZE),
+            })
+        };
+        let sets = gpu.scoped(
+            || "profiling a plan".to_owned(),
+            || (0..stamps).step_by(SET_SIZE as usize).map(new_set).collect(),
+        )?;
+        let nanoseconds_per_tick = gpu.queue().get_timestamp_period().into();
+        Ok(Self { lowered, is_inside_passes, sets, written: 0, dispatches, nanoseconds_per_tick })
+    }
+
+    /// Whether only a pass can be timed, so that each dispatch needs its own.
+    pub(crate) fn splits_passes(&self) -> bool {
+        !self.is_inside_passes
+    }
+
+    /// The timestamps of the next pass, if it is the pass that is timed.
+    pub(crate) fn round_pass(&mut self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let (query_set, index) = self.splits_passes().then(|| self.take(2))?;
+        Some(wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(index),
+            end_of_pass_write_index: Some(index + 1),
+        })
+    }
+
+    /// Each dispatch starts where the one before it ends, so only the first needs a stamp.
+    pub(crate) fn before_dispatch(&mut self, pass: &mut wgpu::ComputePass<'_>) {
+        if self.written == 0 {
+            self.after_dispatch(pass);
+        }
+    }
+
+    pub(crate) fn after_dispatch(&mut self, pass: &mut wgpu::ComputePass<'_>) {
+        if self.is_inside_passes {
+            let (set, index) = self.take(1);
+            pass.write_timestamp(set, index);
+        }
+    }
+
+    fn take(&mut self, count: u32) -> (&wgpu::QuerySet, u32) {
+        let first = self.written;
+        self.written += count;
+        (&self.sets[(first / SET_SIZE) as usize], first % SET_SIZE)
+    }
+
+    /// Records the way of the timestamps to the host.
+    pub(crate) fn download(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Download> {
+        let size = u64::from(self.written) * STAMP_BYTES;
+        let descriptor = wgpu::BufferDescriptor {
+            label: Some("gexec timestamps"),
+            size,
+            usage: BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
+            mapped_at_creation: false,
+        };
+        let buffer = gpu.create_buffer(&descriptor, || "the timestamps of a run".to_owned())?;
+        for (set, first) in self.sets.iter().zip((0..self.written).step_by(SET_SIZE as usize)) {
+            let queries = 0..(self.written - first).min(SET_SIZE);
+            encoder.resolve_query_set(set, queries, &buffer, u64::from(first) * STAMP_BYTES);
+        }
+        gpu.staging().download(gpu, encoder, &Backing { buffer, offset: 0 }, size)
+    }
+
+    /// The profile, once `stamps` has arrived.
+    pub(crate) fn finish(self, stamps: &Download) -> Result<Profile> {
+        let mut stamps = stamps.to_vec::<u64>(self.written as usize)?;
+        // Passes may overlap, and a GPU that changes its power state may reset its clock.
+        for index in 1..stamps.len() {
+            stamps[index] = stamps[index].max(stamps[index - 1]);
+        }
+        let time =
+            |ticks: u64| Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64);
+        let spans = stamps.windows(2).step_by(if self.is_inside_passes { 1 } else { 2 });
+        let measured = self.dispatches.iter().zip(spans).map(|(&(step, bytes), span)| Measured {
+            label: self.lowered.nodes[step].label,
+            span: time(span[0] - stamps[0])..time(span[1] - stamps[0]),
+            bytes,
+        });
+        Ok(Profile::new(&self.lowered.labels, measured.collect()))
+    }
+}
+
+/// A buffer that is bound twice, as it is for wide loads, counts once.
+fn bytes_bound(region: &GBufferRegion, node: &Node, numbers: &[u64]) -> Result<u64> {
+    let (mut total, mut counted) = (0, Vec::new());
+    for arg in &node.args {
+        match *arg {
+            Arg::Buffer { store, bytes } if !counted.contains(&store) => {
+                counted.push(store);
+                total += bytes.of(numbers);
+            }
+            Arg::Texture(id) => {
+                let slot = region.texture_slot(id)?;
+                let texel = slot.view().texture().format().block_copy_size(None).unwrap_or(0);
+                total += slot.size().into_iter().chain([texel]).map(u64::from).product::<u64>();
+            }
+            _ => {}
+        }
+    }
+    Ok(total)
+}
