@@ -49,7 +49,7 @@ mod wgsl;
 pub use bytemuck;
 pub use element::{Atomic, GStruct, StructType, WgslType};
 pub use error::{Error, Result};
-pub use execution::{GExecution, IntoExecution, Params};
+pub use execution::{GExecution, HostLayout, IntoExecution, Params};
 pub use gpu::Gpu;
 pub use graph::{Flag, Graph, MAX_NODES, Size};
 pub use handle::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};

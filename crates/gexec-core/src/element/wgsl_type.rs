@@ -44,6 +44,17 @@ impl WgslType {
         StructType { name: name.to_owned(), members: Vec::new(), size: size_of::<T>() }
     }
 
+    /// Whether there is an `f32` anywhere in it, whose sums depend on their order.
+    pub fn has_floats(&self) -> bool {
+        let is_float = |part: &&Self| {
+            matches!(
+                part.shape(),
+                Shape::Scalar("f32") | Shape::Vector("f32", _) | Shape::Matrix { .. }
+            )
+        };
+        self.parts().iter().any(is_float)
+    }
+
     pub(crate) fn shape(&self) -> &Shape {
         &self.shape
     }

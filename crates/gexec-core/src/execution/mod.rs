@@ -1,5 +1,6 @@
 //! Executions: recipes that add nodes to a graph.
 
+mod apply;
 mod recipe;
 
 use std::fmt;
@@ -7,6 +8,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use apply::HostLayout;
 use recipe::{Call, Recipe, Step, unbox};
 
 use crate::error::Result;

@@ -81,6 +81,7 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
     }
 
     /// Declares `alias name` for the WGSL twin of `T`, so that one source serves many types.
+    /// `name_to_words` and `name_from_words` convert it to and from an `array` of `u32`.
     pub fn alias<T: GStruct>(mut self, name: &str) -> Self {
         self.spec.aliases.retain(|(earlier, _)| earlier != name);
         self.spec.aliases.push((name.to_owned(), WgslType::of::<T>()));

@@ -114,6 +114,8 @@ impl Generator<'_> {
         }
         for (name, ty) in &self.spec.aliases {
             self.alias(name, ty);
+            self.offer(&format!("{name}_to_words"), |_| super::words::to_words(ty));
+            self.offer(&format!("{name}_from_words"), |_| super::words::from_words(ty));
         }
     }
 

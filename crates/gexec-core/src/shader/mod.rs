@@ -15,6 +15,7 @@ mod rewrite;
 mod structs;
 mod twin;
 mod variant;
+mod words;
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, Weak};

@@ -1,0 +1,73 @@
+//! From slices to `Vec`s in one call.
+
+use super::GExecution;
+use crate::element::GStruct;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::handle::GBuffer;
+use crate::layout::GLayout;
+use crate::region::GBufferRegion;
+
+/// A layout that [`GExecution::apply`] can fill and read: a buffer, or a tuple of such layouts.
+pub trait HostLayout: GLayout {
+    /// A slice for each buffer.
+    type Slices<'a>;
+    /// A `Vec` for each buffer.
+    type Vecs;
+
+    /// Makes the buffers in `region`.
+    fn upload(region: &mut GBufferRegion, slices: Self::Slices<'_>) -> Result<Self>;
+
+    /// Blocks until the buffers have been read.
+    fn download(&self, region: &GBufferRegion) -> Result<Self::Vecs>;
+}
+
+impl<T: GStruct> HostLayout for GBuffer<T> {
+    type Slices<'a> = &'a [T];
+    type Vecs = Vec<T>;
+
+    fn upload(region: &mut GBufferRegion, slice: &[T]) -> Result<Self> {
+        region.upload(slice)
+    }
+
+    fn download(&self, region: &GBufferRegion) -> Result<Vec<T>> {
+        region.read(*self)?.wait()
+    }
+}
+
+macro_rules! tuples {
+    ($(($($part:ident $index:tt),+))*) => {$(
+        impl<$($part: HostLayout),+> HostLayout for ($($part,)+) {
+            type Slices<'a> = ($($part::Slices<'a>,)+);
+            type Vecs = ($($part::Vecs,)+);
+
+            fn upload(region: &mut GBufferRegion, slices: Self::Slices<'_>) -> Result<Self> {
+                Ok(($($part::upload(region, slices.$index)?,)+))
+            }
+
+            fn download(&self, region: &GBufferRegion) -> Result<Self::Vecs> {
+                Ok(($(self.$index.download(region)?,)+))
+            }
+        }
+    )*};
+}
+
+tuples! {
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+}
+
+impl<L: HostLayout, R: HostLayout> GExecution<(), L, R> {
+    /// Uploads `input`, runs once, and blocks until the result has been read back.
+    ///
+    /// The transfers take far longer than most programs. To run again or to go on with the
+    /// result, keep the data in a [`GBufferRegion`] and [`compile`](Self::compile).
+    pub fn apply(&self, gpu: &Gpu, input: L::Slices<'_>) -> Result<R::Vecs> {
+        let mut region = GBufferRegion::new(gpu);
+        let layout = L::upload(&mut region, input)?;
+        let mut plan = self.compile(&mut region, &(), layout)?;
+        let run = plan.run(&mut region)?;
+        let result = plan.output().download(&region)?;
+        run.wait().map(|_| result)
+    }
+}
