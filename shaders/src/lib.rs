@@ -27,3 +27,51 @@ pub mod core {
         STORE_COUNT = "store_count",
     );
 }
+
+/// The layers that the stock kernels share.
+pub mod shared {
+    sources!("shared":
+        CHAIN = "chain",
+        PLAIN_LOADS = "plain_loads",
+        SUBGROUP = "subgroup",
+        SWEEP = "sweep",
+        TICKET = "ticket",
+        TILES = "tiles",
+        WORKGROUP = "workgroup",
+    );
+}
+
+/// Scans.
+pub mod scan {
+    sources!("scan": SCAN = "scan");
+}
+
+/// Reductions.
+pub mod reduce {
+    sources!("reduce": COMMUTATIVE = "commutative", ORDERED = "ordered");
+}
+
+/// Compaction.
+pub mod compact {
+    sources!("compact": COMPACT = "compact");
+}
+
+/// Histograms.
+pub mod histogram {
+    sources!("histogram":
+        EVEN_FLOATS = "even_floats",
+        EVEN_INTEGERS = "even_integers",
+        HISTOGRAM = "histogram",
+    );
+}
+
+/// The radix sort.
+pub mod sort {
+    sources!("sort":
+        COUNT = "count",
+        DIGITS = "digits",
+        LOOK_BACK = "look_back",
+        RANK = "rank",
+        SCATTER = "scatter",
+    );
+}

@@ -1,0 +1,97 @@
+// The prefix of a tile in a single pass: decoupled look-back, with the fallback of Smith, Levien
+// and Owens, "Decoupled Fallback" (SPAA 2025).
+//
+// Each tile posts its own total, and then the total up to its end. Only what is in one atomic word
+// passes safely between workgroups, so each word has 16 bits of the item beside its state, and an
+// entry counts when all its states agree. `CHAIN_WINDOW` invocations each poll one earlier tile.
+// If one has not posted after `CHAIN_POLLS` tries, this workgroup computes its total itself.
+
+const CHAIN_EMPTY = 0u;
+const CHAIN_OWN_TOTAL = 1u;
+const CHAIN_INCLUSIVE = 2u;
+
+struct chain_entry {
+    state: u32,
+    item: op_item,
+}
+
+// Of the nearest polled tile that ends the walk: twice its end, plus 1 if it has stalled.
+var<workgroup> chain_stop: atomic<u32>;
+
+// The ticket counter comes first.
+fn chain_start(tile: u32) -> u32 {
+    return (tile + 1u) * 2u * OP_WORDS;
+}
+
+fn chain_post(tile: u32, state: u32, item: op_item) {
+    if workgroup_thread == 0u && reports(tile) {
+        let words = op_item_to_words(item);
+        @unroll for (var w = 0u; w < OP_WORDS; w++) {
+            atomicStore(&chain[chain_start(tile) + 2u * w], (state << 16u) | (words[w] & 0xffffu));
+            atomicStore(&chain[chain_start(tile) + 2u * w + 1u], (state << 16u) | (words[w] >> 16u));
+        }
+    }
+}
+
+fn chain_poll(tile: u32) -> chain_entry {
+    for (var polls = 0u; polls < CHAIN_POLLS; polls++) {
+        var words: array<u32, OP_WORDS>;
+        var states = 3u;
+        @unroll for (var w = 0u; w < OP_WORDS; w++) {
+            let low = atomicLoad(&chain[chain_start(tile) + 2u * w]);
+            let high = atomicLoad(&chain[chain_start(tile) + 2u * w + 1u]);
+            words[w] = (low & 0xffffu) | (high << 16u);
+            states &= (low & high) >> 16u;
+        }
+        if states != CHAIN_EMPTY {
+            return chain_entry(states, op_item_from_words(words));
+        }
+    }
+    return chain_entry(CHAIN_EMPTY, op_identity());
+}
+
+// Call it before the barriers that precede `chain_prefix`.
+fn chain_reset() {
+    if workgroup_thread == 0u {
+        atomicStore(&chain_stop, 0u);
+    }
+}
+
+// A plain loop, because it is rare and the tile's own items are holding the registers.
+fn chain_recompute(tile: u32) -> op_item {
+    var total = op_identity();
+    for (var k = 0u; k < 4u * ROWS; k++) {
+        total = op_combine(total, tile_load(tile * TILE + workgroup_thread * 4u * ROWS + k));
+    }
+    return workgroup_reduce(total);
+}
+
+fn chain_prefix(tile: u32) -> op_item {
+    var prefix = op_identity();
+    // The tiles from here on are in `prefix`.
+    var end = tile;
+    while end > 0u {
+        let polled = end - min(end, CHAIN_WINDOW) + workgroup_thread;
+        var entry = chain_entry(CHAIN_OWN_TOTAL, op_identity());
+        if polled < end {
+            entry = chain_poll(polled);
+        }
+        var mark = select(2u * (polled + 1u) + u32(entry.state == CHAIN_EMPTY), 0u, entry.state == CHAIN_OWN_TOTAL);
+        @if(SUBGROUPS) mark = subgroupMax(mark);
+        if mark != 0u && subgroup_lane == 0u {
+            atomicMax(&chain_stop, mark);
+        }
+        let stop = workgroupUniformLoad(&chain_stop);
+        chain_reset();
+        prefix = op_combine(workgroup_reduce(op_choose(op_identity(), entry.item, polled + 1u >= stop / 2u)), prefix);
+        if stop == 0u {
+            end -= min(end, CHAIN_WINDOW);
+        } else if stop % 2u == 1u {
+            end = stop / 2u - 1u;
+            prefix = op_combine(chain_recompute(end), prefix);
+        } else {
+            break;
+        }
+    }
+    return prefix;
+}

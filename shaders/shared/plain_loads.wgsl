@@ -1,0 +1,13 @@
+// The hooks of `tiles.wgsl` for a kernel that scans `input` as it is.
+
+fn tile_load(at: u32) -> op_item {
+    return input[at];
+}
+
+fn tile_load4(quad: u32) -> array<op_item, 4> {
+    return input_load4(quad);
+}
+
+fn tile_begin(tile: u32) {}
+
+fn tile_prepare(tile: u32) {}

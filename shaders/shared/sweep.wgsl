@@ -1,0 +1,25 @@
+// Calls `visit(item)` for every item of `input`, in no particular order, from a capped number of
+// workgroups. Each invocation has `ROWS` loads of 16 bytes in flight.
+
+const SWEEP_QUADS = WORKGROUP_THREADS * ROWS;
+
+fn sweep(workgroup: u32, thread: u32) {
+    let quads = item_count() / 4u;
+    for (var first = workgroup * SWEEP_QUADS; first < quads; first += workgroup_count() * SWEEP_QUADS) {
+        var rows: array<array<input_item, 4>, ROWS>;
+        // Clamped and not guarded, because a branch round each load would make them take turns.
+        @unroll for (var row = 0u; row < ROWS; row++) {
+            rows[row] = input_load4(min(first + row * WORKGROUP_THREADS + thread, quads - 1u));
+        }
+        @unroll for (var row = 0u; row < ROWS; row++) {
+            if first + row * WORKGROUP_THREADS + thread < quads {
+                @unroll for (var k = 0u; k < 4u; k++) {
+                    visit(rows[row][k]);
+                }
+            }
+        }
+    }
+    if workgroup == 0u && 4u * quads + thread < item_count() {
+        visit(input[4u * quads + thread]);
+    }
+}

@@ -1,0 +1,95 @@
+// For each digit, how many items of the earlier tiles have it.
+//
+// `chain` has a word for each tile and digit: 30 bits of count under 2 bits of state. Rounds take
+// turns in their code for "inclusive", so what one round leaves reads as empty in the next, and
+// nothing is cleared between them. If a tile has not posted after `CHAIN_POLLS` tries, this
+// workgroup counts that tile's digits itself.
+
+const COUNT_MASK = 0x3fffffffu;
+const OWN_COUNT = 1u << 30u;
+
+var<workgroup> stalled_end: atomic<u32>;
+var<workgroup> recounts: array<atomic<u32>, DIGITS>;
+
+fn inclusive_state() -> u32 {
+    return (2u + order.round % 2u) << 30u;
+}
+
+fn post(tile: u32, digit: u32, word: u32) {
+    atomicStore(&chain[CHAIN_HEAD + tile * DIGITS + digit], select(0u, word, reports(tile)));
+}
+
+// A walk back through the tiles: those from `end` on are in `count`, and 0 ends it.
+struct digit_walk {
+    end: u32,
+    count: u32,
+}
+
+fn walk_back(start: digit_walk, digit: u32) -> digit_walk {
+    var walk = start;
+    var polls = 0u;
+    while walk.end > 0u && polls < CHAIN_POLLS {
+        // Several polls in flight hide each other's latency.
+        var words: array<u32, CHAIN_WINDOW>;
+        @unroll for (var k = 0u; k < CHAIN_WINDOW; k++) {
+            words[k] = atomicLoad(&chain[CHAIN_HEAD + (max(walk.end, k + 1u) - k - 1u) * DIGITS + digit]);
+        }
+        var goes_on = true;
+        @unroll for (var k = 0u; k < CHAIN_WINDOW; k++) {
+            let state = words[k] & ~COUNT_MASK;
+            let is_inclusive = state == inclusive_state();
+            if goes_on & (is_inclusive | (state == OWN_COUNT)) {
+                walk = digit_walk(select(walk.end - 1u, 0u, is_inclusive), walk.count + (words[k] & COUNT_MASK));
+                goes_on = walk.end > 0u;
+            } else {
+                @if(k == 0u) polls++;
+                goes_on = false;
+            }
+        }
+    }
+    return walk;
+}
+
+fn recount(tile: u32) {
+    for (var digit = workgroup_thread; digit < DIGITS; digit += WORKGROUP_THREADS) {
+        atomicStore(&recounts[digit], 0u);
+    }
+    workgroupBarrier();
+    for (var row = 0u; row < ROWS; row++) {
+        let words = mirrored(sort_item_to_words(items[tile * TILE + position(row)]));
+        atomicAdd(&recounts[digit_of(words, order.round)], 1u);
+    }
+    workgroupBarrier();
+}
+
+// Sets `bases` to each digit's count in the earlier tiles plus its `shifts`, and ends in a barrier.
+fn look_back(tile: u32, totals: array<u32, OWNED>, shifts: array<u32, OWNED>) {
+    var walks: array<digit_walk, OWNED>;
+    @unroll for (var k = 0u; k < OWNED; k++) {
+        walks[k].end = tile;
+    }
+    loop {
+        if owns_digits() {
+            @unroll for (var k = 0u; k < OWNED; k++) {
+                walks[k] = walk_back(walks[k], owned_digit(k));
+                if walks[k].end == 0u {
+                    post(tile, owned_digit(k), inclusive_state() | (walks[k].count + totals[k]));
+                    bases[owned_digit(k)] = walks[k].count + shifts[k];
+                } else {
+                    atomicMax(&stalled_end, walks[k].end);
+                }
+            }
+        }
+        let end = workgroupUniformLoad(&stalled_end);
+        if end == 0u {
+            break;
+        }
+        atomicStore(&stalled_end, 0u);
+        recount(end - 1u);
+        @unroll for (var k = 0u; k < OWNED; k++) {
+            if owns_digits() && walks[k].end == end {
+                walks[k] = digit_walk(end - 1u, walks[k].count + atomicLoad(&recounts[owned_digit(k)]));
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+// Ranks the items of a tile by one digit, stably.
+//
+// The tile is cut into a block for each team: a subgroup, or else 32 invocations. A team takes its
+// block a row at a time, finds the peers that have the same digit, and advances its own counter
+// for that digit. So ranks follow rows and then lanes, which is the order of the input.
+
+// How peers are found.
+const BY_MASKS = 0u;
+const BY_BALLOTS = 1u;
+const BY_PLAIN_BALLOTS = 2u;
+const BY_ATOMICS = 3u;
+const RANKING = select(BY_MASKS, WANTED_RANKING, SUBGROUPS);
+const COUNTS_FIRST = WANTS_COUNTS_FIRST && RANKING == BY_BALLOTS;
+
+const TILE = WORKGROUP_THREADS * ROWS;
+const TEAMS = select(WORKGROUP_SLOTS, WORKGROUP_THREADS / 32u, RANKING == BY_MASKS);
+const COUNTERS = TEAMS * DIGITS;
+// The digits that one invocation looks after.
+const OWNED = max(1u, DIGITS / WORKGROUP_THREADS);
+
+// Counters and masks while ranking, and then the items on their way to their slots.
+const STAGE = select(0u, COUNTERS, COUNTS_FIRST);
+const POOL = max(STAGE + TILE, select(1u, 2u, RANKING == BY_MASKS) * COUNTERS);
+const IS_PLAIN = RANKING == BY_PLAIN_BALLOTS;
+@if(IS_PLAIN) var<workgroup> pool: array<u32, POOL>;
+@else var<workgroup> pool: array<atomic<u32>, POOL>;
+
+fn pool_get(at: u32) -> u32 {
+    @if(IS_PLAIN) return pool[at];
+    @else return atomicLoad(&pool[at]);
+}
+
+fn pool_put(at: u32, word: u32) {
+    @if(IS_PLAIN) pool[at] = word;
+    @else atomicStore(&pool[at], word);
+}
+
+var<private> own_items: array<item_words, ROWS>;
+// Where each item goes within the tile.
+var<private> slots: array<u32, ROWS>;
+
+fn team_size() -> u32 {
+    @if(RANKING == BY_MASKS) return 32u;
+    @else return subgroup_lanes();
+}
+
+fn team() -> u32 {
+    @if(RANKING == BY_MASKS) return workgroup_thread / 32u;
+    @else return subgroup_index;
+}
+
+fn team_lane() -> u32 {
+    @if(RANKING == BY_MASKS) return workgroup_thread % 32u;
+    @else return subgroup_lane;
+}
+
+// The place in the tile of this invocation's item of `row`.
+fn position(row: u32) -> u32 {
+    return team() * ROWS * team_size() + team_lane() + row * team_size();
+}
+
+fn counter_of(digit: u32) -> u32 {
+    return team() * DIGITS + digit;
+}
+
+@if(RANKING == BY_MASKS) fn take_rank(digit: u32) -> u32 {
+    let counter = counter_of(digit);
+    let own = 1u << team_lane();
+    // Flipping commutes, so one row's bits can be taken back while the next row's are set.
+    atomicXor(&pool[COUNTERS + counter], own);
+    workgroupBarrier();
+    let peers = pool_get(COUNTERS + counter);
+    let rank = pool_get(counter) + countOneBits(peers & (own - 1u));
+    workgroupBarrier();
+    if peers >> team_lane() == 1u {
+        pool_put(counter, rank + 1u);
+        atomicXor(&pool[COUNTERS + counter], peers);
+    }
+    return rank;
+}
+
+@if(RANKING == BY_BALLOTS || RANKING == BY_PLAIN_BALLOTS) fn peers_of(digit: u32) -> vec2u {
+    var peers = vec2(0xffffffffu);
+    @if(SUBGROUP_LEAST < 32u || SUBGROUP_MOST > 32u) peers = subgroupBallot(true).xy;
+    @if(MATCH == 0u) @unroll for (var bit = 0u; bit < 8u; bit++) {
+        let is_set = (digit & (1u << bit)) != 0u;
+        peers &= subgroupBallot(is_set).xy ^ vec2(select(0xffffffffu, 0u, is_set));
+    }
+    @if(MATCH == 1u) @unroll for (var bit = 0u; bit < 8u; bit++) {
+        let is_set = (digit & (1u << bit)) != 0u;
+        let ballot = subgroupBallot(is_set).xy;
+        peers &= select(~ballot, ballot, is_set);
+    }
+    @if(MATCH == 2u) {
+        var low = 0xffffffffu;
+        var high = 0xffffffffu;
+        @unroll for (var bit = 0u; bit < 8u; bit++) {
+            let ballot = subgroupBallot((digit & (1u << bit)) != 0u).x;
+            let flip = ((subgroup_lane >> (bit % 4u)) & 1u) - 1u;
+            @if(bit < 4u) low &= ballot ^ flip;
+            @else high &= ballot ^ flip;
+        }
+        peers.x = subgroupShuffle(low, digit & 15u) & subgroupShuffle(high, digit >> 4u);
+    }
+    @if(SUBGROUP_MOST <= 32u) peers.y = 0u;
+    return peers;
+}
+
+@if(RANKING == BY_BALLOTS) fn take_rank(digit: u32) -> u32 {
+    let peers = peers_of(digit);
+    var lower = vec2((1u << subgroup_lane) - 1u, 0u);
+    @if(SUBGROUP_MOST > 32u) if subgroup_lane >= 32u {
+        lower = vec2(0xffffffffu, (1u << (subgroup_lane - 32u)) - 1u);
+    }
+    let before = countOneBits(peers.x & lower.x) + countOneBits(peers.y & lower.y);
+    let last = select(firstLeadingBit(peers.x), 32u + firstLeadingBit(peers.y), peers.y != 0u);
+    var first_rank = 0u;
+    if subgroup_lane == last {
+        first_rank = atomicAdd(&pool[counter_of(digit)], before + 1u);
+    }
+    return subgroupShuffle(first_rank, last) + before;
+}
+
+@if(RANKING == BY_PLAIN_BALLOTS) fn take_rank(digit: u32) -> u32 {
+    let peers = peers_of(digit).x;
+    let rank = pool[counter_of(digit)] + countOneBits(peers & ((1u << subgroup_lane) - 1u));
+    if (peers & (0xfffffffeu << subgroup_lane)) == 0u {
+        pool[counter_of(digit)] = rank + 1u;
+    }
+    return rank;
+}
+
+@if(RANKING == BY_ATOMICS) fn take_rank(digit: u32) -> u32 {
+    return atomicAdd(&pool[counter_of(digit)], 1u);
+}
+
+// Needs a barrier before `count_digits`.
+fn clear_counters() {
+    @unroll for (var k = 0u; k < select(1u, 2u, RANKING == BY_MASKS) * COUNTERS / WORKGROUP_THREADS; k++) {
+        pool_put(k * WORKGROUP_THREADS + workgroup_thread, 0u);
+    }
+}
+
+fn owned_digit(k: u32) -> u32 {
+    return workgroup_thread * OWNED + k;
+}
+
+fn owns_digits() -> bool {
+    return workgroup_thread < DIGITS;
+}
+
+// Gives the tile's count of each digit that this invocation owns.
+fn count_digits(round: u32) -> array<u32, OWNED> {
+    @unroll for (var row = 0u; row < ROWS; row++) {
+        @if(COUNTS_FIRST) atomicAdd(&pool[counter_of(digit_of(own_items[row], round))], 1u);
+        @else slots[row] = take_rank(digit_of(own_items[row], round));
+    }
+    workgroupBarrier();
+    var totals: array<u32, OWNED>;
+    if owns_digits() {
+        @unroll for (var k = 0u; k < OWNED; k++) {
+            @unroll for (var other = 0u; other < TEAMS; other++) {
+                totals[k] += pool_get(other * DIGITS + owned_digit(k));
+            }
+        }
+    }
+    return totals;
+}
+
+// Finishes `slots`, given the first slot of each owned digit, and stages the items' first words.
+fn assign_slots(round: u32, starts: array<u32, OWNED>) {
+    if owns_digits() {
+        @unroll for (var k = 0u; k < OWNED; k++) {
+            var counts: array<u32, TEAMS>;
+            @unroll for (var other = 0u; other < TEAMS; other++) {
+                counts[other] = pool_get(other * DIGITS + owned_digit(k));
+            }
+            var start = starts[k];
+            @unroll for (var other = 0u; other < TEAMS; other++) {
+                pool_put(other * DIGITS + owned_digit(k), start);
+                start += counts[other];
+            }
+        }
+    }
+    workgroupBarrier();
+    @if(COUNTS_FIRST) @unroll for (var row = 0u; row < ROWS; row++) {
+        slots[row] = take_rank(digit_of(own_items[row], round));
+        pool_put(STAGE + slots[row], own_items[row][0]);
+    }
+    @else {
+        @unroll for (var row = 0u; row < ROWS; row++) {
+            slots[row] += pool_get(counter_of(digit_of(own_items[row], round)));
+        }
+        workgroupBarrier();
+        @unroll for (var row = 0u; row < ROWS; row++) {
+            pool_put(slots[row], own_items[row][0]);
+        }
+    }
+}
