@@ -53,7 +53,7 @@ pub use execution::{GExecution, HostLayout, IntoExecution, Params};
 pub use gpu::Gpu;
 pub use graph::{Flag, Graph, MAX_NODES, Size};
 pub use handle::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
-pub use inspect::{Profile, Timing};
+pub use inspect::{Explanation, Profile, Timing};
 pub use layout::{Declarations, GLayout, Visitor};
 pub use program::{Constant, Domain, Expression, Extent, GProgram, ProgramBuilder};
 pub use region::GBufferRegion;

@@ -1,5 +1,6 @@
 //! Seeing inside a plan: explanations, profiles, taps and checked mode.
 
+mod explain;
 mod profile;
 
 use gexec::prelude::*;

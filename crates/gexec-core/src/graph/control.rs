@@ -178,6 +178,10 @@ impl Graph<'_> {
         mut iteration: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.reserve_nodes(count.into())?;
+        if let Some(group) = self.names.group() {
+            let most = self.out.iterations.entry(group).or_default();
+            *most = count.max(*most);
+        }
         let outer = self.iteration;
         let result = (0..count).try_for_each(|index| {
             self.iteration = index;

@@ -1,5 +1,6 @@
 //! The end of lowering: what the result reaches, and the graph as plain data.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::builtin::{self, Operands};
@@ -9,7 +10,7 @@ use super::labels::Labels;
 use super::resources::{Known, Origin, STATUS, Store};
 use super::status::Status;
 use super::values::Values;
-use super::{Block, Graph, Node, Value};
+use super::{Block, Graph, Label, Node, Value};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::handle::{Handle, HandleId};
@@ -44,6 +45,8 @@ pub(crate) struct Lowered {
     pub(crate) nodes: Vec<Node>,
     pub(crate) steps: Vec<Step>,
     pub(crate) status: Status,
+    /// The most iterations of each group that is a loop.
+    pub(crate) iterations: HashMap<Label, u32>,
     /// All that was read from the region: each handle with its shape and its resource. While
     /// these stay, so does the graph.
     pub(crate) signature: Vec<(HandleId, Shape, Option<usize>)>,
@@ -61,6 +64,7 @@ impl Lowered {
             nodes: Vec::new(),
             steps: Vec::new(),
             status: Status::default(),
+            iterations: HashMap::new(),
             signature: Vec::new(),
             results: Vec::new(),
         }

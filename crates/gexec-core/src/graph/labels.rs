@@ -10,7 +10,7 @@ use crate::interner::Interner;
 const LONGEST_PATH: usize = 32;
 
 /// A node or a group. All iterations of a loop have the same labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Label(usize);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -37,7 +37,7 @@ pub(crate) struct Store {
     pub(crate) lifetime: Lifetime,
     pub(crate) name: Option<Arc<str>>,
     /// The node and field that first bound it, which name it if nothing else does.
-    pub(super) first_use: Option<(Label, Arc<str>)>,
+    pub(crate) first_use: Option<(Label, Arc<str>)>,
     pub(super) last_writer: Option<Label>,
     /// How many nodes have written it so far.
     pub(super) version: u64,

@@ -126,7 +126,7 @@ impl Values {
         [0, 1, 2].map(|axis| self.derive(Formula::Launched(grid, axis), &grid))
     }
 
-    pub(super) fn estimate(&self, value: Value) -> u64 {
+    pub(crate) fn estimate(&self, value: Value) -> u64 {
         value.of(&self.estimates)
     }
 

@@ -26,3 +26,11 @@ pub(super) fn json(text: &str) -> String {
     }
     out + "\""
 }
+
+/// A quoted DOT string of several lines. Graphviz reads backslashes and HTML entities in it.
+pub(super) fn dot(lines: &[String]) -> String {
+    let escape = |line: &String| {
+        plain(line).replace('\\', "\\\\").replace('&', "&amp;").replace('"', "\\\"")
+    };
+    format!("\"{}\"", lines.iter().map(escape).collect::<Vec<_>>().join("\\n"))
+}

@@ -1,6 +1,6 @@
 //! Nodes and the groups round them, as a tree. All iterations of a loop share their rows.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use crate::graph::{Label, Labels};
 
@@ -16,20 +16,19 @@ pub(super) struct Row {
 }
 
 pub(super) struct Outline {
-    /// In the order written, each group before its members.
+    /// In the order of first appearance, each group before its members.
     pub(super) rows: Vec<Row>,
     indices: HashMap<Label, usize>,
 }
 
 impl Outline {
     pub(super) fn new(labels: &Labels, nodes: impl Iterator<Item = Label>) -> Self {
-        let mut members: HashMap<Option<Label>, BTreeSet<Label>> = HashMap::new();
+        let mut members: HashMap<Option<Label>, Vec<Label>> = HashMap::new();
+        let mut seen = HashSet::new();
         for node in nodes {
-            let mut next = Some(node);
-            while let Some(label) = next {
-                let group = labels.group(label);
-                let is_new = members.entry(group).or_default().insert(label);
-                next = group.filter(|_| is_new);
+            let outwards = std::iter::successors(Some(node), |&label| labels.group(label));
+            for label in outwards.take_while(|&label| seen.insert(label)) {
+                members.entry(labels.group(label)).or_default().push(label);
             }
         }
         let mut this = Self { rows: Vec::new(), indices: HashMap::new() };

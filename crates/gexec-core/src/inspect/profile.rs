@@ -111,7 +111,7 @@ impl Profile {
         self.total
     }
 
-    /// The nodes and groups that ran, in the order written, each group before its members.
+    /// The nodes and groups in the order in which they first ran, each group before its members.
     pub fn timings(&self) -> &[Timing] {
         &self.timings
     }

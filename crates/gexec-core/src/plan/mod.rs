@@ -19,7 +19,7 @@ mod tests;
 
 use std::ops::Range;
 
-pub(crate) use dag::Dag;
+pub(crate) use dag::{Dag, Hazard};
 pub(crate) use share::Pool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,7 +84,6 @@ pub(crate) struct Resource {
 #[derive(Debug)]
 pub(crate) struct Schedule {
     /// Its nodes are all the steps as written; culled ones have no edges.
-    #[expect(dead_code)]
     pub(crate) dag: Dag,
     /// The steps that run, in the order in which they run.
     pub(crate) order: Vec<usize>,

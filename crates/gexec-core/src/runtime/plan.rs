@@ -4,7 +4,7 @@ use super::runner::Runner;
 use super::{PlanStats, Readback, Report, Run};
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::inspect::Profile;
+use crate::inspect::{Explanation, Profile};
 use crate::layout::{GLayout, Visitor};
 use crate::region::GBufferRegion;
 
@@ -70,6 +70,12 @@ impl<R: GLayout> GPlan<R> {
     /// `name` is [the loop's](crate::LoopReport::name), or that of the group round it.
     pub fn limit_loop(&mut self, name: &str, max: u32) -> Result<()> {
         self.runner.limit_loop(name, max)
+    }
+
+    /// What the plan does and why: its nodes and their order, what was culled or fused, and how
+    /// its transients share memory.
+    pub fn explain(&self) -> Explanation {
+        self.runner.explain()
     }
 
     /// Submits one run, as [`run`](Self::run) does, with GPU timestamps round its dispatches.

@@ -2,11 +2,15 @@
 
 use super::Runner;
 use crate::error::Result;
-use crate::inspect::{Profile, Timer};
+use crate::inspect::{Explanation, Profile, Timer};
 use crate::region::GBufferRegion;
 use crate::runtime::Readback;
 
 impl Runner {
+    pub(crate) fn explain(&self) -> Explanation {
+        Explanation::new(&self.compiled.lowered, &self.compiled.schedule, self.stats())
+    }
+
     pub(crate) fn profile(&mut self, region: &mut GBufferRegion) -> Result<Readback<Profile>> {
         self.check_region(region)?;
         self.follow(region)?;

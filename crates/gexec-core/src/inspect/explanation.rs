@@ -1,0 +1,244 @@
+//! A plan as plain data, with the iterations of its loops folded into one.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::outline::Row;
+use super::{Profile, dot, html, text, units};
+use crate::plan::{Hazard, Lifetime};
+use crate::runtime::PlanStats;
+
+/// What a plan does and why, from [`GPlan::explain`](crate::GPlan::explain). It prints as text.
+///
+/// A loop shows its body once. All three forms are for people, and may change in any version.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub(super) stats: PlanStats,
+    /// In the order written, each group before its members.
+    pub(super) items: Vec<Item>,
+    pub(super) edges: BTreeSet<Edge>,
+    pub(super) buffers: Vec<Buffer>,
+    /// The bytes of each buffer that transients share.
+    pub(super) scratch: Vec<u64>,
+    /// The item of each dispatch, in the order run.
+    pub(super) order: Vec<usize>,
+    /// The programs' own WGSL.
+    pub(super) sources: Vec<String>,
+    pub(super) total_time: Option<Duration>,
+    /// Groups at this depth hide their members.
+    pub(super) fold_depth: Option<usize>,
+}
+
+/// A node or a group.
+#[derive(Clone, Debug)]
+pub(super) struct Item {
+    pub(super) row: Row,
+    pub(super) name: String,
+    pub(super) path: String,
+    /// What it is, in a few words.
+    pub(super) kind: String,
+    pub(super) is_loop: bool,
+    pub(super) is_helper: bool,
+    /// What became of its nodes, over all iterations.
+    pub(super) dispatches: usize,
+    pub(super) fused: usize,
+    pub(super) culled: usize,
+    pub(super) bindings: Vec<Binding>,
+    pub(super) source: Option<usize>,
+    /// With its share of the run.
+    pub(super) time: Option<(Duration, f64)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Binding {
+    pub(super) name: String,
+    pub(super) verb: &'static str,
+    /// Several, if iterations swap them.
+    pub(super) buffers: BTreeSet<usize>,
+}
+
+/// Between two nodes. One that leads backwards goes to a later iteration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Edge {
+    pub(super) to: usize,
+    pub(super) from: usize,
+    pub(super) reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reason {
+    /// The earlier node is a map, which the later one computes in its loads.
+    Fused,
+    /// With its buffer.
+    Hazard(Hazard, usize),
+}
+
+/// A buffer or texture. Those that each iteration makes anew are one.
+#[derive(Clone, Debug)]
+pub(super) struct Buffer {
+    pub(super) name: String,
+    /// Without the groups.
+    pub(super) short_name: String,
+    /// `None` for a texture.
+    pub(super) bytes: Option<u64>,
+    pub(super) lifetime: Lifetime,
+    /// The dispatches from its first use to its last, with the scratch buffer that holds it then.
+    pub(super) spans: Vec<(RangeInclusive<usize>, Option<usize>)>,
+}
+
+impl Explanation {
+    /// Adds the times of `profile` to the nodes and groups that have its names.
+    #[must_use]
+    pub fn with_profile(mut self, profile: &Profile) -> Self {
+        let timings: HashMap<_, _> =
+            profile.timings().iter().map(|timing| (timing.name(), timing)).collect();
+        for item in &mut self.items {
+            item.time = timings.get(&*item.path).map(|timing| (timing.time(), timing.share()));
+        }
+        self.total_time = Some(profile.total());
+        self
+    }
+
+    /// Opens only `depth` levels of groups and loops, and shows each deeper one as one node.
+    /// Otherwise text and DOT open all, and the page as many as fit.
+    #[must_use]
+    pub fn with_depth(mut self, depth: usize) -> Self {
+        self.fold_depth = Some(depth);
+        self
+    }
+
+    /// The graph in Graphviz's DOT language.
+    pub fn to_dot(&self) -> String {
+        dot::Dot(self).to_string()
+    }
+
+    /// One self-contained page, in which groups open and close.
+    pub fn to_html(&self) -> String {
+        html::page(self)
+    }
+
+    /// The items that no folded group hides, with their indices.
+    pub(super) fn visible(&self) -> impl Iterator<Item = (usize, &Item)> {
+        let deepest = self.fold_depth.unwrap_or(usize::MAX);
+        self.items.iter().enumerate().filter(move |(_, item)| item.row.depth <= deepest)
+    }
+
+    pub(super) fn is_open(&self, item: &Item) -> bool {
+        item.row.is_group && self.fold_depth.is_none_or(|depth| item.row.depth < depth)
+    }
+
+    /// The reasons for each edge between visible items, by its head and then its tail.
+    pub(super) fn visible_edges(&self) -> BTreeMap<(usize, usize), BTreeSet<Reason>> {
+        let mut shown_as: Vec<usize> = (0..self.items.len()).collect();
+        for (index, item) in self.items.iter().enumerate() {
+            if let Some(group) = item.row.parent.filter(|&group| !self.is_open(&self.items[group]))
+            {
+                shown_as[index] = shown_as[group];
+            }
+        }
+        let mut edges: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for edge in &self.edges {
+            let (to, from) = (shown_as[edge.to], shown_as[edge.from]);
+            if to != from || !self.items[to].row.is_group {
+                edges.entry((to, from)).or_default().insert(edge.reason);
+            }
+        }
+        edges
+    }
+
+    /// The plan in a few figures.
+    pub(super) fn headlines(&self) -> Vec<String> {
+        let PlanStats { dispatches, passes, fused, culled, .. } = self.stats;
+        let mut lines = vec![
+            format!("{} in {}", dispatch_count(dispatches), count(passes, "pass", "passes")),
+            format!("{fused} fused, {culled} culled"),
+            format!(
+                "{} of scratch in {} ({} unshared)",
+                units::bytes(self.stats.scratch_bytes),
+                count(self.stats.scratch_buffers, "buffer", "buffers"),
+                units::bytes(self.stats.unshared_bytes)
+            ),
+        ];
+        lines.extend(self.total_time.map(|time| format!("{} on the GPU", units::time(time))));
+        lines
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        text::write(self, f)
+    }
+}
+
+impl Item {
+    /// Its kind, and what became of it.
+    pub(super) fn summary(&self) -> String {
+        let fates = match (self.row.is_group, self.dispatches, self.fused, self.culled) {
+            (false, 1, 0, 0) => Vec::new(),
+            (false, 0, _, 0) => vec!["fused".to_owned()],
+            (false, 0, 0, _) => vec!["culled".to_owned()],
+            (_, dispatches, fused, culled) => {
+                let dropped = [(fused, "fused"), (culled, "culled")].into_iter();
+                let dropped =
+                    dropped.filter(|(n, _)| *n > 0).map(|(n, fate)| format!("{n} {fate}"));
+                [dispatch_count(dispatches)].into_iter().chain(dropped).collect()
+            }
+        };
+        Vec::from_iter((!self.kind.is_empty()).then(|| self.kind.clone()).into_iter().chain(fates))
+            .join(", ")
+    }
+
+    pub(super) fn timing(&self) -> Option<String> {
+        self.time.map(|(time, share)| format!("{} ({:.1}%)", units::time(time), 100.0 * share))
+    }
+}
+
+impl Reason {
+    /// What the later node does, in the words before and after the buffer's name.
+    pub(super) fn words(self) -> [&'static str; 2] {
+        match self {
+            Self::Fused => ["computes that map in its loads", ""],
+            Self::Hazard(Hazard::ReadsWritten, _) => ["reads ", ", written there"],
+            Self::Hazard(Hazard::OverwritesRead, _) => ["overwrites ", ", read there"],
+            Self::Hazard(Hazard::OverwritesWritten, _) => ["overwrites ", ", written there"],
+        }
+    }
+
+    pub(super) fn buffer(self) -> Option<usize> {
+        match self {
+            Self::Fused => None,
+            Self::Hazard(_, buffer) => Some(buffer),
+        }
+    }
+
+    /// Whether data flows along the edge. Any other edge only orders its nodes.
+    pub(super) fn is_flow(self) -> bool {
+        matches!(self, Self::Fused | Self::Hazard(Hazard::ReadsWritten, _))
+    }
+}
+
+impl Buffer {
+    pub(super) fn summary(&self) -> String {
+        let size = self.bytes.map_or("texture".to_owned(), units::bytes);
+        let owner = match self.lifetime {
+            Lifetime::Persistent => "outlives the run",
+            Lifetime::Kept => "in the result",
+            Lifetime::Scratch => "transient",
+        };
+        match self.spans.len() {
+            0 => format!("{size}, never stored"),
+            1 => format!("{size}, {owner}"),
+            times => format!("{size}, {owner}, made {times} times"),
+        }
+    }
+}
+
+fn dispatch_count(dispatches: usize) -> String {
+    count(dispatches, "dispatch", "dispatches")
+}
+
+pub(super) fn count<N: fmt::Display + PartialEq + From<u8>>(n: N, one: &str, many: &str) -> String {
+    format!("{n} {}", if n == 1.into() { one } else { many })
+}
