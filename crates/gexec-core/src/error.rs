@@ -137,6 +137,16 @@ pub enum Error {
         capacity: usize,
     },
 
+    /// A flag given to [`Graph::ensure`](crate::Graph::ensure) was not set in a run.
+    #[error("check `{check}` failed: {problem}")]
+    #[non_exhaustive]
+    Unmet {
+        /// The check's groups and `ensure`.
+        check: String,
+        /// What the execution says is wrong.
+        problem: String,
+    },
+
     /// An argument makes no sense.
     #[error("{what}: {problem}")]
     #[non_exhaustive]

@@ -6,6 +6,7 @@ use syn::{Attribute, Data, DeriveInput, Error, LitStr, Member, Result, Type};
 pub(crate) struct Field<'a> {
     pub(crate) member: Member,
     pub(crate) ty: &'a Type,
+    /// Empty for a flattened field.
     pub(crate) rename: Option<String>,
 }
 
@@ -28,15 +29,25 @@ pub(crate) fn of<'a>(input: &'a DeriveInput, derive: &str) -> Result<Vec<Field<'
     };
     let fields = data.fields.iter().zip(data.fields.members());
     fields
-        .map(|(field, member)| Ok(Field { member, ty: &field.ty, rename: rename(&field.attrs)? }))
+        .map(|(field, member)| {
+            Ok(Field { member, ty: &field.ty, rename: name_in(&field.attrs, derive == "GLayout")? })
+        })
         .collect()
 }
 
 /// The name in `#[gexec(rename = "…")]`.
 pub(crate) fn rename(attributes: &[Attribute]) -> Result<Option<String>> {
+    name_in(attributes, false)
+}
+
+fn name_in(attributes: &[Attribute], may_flatten: bool) -> Result<Option<String>> {
     let mut name = None;
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("gexec")) {
         attribute.parse_nested_meta(|meta| {
+            if may_flatten && meta.path.is_ident("flatten") {
+                name = Some(String::new());
+                return Ok(());
+            }
             if !meta.path.is_ident("rename") {
                 return Err(meta.error("expected `rename = \"…\"`"));
             }

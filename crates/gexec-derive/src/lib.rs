@@ -12,7 +12,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// Makes a struct of handles and other layouts a layout.
 ///
 /// Each field's name is its variable in WGSL. `#[gexec(rename = "…")]` on a field gives it
-/// another, for WGSL's reserved words.
+/// another, for WGSL's reserved words. `#[gexec(flatten)]` on a nested layout lets its fields go
+/// by their own names, without its prefix.
 #[proc_macro_derive(GLayout, attributes(gexec))]
 pub fn derive_layout(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

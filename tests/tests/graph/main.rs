@@ -1,3 +1,4 @@
 //! Programs, executions, regions and plans, without the stock programs.
 
 mod basics;
+mod extending;

@@ -14,7 +14,7 @@ use super::counts::{Amount, Length};
 use super::labels::Labels;
 use super::node::Call;
 use super::resources::Origin;
-use super::{Graph, Label, Value};
+use super::{Flag, Graph, Label, Value};
 use crate::error::{Error, Limit, Result};
 use crate::handle::HandleId;
 use crate::plan::Role;
@@ -23,11 +23,15 @@ use crate::plan::Role;
 pub(crate) enum Failure {
     TooShort { node: Label, binding: Arc<str> },
     Limit { node: Label, limit: Limit, unit: &'static str },
+    Unmet { node: Label, problem: Arc<str> },
 }
 
 impl Failure {
     pub(crate) fn error(&self, labels: &Labels, needed: u64, found: u64) -> Error {
         match self {
+            Self::Unmet { node, problem } => {
+                Error::Unmet { check: labels.path(*node), problem: problem.to_string() }
+            }
             Self::TooShort { node, binding } => {
                 let (node, binding) = (labels.path(*node), binding.to_string());
                 Error::TooShort { node, binding, needed: needed as usize, found: found as usize }
@@ -146,6 +150,18 @@ pub(super) struct Check {
 }
 
 impl Graph<'_> {
+    /// Makes the [run](crate::Run) end in [`Error::Unmet`] with `problem` unless `flag` is set.
+    ///
+    /// The rest of the run goes on, except under [`Flag::NO_OVERFLOW`], and its buffers can be read.
+    pub fn ensure(&mut self, flag: impl Into<Flag>, problem: &str) -> Result<()> {
+        let node = self.label(&"ensure".into());
+        let (_, slot) = self.out.status.failure(Failure::Unmet { node, problem: problem.into() });
+        self.when(!flag.into(), (), |graph, ()| {
+            let (one, none) = (Amount::Host(Value::ONE), Amount::Host(Value::ZERO));
+            graph.compare("fail", one, none, slot, graph.gate()).map(drop)
+        })
+    }
+
     /// Notes that the fault of `check` spoils `store` from `step` on.
     pub(super) fn blame(&mut self, check: Check, step: usize, store: usize) {
         let resource = self.resource(store);

@@ -35,7 +35,7 @@ impl Declarations {
         this
     }
 
-    /// Declares a field of type `L`.
+    /// Declares a field of type `L`. With an empty `name`, its own fields get no prefix from it.
     pub fn field<L: GLayout>(&mut self, name: &str) {
         let mark = self.path.enter(name);
         L::declare(self);

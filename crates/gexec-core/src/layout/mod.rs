@@ -107,7 +107,7 @@ impl FieldPath {
     /// Enters a field, and gives the mark that [`Self::leave`] takes.
     fn enter(&mut self, name: &str) -> usize {
         let mark = self.0.len();
-        if mark > 0 || name.starts_with(|c: char| c.is_ascii_digit()) {
+        if (mark > 0 && !name.is_empty()) || name.starts_with(|c: char| c.is_ascii_digit()) {
             self.0.push('_');
         }
         self.0.push_str(name);
