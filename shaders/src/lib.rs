@@ -12,6 +12,43 @@ macro_rules! sources {
     )*};
 }
 
+/// The fluid solver and its renderer.
+pub mod fluid {
+    sources!("fluid":
+        ACCELERATE = "accelerate",
+        APPEARANCE = "appearance",
+        ASSEMBLE = "assemble",
+        BOUNDARIES = "boundaries",
+        CONFINEMENT = "confinement",
+        CORRECT = "correct",
+        CURL = "curl",
+        DIFFUSE = "diffuse",
+        DIVERGENCE = "divergence",
+        FACES = "faces",
+        FALLOFF = "falloff",
+        FORCES = "forces",
+        GRADIENT = "gradient",
+        GRID = "grid",
+        JACOBI = "jacobi",
+        LAPLACIAN = "laplacian",
+        LIGHT = "light",
+        MARCH = "march",
+        MATTER = "matter",
+        PLANE = "plane",
+        PREDICT = "predict",
+        QUADS = "quads",
+        RAYS = "rays",
+        SCENE = "scene",
+        SOURCES = "sources",
+        STENCIL = "stencil",
+        STORE = "store",
+        SURFACES = "surfaces",
+        TRACE = "trace",
+        VELOCITY = "velocity",
+        WATCH = "watch",
+    );
+}
+
 /// The nodes that a graph adds by itself.
 pub mod core {
     sources!("core":

@@ -1,0 +1,24 @@
+//! What the solver's programs have in common.
+
+use gexec::ProgramBuilder;
+use gexec::prelude::*;
+use gexec_shaders::fluid as wgsl;
+
+/// A program over a grid, whose layout has a field `grid`.
+pub(crate) fn over_grid<L: GLayout>(
+    name: &str,
+    size: [u32; 3],
+    helpers: &[&str],
+) -> ProgramBuilder<(), L> {
+    let builder = GProgram::builder(name).over(move |_, _| size).workgroup_size(workgroup(size));
+    helpers.iter().fold(builder.helpers(wgsl::GRID), |builder, source| builder.helpers(source))
+}
+
+/// One of few shapes, so that grids share pipelines, and none that is wasted on a flat axis.
+fn workgroup(size: [u32; 3]) -> [u32; 3] {
+    match size {
+        [1, _, z] if z > 1 => [1, 16, 16],
+        [_, 1, z] if z > 1 => [16, 1, 16],
+        _ => [16, 16, 1],
+    }
+}

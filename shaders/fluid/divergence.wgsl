@@ -1,0 +1,1 @@
+divergence[i] = net_outflow(vec3i(xyz)) / grid.cell_size;
