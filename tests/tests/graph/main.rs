@@ -1,4 +1,5 @@
 //! Programs, executions, regions and plans, without the stock programs.
 
 mod basics;
+mod composite;
 mod extending;

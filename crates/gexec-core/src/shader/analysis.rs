@@ -67,6 +67,11 @@ impl Analysis {
             Reflection::of_generated(name, spec, &module)?
         };
         this.tile = spec.tile.map_or(reflection.workgroup_size, |tile| [tile, 1, 1]);
+        // Maps that share their helpers can be fused only while those stay equal.
+        if matches!(spec.form, Form::Each | Form::Kernel) {
+            rewrite::drop_unused_functions(&mut this.helpers, &this.main, &reflection.entry_point);
+            this.names = &scan::names(&this.main) | &scan::names(&this.helpers);
+        }
         this.learn(spec, &reflection);
         Ok(this)
     }

@@ -40,6 +40,29 @@ pub(super) fn take_directives(tokens: &mut Vec<Token>) -> Vec<Token> {
     tokens.drain(..end).collect()
 }
 
+/// Removes the functions of `helpers` that nothing reaches from `main`. They may write a buffer
+/// that the program only reads, which is then declared read-only.
+pub(super) fn drop_unused_functions(helpers: &mut Vec<Token>, main: &[Token], entry_point: &str) {
+    let mut unused = Vec::new();
+    let mut start = 0;
+    for at in scan::level(helpers, 0).filter(|&at| helpers[at].is(";") || helpers[at].is("{")) {
+        let end = if helpers[at].opens() { scan::closing(helpers, at) + 1 } else { at + 1 };
+        let header = &helpers[start..at];
+        if let Some(name) = scan::find(header, 0, "fn").and_then(|at| header.get(at + 1)) {
+            unused.push((name.text.clone(), start..end));
+        }
+        start = end;
+    }
+    let mut reached = scan::names(main);
+    reached.insert(entry_point.into());
+    while let Some(index) = unused.iter().position(|(name, _)| reached.contains(name)) {
+        reached.extend(scan::names(&helpers[unused.remove(index).1]));
+    }
+    for (_, range) in unused.into_iter().rev() {
+        helpers.drain(range);
+    }
+}
+
 /// The statements that write a map's `expression` out.
 pub(super) fn map_body(inputs: usize, expression: &[Token]) -> Result<Vec<Token>, Fault> {
     let Some(first) = expression.first() else {
