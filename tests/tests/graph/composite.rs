@@ -19,3 +19,20 @@ fn a_helper_that_is_never_called_writes_nothing() {
         Ok(())
     });
 }
+
+#[test]
+fn a_buffer_and_its_counter_change_places_together() {
+    type Lists = [(GBuffer<u32>, GBuffer<u32>); 2];
+    let swap = GExecution::<(), Lists>::new().map(|[a, b]| [b, a]).repeat(|_| 1);
+    on_both_paths(|region| {
+        let mut list = |items: &[u32], len: u32| {
+            let (counter, items) = (region.upload(&[len])?, region.upload(items)?);
+            region.set_counter(items, counter, 0).map(|()| (counter, items))
+        };
+        let lists = [list(&[1, 2, 3], 1)?, list(&[4, 5, 6], 2)?];
+        run(region, &swap, lists)?;
+        assert_eq!((read(region, lists[0].1)?, read(region, lists[1].1)?), (vec![4, 5], vec![1]));
+        assert_eq!(region.read_range(lists[1].1, ..)?.wait()?, [1, 2, 3]);
+        Ok(())
+    });
+}

@@ -105,7 +105,27 @@ impl Graph<'_> {
                 return Err(Error::invalid(format!("the carried {}", self.place(field)), problem));
             }
         }
+        self.widen_those_with_their_counters(&mut moves);
         Ok(moves)
+    }
+
+    /// A buffer whose counter is carried too gets its length from that, and moves whole: the
+    /// counter may have moved first, and may describe items anywhere in it, as that of a ring does.
+    fn widen_those_with_their_counters(&mut self, moves: &mut [Move<'_>]) {
+        let ends = |each: &Move<'_>| [each.source, each.destination].map(|view| self.buffer(view));
+        let stores: Vec<_> = moves.iter().map(|each| ends(each).map(|end| end.store)).collect();
+        for each in moves {
+            if let [Length::Counted { store: from, word }, Length::Counted { store: to, word: at }] =
+                [each.source, each.destination].map(|view| self.buffer(view).length)
+                && word == at
+                && stores.contains(&[from, to])
+            {
+                [each.source, each.destination] = [each.source, each.destination].map(|view| {
+                    let capacity = self.out.values.constant(self.capacity_of(view));
+                    self.with_length(view, Length::Host(capacity))
+                });
+            }
+        }
     }
 
     fn move_back(&mut self, &Move { source, destination, field }: &Move<'_>) -> Result<()> {

@@ -93,7 +93,7 @@ impl Graph<'_> {
         Ok(self.with_length(view, length))
     }
 
-    fn with_length(&mut self, view: View, length: Length) -> View {
+    pub(super) fn with_length(&mut self, view: View, length: Length) -> View {
         let (store, capacity, scope) =
             (self.buffer(view).store, self.capacity_of(view), self.gate().scope);
         View {
