@@ -36,3 +36,14 @@ fn a_buffer_and_its_counter_change_places_together() {
         Ok(())
     });
 }
+
+#[test]
+fn readbacks_combine_into_one() -> gexec::Result<()> {
+    let (mut region, mut elsewhere) = (GBufferRegion::new(fast()), GBufferRegion::new(baseline()));
+    let (a, b, c) = (region.upload(&[1])?, region.upload(&[20])?, elsewhere.upload(&[300])?);
+    let sum =
+        || Ok::<_, gexec::Error>(region.read(a)?.zip(region.read(b)?).map(|(a, b)| a[0] + b[0]));
+    assert_eq!((sum()?.wait()?, sum()?.block_on()?), (21, 21));
+    assert_error(region.read(a)?.zip(elsewhere.read(c)?).wait(), &["two `Gpu`s"]);
+    Ok(())
+}

@@ -110,6 +110,33 @@ impl<T> Readback<T> {
         if self.pending().is_some() { Ok(None) } else { self.take().map(Some) }
     }
 
+    /// Delivers what `f` makes of the value.
+    pub fn map<U>(mut self, f: impl FnOnce(T) -> U + Send + Sync + 'static) -> Readback<U>
+    where
+        T: 'static,
+    {
+        let (gpu, submission) = (self.gpu.clone(), self.submission.clone());
+        let (signals, suspects) = (self.signals.clone(), self.suspects.clone());
+        let mapped = Readback::new(&gpu, signals, move || self.take().map(f));
+        Readback { submission, suspects, ..mapped }
+    }
+
+    /// Delivers this value and that of `other`, which is on the same [`Gpu`], when both are there.
+    pub fn zip<U: 'static>(mut self, mut other: Readback<U>) -> Readback<(T, U)>
+    where
+        T: 'static,
+    {
+        let gpu = self.gpu.clone();
+        if !std::ptr::eq(gpu.device(), other.gpu.device()) {
+            let problem = "the readbacks are on two `Gpu`s; wait for each by itself";
+            return Readback::new(&gpu, Vec::new(), move || Err(Error::invalid("`zip`", problem)));
+        }
+        let signals = [&self.signals[..], &other.signals].concat();
+        let suspects = [&self.suspects[..], &other.suspects].concat();
+        Readback::new(&gpu, signals, move || Ok((self.take()?, other.take()?)))
+            .unless_faulty(suspects)
+    }
+
     fn pending(&self) -> Option<&Arc<Signal>> {
         let own = self.signals.iter().find(|signal| !signal.is_settled());
         own.or_else(|| {
