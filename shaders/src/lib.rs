@@ -49,6 +49,33 @@ pub mod fluid {
     );
 }
 
+/// The job scheduler.
+pub mod jobs {
+    sources!("jobs":
+        COMPLETE = "complete",
+        PICK = "pick",
+        READY = "ready",
+        START = "start",
+        WAVE = "wave",
+    );
+}
+
+/// The work queue.
+pub mod queue {
+    sources!("queue":
+        COMMIT = "commit",
+        COPY_PAYLOADS = "copy_payloads",
+        DRAIN = "drain",
+        EXTEND = "extend",
+        GRADE_PAYLOADS = "grade_payloads",
+        PAYLOAD = "payload",
+        POP = "pop",
+        PUSH = "push",
+        PUSH_JOBS = "push_jobs",
+        RING = "ring",
+    );
+}
+
 /// The nodes that a graph adds by itself.
 pub mod core {
     sources!("core":

@@ -5,3 +5,6 @@
 
 // The derives name their traits through `gexec`.
 extern crate gexec_core as gexec;
+
+pub mod jobs;
+pub mod queue;

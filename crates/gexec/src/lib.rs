@@ -4,6 +4,8 @@
 
 pub use gexec_core::*;
 pub use gexec_derive::{GLayout, GStruct};
+pub use gexec_primitives::queue::GQueue;
+pub use gexec_primitives::{jobs, queue};
 
 /// What most programs need: `use gexec::prelude::*;`.
 pub mod prelude {
@@ -12,7 +14,7 @@ pub mod prelude {
 
     pub use crate::{
         Atomic, Expression, Extent, Flag, GBuffer, GBufferRegion, GExecution, GLayout, GLength,
-        GPlan, GProgram, GSampler, GStruct, GTexture, GUniform, Gpu, Graph, IntoExecution, Size,
-        bytemuck,
+        GPlan, GProgram, GQueue, GSampler, GStruct, GTexture, GUniform, Gpu, Graph, IntoExecution,
+        Size, bytemuck,
     };
 }

@@ -1,0 +1,124 @@
+//! The stock programs for queues of any item. All keep the order of their items.
+
+use gexec_core::{GBuffer, GExecution, GProgram, GStruct, Graph, Result};
+use gexec_derive::GLayout;
+use gexec_shaders::queue as wgsl;
+
+use super::commit::Parts;
+use super::{GQueue, Status};
+
+type Statuses = GBuffer<Status>;
+
+/// The items that were asked for, and the status of each.
+type Popped<T> = (GBuffer<T>, Statuses);
+
+#[derive(Clone, GLayout)]
+struct Transfer<T: GStruct> {
+    queue: GQueue<T>,
+    items: GBuffer<T>,
+}
+
+#[derive(Clone, GLayout)]
+struct Attempt<T: GStruct> {
+    queue: GQueue<T>,
+    items: GBuffer<T>,
+    statuses: Statuses,
+}
+
+/// Pushes `(items, queue)` in order, and gives each item's status: [`Status::DONE`], or
+/// [`Status::FULL`] for the last ones, if they do not fit.
+pub fn push<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), Statuses> {
+    GExecution::build(|graph, _, (items, queue): (GBuffer<T>, _)| {
+        let statuses = graph.uninit(items)?;
+        add_push(graph, Attempt { queue, items, statuses })
+    })
+    .named("queue push")
+}
+
+/// [`push`] with the layout `(items, queue, statuses)`.
+pub fn push_into<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>, Statuses), Statuses> {
+    GExecution::build(|graph, _, (items, queue, statuses)| {
+        let statuses = graph.fit(statuses, items)?;
+        add_push(graph, Attempt { queue, items, statuses })
+    })
+    .named("queue push")
+}
+
+/// Pushes `(items, queue)` in order, and gives the queue. What does not fit is reported as
+/// overflow.
+pub fn extend<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), GQueue<T>> {
+    GExecution::build(|graph, _, (items, queue)| {
+        let extend = GProgram::<(), Transfer<T>>::each("push", |l| l.items, wgsl::EXTEND)?;
+        Ok(graph.add(extend, Transfer { queue, items })?.queue)
+    })
+    .named("queue extend")
+}
+
+/// Pops `count` times, and gives `(items, statuses)`: the oldest items with [`Status::DONE`],
+/// and then zeros with [`Status::EMPTY`].
+pub fn pop<T: GStruct>(count: usize) -> GExecution<(), GQueue<T>, Popped<T>> {
+    GExecution::build(move |graph, _, queue| {
+        let (items, statuses) = (graph.uninit(count)?, graph.uninit(count)?);
+        add_pop(graph, queue, items, statuses)
+    })
+    .named("queue pop")
+}
+
+/// [`pop`] with the layout `(queue, (items, statuses))`. The count is the length of `items`.
+pub fn pop_into<T: GStruct>() -> GExecution<(), (GQueue<T>, Popped<T>), Popped<T>> {
+    GExecution::build(|graph, _, (queue, (items, statuses))| add_pop(graph, queue, items, statuses))
+        .named("queue pop")
+}
+
+/// Pops every item, and gives them, oldest first, with their length on the GPU.
+pub fn drain<T: GStruct>() -> GExecution<(), GQueue<T>, GBuffer<T>> {
+    GExecution::build(|graph, _, queue: GQueue<T>| {
+        let items = graph.uninit(queue.length())?;
+        add_drain(graph, Transfer { queue, items })
+    })
+    .named("queue drain")
+}
+
+/// [`drain`] with the layout `(queue, items)`. What does not fit `items` is reported, and stays
+/// in the queue.
+pub fn drain_into<T: GStruct>() -> GExecution<(), (GQueue<T>, GBuffer<T>), GBuffer<T>> {
+    GExecution::build(|graph, _, (queue, items)| {
+        let items = graph.fit(items, queue)?;
+        add_drain(graph, Transfer { queue, items })
+    })
+    .named("queue drain")
+}
+
+/// Starts a queue afresh with no items, as [`GQueue::clear`] does between runs.
+pub fn clear<T: GStruct>() -> GExecution<(), GQueue<T>> {
+    GExecution::build(|graph, _, queue: GQueue<T>| {
+        graph.clear(queue.state)?;
+        // A write that depends on nothing ends what an earlier run's overflow has spoiled.
+        let forget = GProgram::<(), Parts<T>>::each("forget", |_| 1, "ring[0] = ring_item();")?;
+        graph.add(forget, queue.parts())?;
+        Ok(queue)
+    })
+    .named("queue clear")
+}
+
+fn add_push<T: GStruct>(graph: &mut Graph<'_>, attempt: Attempt<T>) -> Result<Statuses> {
+    let push = Status::program::<Attempt<T>>("push").over(|_, l| l.items).each(wgsl::PUSH)?;
+    Ok(graph.add(push, attempt)?.statuses)
+}
+
+pub(super) fn add_pop<T: GStruct>(
+    graph: &mut Graph<'_>,
+    queue: GQueue<T>,
+    items: GBuffer<T>,
+    statuses: Statuses,
+) -> Result<Popped<T>> {
+    let statuses = graph.fit(statuses, items)?;
+    let pop = Status::program::<Attempt<T>>("pop").over(|_, l| l.items).each(wgsl::POP)?;
+    graph.add(pop, Attempt { queue, items, statuses })?;
+    Ok((items, statuses))
+}
+
+fn add_drain<T: GStruct>(graph: &mut Graph<'_>, transfer: Transfer<T>) -> Result<GBuffer<T>> {
+    let builder = GProgram::<(), Transfer<T>>::builder("pop").over(|_, l| l.items);
+    Ok(graph.add(builder.never_overflows().each(wgsl::DRAIN)?, transfer)?.items)
+}
