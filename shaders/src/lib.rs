@@ -99,6 +99,7 @@ pub mod shared {
         PLAIN_LOADS = "plain_loads",
         SUBGROUP = "subgroup",
         SWEEP = "sweep",
+        THREADS_CHECK = "threads_check",
         TICKET = "ticket",
         TILES = "tiles",
         WORKGROUP = "workgroup",
@@ -112,7 +113,7 @@ pub mod scan {
 
 /// Reductions.
 pub mod reduce {
-    sources!("reduce": COMMUTATIVE = "commutative", ORDERED = "ordered");
+    sources!("reduce": COMMUTATIVE = "commutative", EXTREME = "extreme", ORDERED = "ordered");
 }
 
 /// Compaction.
@@ -134,6 +135,8 @@ pub mod sort {
     sources!("sort":
         COUNT = "count",
         DIGITS = "digits",
+        GATHER = "gather",
+        LEADING_KEYS = "leading_keys",
         LOOK_BACK = "look_back",
         RANK = "rank",
         SCATTER = "scatter",

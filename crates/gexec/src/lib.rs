@@ -5,6 +5,8 @@
 pub use gexec_core::*;
 pub use gexec_derive::{GLayout, GStruct};
 pub use gexec_primitives::queue::GQueue;
+pub use gexec_primitives::{Collectives, Number, Operator, Scalar};
+pub use gexec_primitives::{compact, compact_into, histogram, reduce, scan, sort};
 pub use gexec_primitives::{jobs, queue};
 
 /// What most programs need: `use gexec::prelude::*;`.
@@ -17,4 +19,5 @@ pub mod prelude {
         GPlan, GProgram, GQueue, GSampler, GStruct, GTexture, GUniform, Gpu, Graph, IntoExecution,
         Size, bytemuck,
     };
+    pub use crate::{Collectives, Operator, compact, compact_into, histogram, reduce, scan, sort};
 }

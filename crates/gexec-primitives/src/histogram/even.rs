@@ -1,0 +1,106 @@
+//! From a range to the expression that gives an item's bin.
+
+use std::ops::Bound;
+
+use bytemuck::{Pod, Zeroable};
+use gexec::{Error, Expression, Graph, Result};
+use gexec_derive::GStruct;
+use gexec_shaders::histogram as wgsl;
+
+use super::Histogram;
+use crate::number::{Kind, Scalar};
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec(rename = "even_integers")]
+struct Integers {
+    first: u32,
+    last: u32,
+    bin_below: u32,
+    bin_above: u32,
+    whole: u32,
+    fraction_high: u32,
+    fraction_low: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec(rename = "even_floats")]
+struct Floats {
+    first: f32,
+    last: f32,
+    bin_below: u32,
+    bin_above: u32,
+    unit: f32,
+    scale: f32,
+    last_bin: u32,
+}
+
+pub(super) fn bin_of<T: Scalar>(
+    graph: &mut Graph<'_>,
+    histogram: Histogram,
+    range: (Bound<T>, Bound<T>),
+) -> Result<Expression> {
+    let invalid = |problem| Error::invalid(format!("a histogram over {range:?}"), problem);
+    let outliers = if histogram.clamps { [0, histogram.bins - 1] } else { [u32::MAX; 2] };
+    let (start, end) = (range.0.map(Into::<f64>::into), range.1.map(Into::<f64>::into));
+    if T::KIND == Kind::Float {
+        let floats = floats(histogram.bins, outliers, start, end);
+        let floats =
+            floats.ok_or_else(|| invalid("its range needs finite ends, the lower one first"))?;
+        return Ok(Expression::new("even_float_bin(x, range)")
+            .uniform("range", graph.uniform(floats)?)
+            .helpers(wgsl::EVEN_FLOATS));
+    }
+    let least: f64 = T::LEAST.into();
+    let [start, end] = [start, end].map(|bound| bound.map(|at| (at - least) as i64));
+    let integers = integers(histogram.bins, outliers, start, end)
+        .ok_or_else(|| invalid("its range is empty"))?;
+    let ordered = if T::KIND == Kind::Signed { "bitcast<u32>(x) ^ 0x80000000u" } else { "x" };
+    let bin = Expression::new(format!("even_integer_bin({ordered}, range)"));
+    Ok(bin.uniform("range", graph.uniform(integers)?).helpers(wgsl::EVEN_INTEGERS))
+}
+
+/// The bounds count from the least integer of the type.
+fn integers(
+    bins: u32,
+    [bin_below, bin_above]: [u32; 2],
+    start: Bound<i64>,
+    end: Bound<i64>,
+) -> Option<Integers> {
+    let included = |bound, step: i64, open: u32| match bound {
+        Bound::Included(at) => u32::try_from(at).ok(),
+        Bound::Excluded(at) => u32::try_from(at + step).ok(),
+        Bound::Unbounded => Some(open),
+    };
+    let (first, last) = (included(start, 1, 0)?, included(end, -1, u32::MAX)?);
+    let span = u128::from(last.checked_sub(first)?) + 1;
+    let ratio = (u128::from(bins) << 64).div_ceil(span);
+    let [whole, fraction_high, fraction_low] = [64, 32, 0].map(|shift| (ratio >> shift) as u32);
+    Some(Integers { first, last, bin_below, bin_above, whole, fraction_high, fraction_low })
+}
+
+fn floats(
+    bins: u32,
+    [bin_below, bin_above]: [u32; 2],
+    start: Bound<f64>,
+    end: Bound<f64>,
+) -> Option<Floats> {
+    let included = |bound, step: fn(f32) -> f32| match bound {
+        Bound::Included(at) => Some((at, at as f32)),
+        Bound::Excluded(at) => Some((at, step(at as f32))),
+        Bound::Unbounded => None,
+    };
+    let ((low, first), (high, last)) =
+        (included(start, f32::next_up)?, included(end, f32::next_down)?);
+    let span = high - low;
+    if !(span.is_finite() && span > 0.0) {
+        return None;
+    }
+    let unit = (-span.log2().round()).clamp(-120.0, 120.0).exp2();
+    let exact = f64::from(bins) / (span * unit);
+    // Rounded up, so that an item on an edge never falls short of it.
+    let scale =
+        if f64::from(exact as f32) < exact { (exact as f32).next_up() } else { exact as f32 };
+    Some(Floats { first, last, bin_below, bin_above, unit: unit as f32, scale, last_bin: bins - 1 })
+}

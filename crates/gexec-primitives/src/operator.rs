@@ -1,0 +1,114 @@
+use gexec::{GLayout, GStruct, Params, ProgramBuilder, WgslType, bytemuck};
+
+use crate::number::{Kind, Number};
+use crate::stock::words_of;
+
+/// How a scan or a reduction combines two items: an associative operation and its identity.
+///
+/// ```
+/// use gexec::prelude::*;
+///
+/// # let gpu = Gpu::request().block_on()?;
+/// let last_non_zero = Operator::new("select(a, b, b != 0u)", 0_u32);
+/// assert_eq!(scan::by(last_non_zero).inclusive().apply(&gpu, &[5, 0, 7, 0])?, [5, 5, 7, 7]);
+/// # Ok::<(), gexec::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Operator<T> {
+    expression: String,
+    helpers: Vec<String>,
+    identity: T,
+    pub(crate) commutes: bool,
+    /// Its results must not depend on timing, although they depend on how it is bracketed.
+    pub(crate) needs_fixed_order: bool,
+    is_integer_sum: bool,
+}
+
+impl<T: GStruct> Operator<T> {
+    /// A WGSL `expression` of the earlier item `a` and the later item `b`. It must be associative
+    /// and need not commute. Combining an item with `identity`, on either side, must give that item.
+    pub fn new(expression: &str, identity: T) -> Self {
+        Self {
+            expression: expression.to_owned(),
+            helpers: Vec::new(),
+            identity,
+            commutes: false,
+            needs_fixed_order: WgslType::of::<T>().has_floats(),
+            is_integer_sum: false,
+        }
+    }
+
+    /// Adds functions, constants and structs that the expression can use.
+    pub fn helpers(mut self, source: &str) -> Self {
+        self.helpers.push(source.to_owned());
+        self
+    }
+
+    /// Promises that `a` and `b` can be swapped, which makes reductions faster.
+    pub fn commutative(self) -> Self {
+        Self { commutes: true, ..self }
+    }
+
+    /// Lets a scan of floats round differently from run to run, for a single pass in place of two.
+    /// Without this, a device gives the same bits for the same input every time.
+    pub fn unreproducible(self) -> Self {
+        Self { needs_fixed_order: false, ..self }
+    }
+
+    /// Declares `op_item`, `op_combine` and `op_identity`.
+    pub(crate) fn declare<P: Params, L: GLayout>(
+        &self,
+        builder: ProgramBuilder<P, L>,
+    ) -> ProgramBuilder<P, L> {
+        let words: &[u32] = &bytemuck::pod_collect_to_vec(bytemuck::bytes_of(&self.identity));
+        let words: Vec<String> = words.iter().map(|word| format!("{word}u")).collect();
+        // The expression has lines of its own, so that an error shows it alone.
+        let functions = format!(
+            "fn op_combine(a: op_item, b: op_item) -> op_item {{ return\n{}\n; }}\n\
+             fn op_identity() -> op_item {{ return op_item_from_words(array({})); }}",
+            self.expression,
+            words.join(", "),
+        );
+        let builder = builder
+            .alias::<T>("op_item")
+            .constant("OP_WORDS", words_of::<T>())
+            .constant("OP_IS_INTEGER_SUM", self.is_integer_sum)
+            .helpers(&functions);
+        self.helpers.iter().fold(builder, |builder, source| builder.helpers(source))
+    }
+}
+
+impl<T: Number> Operator<T> {
+    /// Addition.
+    pub fn sum() -> Self {
+        let with_carry = "vec2(a.x + b.x, a.y + b.y + u32(a.x + b.x < a.x))";
+        let sum =
+            Self::new(if T::IS_WIDE { with_carry } else { "a + b" }, T::zeroed()).commutative();
+        Self { is_integer_sum: T::KIND != Kind::Float && !T::IS_WIDE, ..sum }
+    }
+
+    /// The lesser item. A NaN loses to any number, where the device keeps to IEEE 754.
+    pub fn min() -> Self {
+        Self::choice(["b", "a"], T::GREATEST)
+    }
+
+    /// The greater item. A NaN loses to any number, where the device keeps to IEEE 754.
+    pub fn max() -> Self {
+        Self::choice(["a", "b"], T::LEAST)
+    }
+
+    /// Takes `b` if `lesser` is less than `greater`.
+    fn choice([lesser, greater]: [&str; 2], identity: T) -> Self {
+        let high = if T::KIND == Kind::Signed { "bitcast<i32>" } else { "u32" };
+        let takes_b = match T::KIND {
+            _ if T::IS_WIDE => format!(
+                "select({high}({lesser}.y) < {high}({greater}.y), {lesser}.x < {greater}.x, a.y == b.y)"
+            ),
+            Kind::Float => format!("({lesser} < {greater}) | (a != a)"),
+            _ => format!("{lesser} < {greater}"),
+        };
+        // Choosing never rounds.
+        Self::new(&format!("select(a, b, {takes_b})"), identity).commutative().unreproducible()
+    }
+}

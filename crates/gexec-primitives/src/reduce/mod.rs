@@ -1,0 +1,132 @@
+//! One total of a whole buffer, as a buffer of one item.
+//!
+//! ```
+//! use gexec::prelude::*;
+//!
+//! # let gpu = Gpu::request().block_on()?;
+//! assert_eq!(reduce::sum().apply(&gpu, &[0.5, 1.5, -1.0])?, [1.0]);
+//! assert_eq!(reduce::argmax().apply(&gpu, &[3, 9, 9])?, [1]);
+//! assert_eq!(reduce::by(Operator::new("a * b", 1)).apply(&gpu, &[2, 3, 4])?, [24]);
+//! # Ok::<(), gexec::Error>(())
+//! ```
+//!
+//! The total of no items is the operator's identity. Floats round alike in every run.
+
+use gexec::{GBuffer, GExecution, GProgram, GStruct, Graph, Result, Size};
+use gexec_shaders::{reduce as wgsl, shared};
+
+use crate::extreme::Extreme;
+use crate::number::{Number, Scalar};
+use crate::operator::Operator;
+use crate::stock::{Through, output_of, stock};
+use crate::tiles::{Builder, Shape, Tiles};
+use crate::tuning::Tuning;
+use crate::workgroup::collectives_for;
+
+/// The sum.
+pub fn sum<T: Number>() -> GExecution<(), GBuffer<T>> {
+    by(Operator::sum())
+}
+
+/// The least item: see [`Operator::min`].
+pub fn min<T: Number>() -> GExecution<(), GBuffer<T>> {
+    by(Operator::min())
+}
+
+/// The greatest item: see [`Operator::max`].
+pub fn max<T: Number>() -> GExecution<(), GBuffer<T>> {
+    by(Operator::max())
+}
+
+/// The index of the first of the least items. NaN is skipped, and with no item it is `u32::MAX`.
+pub fn argmin<T: Scalar>() -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
+    index_of(Extreme::Least)
+}
+
+/// The index of the first of the greatest items. NaN is skipped, and with no item it is `u32::MAX`.
+pub fn argmax<T: Scalar>() -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
+    index_of(Extreme::Greatest)
+}
+
+/// The total under any operator.
+pub fn by<T: GStruct>(operator: Operator<T>) -> GExecution<(), GBuffer<T>> {
+    stock("reduce", move |graph, input| add(graph, &operator, input, None))
+}
+
+/// [`by`] on `(input, output)`.
+pub fn by_into<T: GStruct>(
+    operator: Operator<T>,
+) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
+    stock("reduce", move |graph, (input, output)| add(graph, &operator, input, Some(output)))
+}
+
+fn index_of<T: Scalar>(extreme: Extreme) -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
+    stock(extreme.name(), move |graph, input| {
+        let candidates = extreme.candidates(graph, input)?;
+        let winner = add(graph, &Operator::min(), candidates, None)?;
+        Extreme::indices(graph, winner)
+    })
+}
+
+fn add<T: GStruct>(
+    graph: &mut Graph<'_>,
+    operator: &Operator<T>,
+    input: GBuffer<T>,
+    output: Option<GBuffer<T>>,
+) -> Result<GBuffer<T>> {
+    let output = output_of(graph, output, 1)?;
+    let add = if operator.commutes { add_commutative } else { add_ordered };
+    add(graph, operator, Through { input, output })?;
+    Ok(output)
+}
+
+fn add_commutative<T: GStruct>(
+    graph: &mut Graph<'_>,
+    operator: &Operator<T>,
+    mut layout: Through<T>,
+) -> Result<()> {
+    let (gpu, tuning) = (graph.gpu(), Tuning::of(graph.gpu()));
+    let shape = Shape::fitted::<T>(&tuning, tuning.reduce_threads, tuning.reduce_rows);
+    let program = |name: &str, workgroups: u32| {
+        let builder = GProgram::<(), Through<T>>::builder(name).over(|_, layout| layout.input);
+        collectives_for(gpu, builder, operator, shape.threads)
+            .tile(shape.items())
+            .workgroups(1..=workgroups)
+            .constant("ROWS", shape.rows)
+            .constant("IS_PARTIAL", workgroups > 1)
+            .overwrites("output")
+            .never_overflows()
+            .helpers(shared::SWEEP)
+            .kernel(wgsl::COMMUTATIVE)
+    };
+    // Sums of floats must not depend on the capacity, and the two ways agree only within a tile.
+    let serial_tiles = if operator.needs_fixed_order { 1 } else { tuning.serial_tiles };
+    let tiles = graph.capacity(layout.input)?.div_ceil(shape.items() as usize);
+    if tiles > serial_tiles as usize {
+        let workgroups = tuning.reduce_workgroups.max(2);
+        let partial = graph.uninit(Size::counted(tiles.min(workgroups as usize)))?;
+        graph.add(program("partial", workgroups)?, Through { output: partial, ..layout })?;
+        layout.input = partial;
+    }
+    graph.add(program("total", 1)?, layout).map(drop)
+}
+
+fn add_ordered<T: GStruct>(
+    graph: &mut Graph<'_>,
+    operator: &Operator<T>,
+    mut layout: Through<T>,
+) -> Result<()> {
+    let describe = |builder: Builder<T, Through<T>>| {
+        builder.helpers(shared::PLAIN_LOADS).helpers(wgsl::ORDERED).overwrites("output")
+    };
+    loop {
+        let (shape, over, capacity) =
+            (Shape::of_scan::<T>(graph), layout.input.length(), graph.capacity(layout.input)?);
+        let kernel =
+            Tiles { name: "total", operator, shape, over, capacity, layout, describe: &describe };
+        if kernel.is_small(graph) {
+            return kernel.add_serial(graph);
+        }
+        layout.input = kernel.add_totals(graph)?;
+    }
+}

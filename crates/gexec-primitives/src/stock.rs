@@ -1,0 +1,49 @@
+//! What every stock program does alike.
+
+use gexec::{GBuffer, GExecution, GLayout, GStruct, Graph, Result};
+use gexec_derive::GLayout;
+
+/// An execution without parameters whose nodes are grouped under `name`.
+pub(crate) fn stock<L: GLayout, R: GLayout>(
+    name: &str,
+    build: impl Fn(&mut Graph<'_>, L) -> Result<R> + Send + Sync + 'static,
+) -> GExecution<(), L, R> {
+    GExecution::build(move |graph, _, layout| build(graph, layout)).named(name)
+}
+
+/// An output as long as `input`: the one `given` to an `_into` form, or else a new one, which the
+/// program must overwrite.
+pub(crate) fn output_like<T: GStruct>(
+    graph: &mut Graph<'_>,
+    given: Option<GBuffer<T>>,
+    input: GBuffer<impl GStruct>,
+) -> Result<GBuffer<T>> {
+    match given {
+        Some(output) => graph.fit(output, input),
+        None => graph.uninit(input),
+    }
+}
+
+/// An output of `len` items, like [`output_like`].
+pub(crate) fn output_of<T: GStruct>(
+    graph: &mut Graph<'_>,
+    given: Option<GBuffer<T>>,
+    len: usize,
+) -> Result<GBuffer<T>> {
+    match given {
+        Some(output) => graph.fit(output, len),
+        None => graph.uninit(len),
+    }
+}
+
+/// The layout of a kernel with one input and one output.
+#[derive(Clone, Copy, GLayout)]
+pub(crate) struct Through<T, U = T> {
+    pub(crate) input: GBuffer<T>,
+    pub(crate) output: GBuffer<U>,
+}
+
+/// The size of `T` in words.
+pub(crate) const fn words_of<T>() -> u32 {
+    (size_of::<T>() / 4) as u32
+}

@@ -1,0 +1,170 @@
+//! Adds a kernel that is built on `tiles.wgsl`, in as few dispatches as its input allows.
+//!
+//! | Input | Dispatches |
+//! | --- | --- |
+//! | a few tiles | one workgroup takes them in turn |
+//! | more | a clear, and one chained pass |
+//! | more, with sums of floats | the tiles' totals, their scan, and the pass |
+
+use gexec::{
+    Atomic, Declarations, GBuffer, GLayout, GLength, GProgram, GStruct, Graph, ProgramBuilder,
+    Result, Size, Visitor,
+};
+use gexec_shaders::shared as wgsl;
+
+use crate::operator::Operator;
+use crate::scan;
+use crate::stock::words_of;
+use crate::tuning::Tuning;
+use crate::workgroup::{collectives_for, threads_for};
+
+/// `MODE` in WGSL.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Serial,
+    Chained,
+    Totals,
+    Offsets,
+}
+
+/// A kernel's own fields, and beside them those that link its tiles.
+#[derive(Clone)]
+pub(crate) struct Tiled<T, L> {
+    own: L,
+    chain: GBuffer<Atomic<u32>>,
+    totals: GBuffer<T>,
+}
+
+impl<T: GStruct, L: GLayout> GLayout for Tiled<T, L> {
+    fn declare(declarations: &mut Declarations) {
+        L::declare(declarations);
+        declarations.field::<GBuffer<Atomic<u32>>>("chain");
+        declarations.field::<GBuffer<T>>("totals");
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        self.own.visit(visitor);
+        visitor.field("chain", &self.chain);
+        visitor.field("totals", &self.totals);
+    }
+}
+
+pub(crate) type Builder<T, L> = ProgramBuilder<(), Tiled<T, L>>;
+
+/// The threads of a workgroup, and the rows of four items that each takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    pub(crate) threads: u32,
+    pub(crate) rows: u32,
+}
+
+impl Shape {
+    /// A shape that was tuned for items of one word, shrunk for `T`.
+    pub(crate) fn fitted<T>(tuning: &Tuning, threads: u32, rows: u32) -> Self {
+        Self { threads: threads_for::<T>(tuning, threads), rows: (rows / words_of::<T>()).max(1) }
+    }
+
+    pub(crate) fn of_scan<T>(graph: &Graph<'_>) -> Self {
+        let tuning = Tuning::of(graph.gpu());
+        Self::fitted::<T>(&tuning, tuning.scan_threads, tuning.scan_rows)
+    }
+
+    pub(crate) fn items(self) -> u32 {
+        4 * self.threads * self.rows
+    }
+}
+
+/// A kernel that scans items of `T`, with the layout `L`.
+pub(crate) struct Tiles<'a, T, L> {
+    pub(crate) name: &'a str,
+    pub(crate) operator: &'a Operator<T>,
+    pub(crate) shape: Shape,
+    pub(crate) over: GLength,
+    /// The most items that `over` can have.
+    pub(crate) capacity: usize,
+    pub(crate) layout: L,
+    /// Adds the kernel's hooks, constants and promises.
+    pub(crate) describe: &'a dyn Fn(Builder<T, L>) -> Builder<T, L>,
+}
+
+impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
+    pub(crate) fn add(&self, graph: &mut Graph<'_>) -> Result<()> {
+        if self.is_small(graph) {
+            return self.add_serial(graph);
+        }
+        if self.operator.needs_fixed_order {
+            let totals = self.add_totals(graph)?;
+            let offsets = scan::add_spine(graph, self.operator, totals)?;
+            return self.dispatch(graph, Mode::Offsets, offsets.cast(), offsets);
+        }
+        let chain = graph.transient::<u32>((self.tiles() + 1) * 2 * words_of::<T>() as usize)?;
+        self.dispatch(graph, Mode::Chained, chain, chain.cast())
+    }
+
+    /// Whether one workgroup is best. Sums of floats must not depend on the capacity, and the
+    /// ways of bracketing them agree only within one tile.
+    pub(crate) fn is_small(&self, graph: &Graph<'_>) -> bool {
+        let most =
+            if self.operator.needs_fixed_order { 1 } else { Tuning::of(graph.gpu()).serial_tiles };
+        self.tiles() <= most as usize
+    }
+
+    pub(crate) fn add_serial(&self, graph: &mut Graph<'_>) -> Result<()> {
+        let unused = graph.uninit::<u32>(0)?;
+        self.dispatch(graph, Mode::Serial, unused, unused.cast())
+    }
+
+    /// The total of each tile.
+    pub(crate) fn add_totals(&self, graph: &mut Graph<'_>) -> Result<GBuffer<T>> {
+        let totals = graph.uninit(Size::counted(self.tiles()))?;
+        self.dispatch(graph, Mode::Totals, totals.cast(), totals)?;
+        Ok(totals)
+    }
+
+    fn tiles(&self) -> usize {
+        self.capacity.div_ceil(self.shape.items() as usize).max(1)
+    }
+
+    /// Each mode uses at most one of `chain` and `totals`, and the other is never bound.
+    fn dispatch(
+        &self,
+        graph: &mut Graph<'_>,
+        mode: Mode,
+        chain: GBuffer<u32>,
+        totals: GBuffer<T>,
+    ) -> Result<()> {
+        let (tuning, over, Shape { threads, rows }) =
+            (Tuning::of(graph.gpu()), self.over, self.shape);
+        let mut builder =
+            GProgram::builder(if mode == Mode::Totals { "totals" } else { self.name })
+                .over(move |_, _| over)
+                .tile(self.shape.items())
+                .workgroups(1..=if mode == Mode::Serial { 1 } else { u32::MAX })
+                .constant("MODE", mode as u32)
+                .constant("ROWS", rows);
+        builder = (self.describe)(collectives_for(graph.gpu(), builder, self.operator, threads));
+        builder = match mode {
+            Mode::Chained => {
+                with_chain(builder, &tuning, tuning.chain_window.min(threads)).helpers(wgsl::CHAIN)
+            }
+            Mode::Totals => builder.overwrites("totals").never_overflows(),
+            Mode::Serial | Mode::Offsets => builder,
+        };
+        let layout = Tiled { own: self.layout.clone(), chain: chain.atomic(), totals };
+        graph.add(builder.kernel(wgsl::TILES)?, layout).map(drop)
+    }
+}
+
+/// Adds `ticket.wgsl`, and the constants of a look-back that polls `window` tiles at once.
+pub(crate) fn with_chain<L: GLayout>(
+    builder: ProgramBuilder<(), L>,
+    tuning: &Tuning,
+    window: u32,
+) -> ProgramBuilder<(), L> {
+    builder
+        .constant("TAKES_TICKETS", tuning.takes_tickets == 1)
+        .constant("STALL_PERIOD", tuning.stall_period)
+        .constant("CHAIN_POLLS", tuning.chain_polls)
+        .constant("CHAIN_WINDOW", window)
+        .helpers(wgsl::TICKET)
+}

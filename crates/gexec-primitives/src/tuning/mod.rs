@@ -1,0 +1,129 @@
+//! The shapes of tiles, chosen from a device's vendor, limits and features.
+//!
+//! The rows are in `tables`. `cargo run --release -p gexec-benches --bin sweep` times the
+//! alternatives, which is how a row is made. Kernels shrink a shape that does not fit the device
+//! or the element, so every row is right everywhere and only speed differs.
+
+#[cfg(feature = "tuning")]
+mod overrides;
+mod tables;
+
+use gexec::{Gpu, wgpu};
+#[cfg(feature = "tuning")]
+pub use overrides::with_overrides;
+
+/// The range of a device's subgroup sizes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lanes {
+    pub(crate) least: u32,
+    pub(crate) most: u32,
+}
+
+impl Lanes {
+    /// All that WGSL allows.
+    pub(crate) const ANY: Self = Self { least: 4, most: 128 };
+}
+
+macro_rules! knobs {
+    ($($(#[$doc:meta])* $knob:ident,)*) => {
+        /// Every number that tunes a stock kernel. Switches are 0 or 1.
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) struct Tuning {
+            $($(#[$doc])* pub(crate) $knob: u32,)*
+        }
+
+        #[cfg(feature = "tuning")]
+        impl Tuning {
+            fn knob(&mut self, name: &str) -> Option<&mut u32> {
+                match name {
+                    $(stringify!($knob) => Some(&mut self.$knob),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+knobs! {
+    has_subgroups,
+    least_lanes,
+    most_lanes,
+    most_threads,
+    workgroup_bytes,
+
+    /// Workgroups take their tiles from a counter, for devices that may start them in any order.
+    takes_tickets,
+    /// Every tile whose number this divides withholds its results, unless it is 0. For tests.
+    stall_period,
+    /// How often a silent tile is polled before it is computed again.
+    chain_polls,
+    /// How many earlier tiles a scan polls at once.
+    chain_window,
+    /// Up to this many tiles, one workgroup scans them all.
+    serial_tiles,
+
+    scan_threads,
+    /// The 16-byte loads of each invocation.
+    scan_rows,
+    compact_threads,
+    compact_rows,
+
+    reduce_threads,
+    reduce_rows,
+    reduce_workgroups,
+
+    histogram_threads,
+    histogram_rows,
+    histogram_workgroups,
+    /// The most copies of the bins in workgroup memory.
+    histogram_copies,
+
+    count_threads,
+    count_rows,
+    count_workgroups,
+    count_copies,
+
+    /// For items of one word.
+    sort_threads,
+    /// The items of each invocation.
+    sort_rows,
+    /// For items and values of two words together.
+    pairs_threads,
+    pairs_rows,
+    sort_ranking,
+    sort_counts_first,
+    sort_match,
+    /// How many earlier tiles each digit polls at once.
+    sort_window,
+    /// Unless it is 0, at most this many workgroups take tiles until there are none left.
+    sort_workgroups,
+}
+
+impl Tuning {
+    pub(crate) fn of(gpu: &Gpu) -> Self {
+        let (info, limits) = (gpu.info(), gpu.limits());
+        let has_subgroups = gpu.features().contains(wgpu::Features::SUBGROUP);
+        let is_plausible = Lanes::ANY.least <= info.subgroup_min_size
+            && info.subgroup_min_size <= info.subgroup_max_size
+            && info.subgroup_max_size <= Lanes::ANY.most;
+        let reported = Lanes { least: info.subgroup_min_size, most: info.subgroup_max_size };
+        let lanes = if is_plausible { reported } else { Lanes::ANY };
+        let most_threads =
+            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        let tuning = Self {
+            has_subgroups: has_subgroups.into(),
+            least_lanes: lanes.least,
+            most_lanes: lanes.most,
+            most_threads: 1 << most_threads.max(1).ilog2(),
+            workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            ..tables::row(info, has_subgroups)
+        };
+        #[cfg(feature = "tuning")]
+        let tuning = overrides::applied(tuning);
+        tuning
+    }
+
+    pub(crate) fn lanes(&self) -> Lanes {
+        Lanes { least: self.least_lanes, most: self.most_lanes }
+    }
+}

@@ -1,0 +1,38 @@
+//! Changes to the tables, for tests and sweeps.
+
+use std::cell::RefCell;
+
+use gexec::{Error, Result};
+
+use super::{Tuning, tables};
+
+thread_local! {
+    static OVERRIDES: RefCell<Vec<(String, u32)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Calls `work` with the named knobs changed for the plans that this thread compiles meanwhile.
+pub fn with_overrides<R>(knobs: &[(&str, u32)], work: impl FnOnce() -> Result<R>) -> Result<R> {
+    let mut any = tables::PORTABLE;
+    if let Some((name, _)) = knobs.iter().find(|(name, _)| any.knob(name).is_none()) {
+        return Err(Error::invalid(
+            format!("the knob `{name}`"),
+            format!("there is none such in {any:?}"),
+        ));
+    }
+    let outer = OVERRIDES.with_borrow(Vec::len);
+    OVERRIDES.with_borrow_mut(|all| {
+        all.extend(knobs.iter().map(|&(name, value)| (name.to_owned(), value)))
+    });
+    let result = work();
+    OVERRIDES.with_borrow_mut(|all| all.truncate(outer));
+    result
+}
+
+pub(super) fn applied(mut tuning: Tuning) -> Tuning {
+    OVERRIDES.with_borrow(|all| {
+        for (name, value) in all {
+            tuning.knob(name).into_iter().for_each(|knob| *knob = *value);
+        }
+    });
+    tuning
+}

@@ -1,0 +1,91 @@
+//! One row for each kind of device.
+
+use gexec::wgpu::{AdapterInfo, DeviceType};
+
+use super::Tuning;
+
+const NVIDIA_VENDOR: u32 = 0x10de;
+
+pub(super) fn row(info: &AdapterInfo, has_subgroups: bool) -> Tuning {
+    match info.device_type {
+        DeviceType::Cpu => SOFTWARE,
+        _ if info.vendor == NVIDIA_VENDOR && has_subgroups => NVIDIA,
+        _ => PORTABLE,
+    }
+}
+
+/// Fits the default limits, and assumes nothing about scheduling.
+pub(super) const PORTABLE: Tuning = Tuning {
+    has_subgroups: 0,
+    least_lanes: 4,
+    most_lanes: 128,
+    most_threads: 256,
+    workgroup_bytes: 16384,
+
+    takes_tickets: 1,
+    stall_period: 0,
+    chain_polls: 32,
+    chain_window: 64,
+    serial_tiles: 4,
+
+    scan_threads: 256,
+    scan_rows: 4,
+    compact_threads: 256,
+    compact_rows: 4,
+
+    reduce_threads: 256,
+    reduce_rows: 4,
+    reduce_workgroups: 1024,
+
+    histogram_threads: 256,
+    histogram_rows: 4,
+    histogram_workgroups: 1024,
+    histogram_copies: 32,
+
+    count_threads: 256,
+    count_rows: 4,
+    count_workgroups: 1024,
+    count_copies: 2,
+
+    sort_threads: 256,
+    sort_rows: 16,
+    pairs_threads: 256,
+    pairs_rows: 12,
+    sort_ranking: 1,
+    sort_counts_first: 0,
+    sort_match: 0,
+    sort_window: 4,
+    sort_workgroups: 0,
+};
+
+/// Measured on an H100.
+const NVIDIA: Tuning = Tuning {
+    takes_tickets: 0,
+    chain_polls: 256,
+    sort_threads: 512,
+    sort_rows: 15,
+    pairs_threads: 512,
+    pairs_rows: 15,
+    ..PORTABLE
+};
+
+/// Small shapes, because a driver that runs on the CPU takes long to compile unrolled code.
+const SOFTWARE: Tuning = Tuning {
+    chain_polls: 4,
+    chain_window: 16,
+    scan_threads: 128,
+    scan_rows: 2,
+    compact_threads: 128,
+    compact_rows: 2,
+    reduce_rows: 2,
+    reduce_workgroups: 64,
+    histogram_rows: 1,
+    histogram_workgroups: 64,
+    histogram_copies: 1,
+    count_rows: 1,
+    count_workgroups: 64,
+    count_copies: 1,
+    sort_rows: 12,
+    sort_window: 2,
+    ..PORTABLE
+};

@@ -1,0 +1,143 @@
+//! Ways to put one stock program through many lengths without compiling it again.
+
+use std::fmt::Debug;
+
+use gexec::Result;
+use gexec::prelude::*;
+use gexec_primitives::tuning::with_overrides;
+use gexec_tests::*;
+
+/// More than one workgroup takes alone, on any device.
+pub(crate) const LARGE: usize = 70_001;
+
+/// Like `on_both_paths`, and again with every third tile withholding its results.
+pub(crate) fn also_with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
+    on_both_paths(&mut test);
+    println!("with stalled tiles");
+    on_both_paths(|region| {
+        with_overrides(&[("stall_period", 3), ("chain_polls", 2)], || test(region))
+    });
+}
+
+/// Lengths round the edges of quads and of every tile size in use, up to `most`, longest first so
+/// that a stale tail would show.
+pub(crate) fn edge_lengths(most: usize) -> Vec<usize> {
+    let tiles = [256, 512, 1024, 1536, 2048, 3072, 4096, 6144, 7680, 8192, 16384];
+    let edges = tiles.into_iter().flat_map(|tile| [tile - 1, tile, tile + 1]);
+    let mut lengths: Vec<usize> =
+        (0..6).chain(edges).chain([most]).filter(|&len| len <= most).collect();
+    lengths.reverse();
+    lengths
+}
+
+/// Compares `program` with `twin` on prefixes of `data`: in a small buffer, and in large ones with
+/// the length on the host and on the GPU.
+pub(crate) fn check<T: GStruct, U: GStruct + PartialEq + Debug>(
+    region: &mut GBufferRegion,
+    program: &GExecution<(), GBuffer<T>, GBuffer<U>>,
+    data: &[T],
+    twin: impl Fn(&[T]) -> Vec<U>,
+) -> Result<()> {
+    let inputs = [
+        ("small", region.upload(&data[..300])?),
+        ("host", region.upload(data)?),
+        ("GPU", counted(region, data, 9)?),
+    ];
+    for (kind, input) in inputs {
+        check_lengths(region, program, input, data, &twin, kind)?;
+    }
+    Ok(())
+}
+
+/// Like [`check`], in the large buffer with its length on the host alone.
+pub(crate) fn check_large<T: GStruct, U: GStruct + PartialEq + Debug>(
+    region: &mut GBufferRegion,
+    program: &GExecution<(), GBuffer<T>, GBuffer<U>>,
+    data: &[T],
+    twin: impl Fn(&[T]) -> Vec<U>,
+) -> Result<()> {
+    let input = region.upload(data)?;
+    let mut plan = program.compile(region, &(), input)?;
+    for len in [data.len(), 4097, 3, 0] {
+        region.set_len(input, len)?;
+        plan.run(region)?.wait()?;
+        assert_same(
+            &read(region, plan.output())?,
+            &twin(&data[..len]),
+            format_args!("{len} items"),
+        );
+    }
+    Ok(())
+}
+
+fn check_lengths<T: GStruct, U: GStruct + PartialEq + Debug>(
+    region: &mut GBufferRegion,
+    program: &GExecution<(), GBuffer<T>, GBuffer<U>>,
+    input: GBuffer<T>,
+    data: &[T],
+    twin: impl Fn(&[T]) -> Vec<U>,
+    kind: &str,
+) -> Result<()> {
+    let mut plan = program.compile(region, &(), input)?;
+    for len in edge_lengths(region.capacity(input)?.min(data.len())) {
+        region.set_len(input, len)?;
+        plan.run(region)?.wait()?;
+        assert_same(
+            &read(region, plan.output())?,
+            &twin(&data[..len]),
+            format_args!("{len} items, {kind} buffer"),
+        );
+    }
+    Ok(())
+}
+
+/// The inclusive scan on the CPU.
+pub(crate) fn running<T: Copy>(data: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec<T> {
+    let step = |total: &mut T, &item| {
+        *total = combine(*total, item);
+        Some(*total)
+    };
+    data.iter().scan(identity, step).collect()
+}
+
+/// Seeded items of any bits.
+pub(crate) fn random<T: GStruct>(seed: u64, len: usize) -> Vec<T> {
+    bytemuck::pod_collect_to_vec(&random_words(seed, len * size_of::<T>() / 4))
+}
+
+/// Seeded floats from −1 to 1.
+pub(crate) fn random_floats(seed: u64, len: usize) -> Vec<f32> {
+    random::<i32>(seed, len).into_iter().map(|word| word as f32 / i32::MAX as f32).collect()
+}
+
+/// The map `x ↦ scale · x + shift`. Composing these does not commute.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, GStruct)]
+pub(crate) struct Affine {
+    pub(crate) scale: u32,
+    pub(crate) shift: i32,
+}
+
+impl Affine {
+    pub(crate) const IDENTITY: Self = Self { scale: 1, shift: 0 };
+
+    pub(crate) fn random(seed: u64, len: usize) -> Vec<Self> {
+        // Odd scales, so that no product forgets the items before it.
+        random::<Self>(seed, len)
+            .into_iter()
+            .map(|item| Self { scale: item.scale | 1, ..item })
+            .collect()
+    }
+
+    pub(crate) fn operator() -> Operator<Self> {
+        let helper = "fn then(a: Affine, b: Affine) -> Affine {
+            return Affine(a.scale * b.scale, a.shift * i32(b.scale) + b.shift);
+        }";
+        Operator::new("then(a, b)", Self::IDENTITY).helpers(helper)
+    }
+
+    pub(crate) fn then(self, next: Self) -> Self {
+        let shift = self.shift.wrapping_mul(next.scale as i32).wrapping_add(next.shift);
+        Self { scale: self.scale.wrapping_mul(next.scale), shift }
+    }
+}
