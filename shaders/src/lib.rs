@@ -79,6 +79,7 @@ pub mod queue {
 /// The nodes that a graph adds by itself.
 pub mod core {
     sources!("core":
+        CHECK_INDEX = "check_index",
         CLAMP = "clamp",
         COPY = "copy",
         COUNT = "count",

@@ -75,6 +75,24 @@ pub enum Error {
         found: usize,
     },
 
+    /// In [checked mode](crate::GPlan::set_checked), an `each` program indexed past a buffer's end.
+    #[error(
+        "node `{node}`: index {index}{} is out of range for `{binding}`, which has {bound} items; \
+         clamp the index, or test it with `if`",
+        as_negative(*index)
+    )]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The node's name.
+        node: String,
+        /// The buffer that it indexed.
+        binding: String,
+        /// The largest bad index. A negative one has wrapped round.
+        index: u32,
+        /// The items that it could index: in a loop, the fewest in an iteration that failed.
+        bound: u32,
+    },
+
     /// Something is past a limit of the device or of gexec.
     #[error("{what} needs {needed}, but `{limit}` is {allowed}; {cure}")]
     #[non_exhaustive]
@@ -190,6 +208,14 @@ impl Error {
             binding: binding.to_owned(),
             problem: problem.to_string(),
         }
+    }
+}
+
+/// What an index was before it wrapped round, if it seems to have.
+fn as_negative(index: u32) -> String {
+    match index.cast_signed() {
+        signed @ -0x100_0000..0 => format!(" (or {signed})"),
+        _ => String::new(),
     }
 }
 

@@ -1,7 +1,9 @@
 //! Seeing inside a plan: explanations, profiles, taps and checked mode.
 
+mod checked;
 mod explain;
 mod profile;
+mod taps;
 
 use gexec::prelude::*;
 

@@ -165,6 +165,7 @@ impl Graph<'_> {
                 facts.declared_full.then_some(Amount::Host(Value::ONE))
             }
             Operand::Filled(_) => self.items(call.work),
+            Operand::Buffer(_) if facts.declared_full && self.doubts_overwrites(store) => None,
             Operand::Buffer(view) if facts.declared_full => {
                 let is_fresh = self.out.stores[store].needs_clear
                     && self.out.stores[store].growth_key.is_some();
@@ -223,7 +224,7 @@ impl Graph<'_> {
     }
 
     /// How many items can be written: a counted buffer can have its length set afterwards.
-    fn room(&mut self, view: View) -> Amount {
+    pub(super) fn room(&mut self, view: View) -> Amount {
         match self.buffer(view).length {
             Length::Counted { .. } => {
                 Amount::Host(self.out.values.constant(self.capacity_of(view)))

@@ -1,6 +1,6 @@
 //! The end of lowering: what the result reaches, and the graph as plain data.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::builtin::{self, Operands};
@@ -47,6 +47,8 @@ pub(crate) struct Lowered {
     pub(crate) status: Status,
     /// The most iterations of each group that is a loop.
     pub(crate) iterations: HashMap<Label, u32>,
+    /// Each `node.field` whose indices checked mode should check and cannot.
+    pub(crate) unchecked: BTreeSet<String>,
     /// All that was read from the region: each handle with its shape and its resource. While
     /// these stay, so does the graph.
     pub(crate) signature: Vec<(HandleId, Shape, Option<usize>)>,
@@ -65,6 +67,7 @@ impl Lowered {
             steps: Vec::new(),
             status: Status::default(),
             iterations: HashMap::new(),
+            unchecked: BTreeSet::new(),
             signature: Vec::new(),
             results: Vec::new(),
         }
@@ -95,6 +98,7 @@ impl Graph<'_> {
             let export = self.export(handle.id(), &|_| format!("`{name}` of the result"))?;
             self.out.results.push((handle, export));
         }
+        self.export_taps()?;
         self.clamp_counters()?;
         Ok(self.out)
     }

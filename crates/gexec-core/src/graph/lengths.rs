@@ -125,7 +125,13 @@ impl Graph<'_> {
         self.write_count(amount, store, word, method)
     }
 
-    fn write_count(&mut self, amount: Amount, store: usize, word: u32, name: &str) -> Result<()> {
+    pub(super) fn write_count(
+        &mut self,
+        amount: Amount,
+        store: usize,
+        word: u32,
+        name: &str,
+    ) -> Result<()> {
         let amount = match amount {
             Amount::Gpu(count) if self.resource(count.store) == self.resource(store) => {
                 let snapshot = self.snapshot(count)?;

@@ -10,7 +10,7 @@ use super::counts::Amount;
 use super::launch::Work;
 use super::node::{Block, Call, Operand};
 use super::resources::View;
-use super::{Graph, Label};
+use super::{Graph, Label, Node};
 use crate::element::{GStruct, Shape, WgslType};
 use crate::error::Result;
 use crate::handle::GBuffer;
@@ -47,6 +47,14 @@ fn fill_shader(period: usize) -> Arc<Shader> {
     );
     spec.constants.push(("PERIOD".to_owned(), (period as u32).into()));
     Shader::new("fill", spec).expect("gexec's own WGSL is valid")
+}
+
+impl Node {
+    /// Whether it is a copy or a fill, which knows no item type.
+    pub(crate) fn moves_words(&self) -> bool {
+        let source = &*self.shader.spec.pieces[0].text;
+        source == wgsl::COPY || source == wgsl::FILL
+    }
 }
 
 impl Graph<'_> {
@@ -97,10 +105,30 @@ impl Graph<'_> {
         self.check_counters(store, None, node)
     }
 
+    /// Adds a helper that copies `words` from one store to the start of another.
+    pub(super) fn copy_aside(&mut self, source: usize, target: usize, words: Amount) -> Result<()> {
+        let (label, work, gate) = (self.label(&"copy".into()), Work::of(words), self.gate());
+        let operands = vec![Operand::Store(source), Operand::Store(target)];
+        self.emit(&Call { label, shader: &COPY, work, operands, gate, is_helper: true }).map(drop)
+    }
+
     /// The clear before the first use of a transient.
     pub(super) fn clear_first(&mut self, store: usize, gate: Gate) -> Result<()> {
-        let (label, words) = (self.label(&"zero".into()), self.visible_words(store));
-        let operands = vec![Operand::Filled(store), Operand::Block(Block::Bytes([0; 4].into()))];
+        let words = self.visible_words(store);
+        self.prepare("zero", store, words, 0, gate)
+    }
+
+    /// Adds a helper that sets the first `words` of `store` to `word`, as late as it can.
+    pub(super) fn prepare(
+        &mut self,
+        name: &str,
+        store: usize,
+        words: Amount,
+        word: u32,
+        gate: Gate,
+    ) -> Result<()> {
+        let (label, pattern) = (self.label(&name.into()), Block::Bytes(word.to_ne_bytes().into()));
+        let operands = vec![Operand::Filled(store), Operand::Block(pattern)];
         let call = Call {
             label,
             shader: &FILL_WORD,

@@ -13,12 +13,14 @@
 //! | `control`, `carry` | gates, loops, and the state that they carry |
 //! | `status` | checks, and the words in which a run reports |
 //! | `builtin`, `memory` | the nodes that a graph adds by itself |
+//! | `taps`, `checked` | what is added for debugging |
 //!
 //! Helper nodes are added freely, in case they are needed: the planner culls the rest.
 
 mod access;
 mod builtin;
 mod carry;
+mod checked;
 mod control;
 mod counts;
 mod finish;
@@ -31,6 +33,7 @@ mod memory;
 mod node;
 mod resources;
 mod status;
+mod taps;
 mod transient;
 mod values;
 
@@ -52,6 +55,7 @@ use crate::error::{Limit, Result};
 use crate::execution::IntoExecution;
 use crate::gpu::Gpu;
 use crate::handle::HandleId;
+use crate::inspect::Tap;
 use crate::layout::{GLayout, Visitor};
 use crate::region::GBufferRegion;
 
@@ -76,6 +80,8 @@ const NESTING_LIMIT: Limit = Limit {
 pub(crate) struct Options {
     /// The capacities to which counted transients have been grown, by their keys.
     pub(crate) capacities: HashMap<String, u64>,
+    pub(crate) taps: Vec<Tap>,
+    pub(crate) is_checked: bool,
 }
 
 /// An execution while it is being compiled: [`GExecution::build`](crate::GExecution::build) adds
@@ -94,6 +100,8 @@ pub struct Graph<'a> {
     snapshots: HashMap<counts::SnapshotKey, usize>,
     launches: HashMap<launch::LaunchKey, usize>,
     input_names: HashMap<HandleId, Arc<str>>,
+    /// One for each tap of the options.
+    sinks: Vec<taps::Sink>,
     iteration: u32,
     /// Iterations count towards the node limit, or nested empty loops would never end.
     empty_iterations: usize,
@@ -102,7 +110,7 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub(crate) fn new(region: &'a GBufferRegion, options: &'a Options) -> Self {
-        Self {
+        let mut this = Self {
             region,
             options,
             out: Lowered::new(region.gpu()),
@@ -113,10 +121,13 @@ impl<'a> Graph<'a> {
             snapshots: HashMap::new(),
             launches: HashMap::new(),
             input_names: HashMap::new(),
+            sinks: Vec::new(),
             iteration: 0,
             empty_iterations: 0,
             nesting: 0,
-        }
+        };
+        this.open_taps();
+        this
     }
 
     /// The device, whose limits and features can choose a program.

@@ -197,6 +197,7 @@ impl Graph<'_> {
         if let Launch::Indirect(arguments) = launch {
             uses.read(arguments);
         }
+        self.poison_promised(call)?;
         let accesses = self.commit_uses(call, &uses)?;
 
         let step = self.out.steps.len();
@@ -213,6 +214,7 @@ impl Graph<'_> {
             guarded_from: call.gate.guarded_from,
         });
         let Choice { variant, maps: fused, .. } = choice;
+        self.note_index_checks(call, &variant, step);
         let (label, shader, enabled) = (call.label, call.shader.clone(), call.gate.host);
         self.out.nodes.push(Node {
             label,
@@ -227,6 +229,7 @@ impl Graph<'_> {
         if !call.shader.spec.never_overflows {
             uses.written().try_for_each(|(store, word)| self.check_counters(store, word, step))?;
         }
+        self.feed_taps(call)?;
         Ok(step)
     }
 
@@ -253,8 +256,9 @@ impl Graph<'_> {
             variant.storage_buffers() <= limits.max_storage_buffers_per_shader_stage.into()
                 && variant.uniform_buffers() <= limits.max_uniform_buffers_per_shader_stage.into()
         };
+        let checked = self.checked_key(call, &key);
         let name = &self.out.labels.name(call.label);
-        let attempt = |recipes: &[(usize, Arc<Recipe>)], wide: bool| {
+        let attempt = |key: &VariantKey, recipes: &[(usize, Arc<Recipe>)], wide: bool| {
             let mut key = VariantKey { wide, ..key.clone() };
             for (index, recipe) in recipes {
                 key.fields[*index] =
@@ -266,11 +270,12 @@ impl Graph<'_> {
                 recipes.iter().flat_map(|(_, recipe)| recipe.steps.iter().copied()).collect();
             Ok(Choice { variant: call.shader.variant(name, &key)?, leaves, maps })
         };
-        let mut faster = [(&recipes[..], true), (&recipes[..], false), (&[], true)].into_iter();
-        let found = faster.find_map(|(recipes, wide)| {
-            attempt(recipes, wide).ok().filter(|choice| fits(&choice.variant))
+        let ways = [(&recipes[..], true), (&recipes[..], false), (&[], true), (&[], false)];
+        let mut tries = checked.iter().chain([&key]).flat_map(|key| ways.map(|way| (key, way)));
+        let found = tries.find_map(|(key, (recipes, wide))| {
+            attempt(key, recipes, wide).ok().filter(|choice| fits(&choice.variant))
         });
-        found.map_or_else(|| attempt(&[], false), Ok)
+        found.map_or_else(|| attempt(&key, &[], false), Ok)
     }
 
     fn arg(
@@ -403,7 +408,8 @@ impl Graph<'_> {
                 self.out.values.folded(groups)
             }
             Word::Length(field) => self.counted_by_source(call, Some(field)).word(),
-            Word::Capacity(field) | Word::Bound(field) => match call.operands[field] {
+            Word::Bound(field) => self.bound_word(call, field),
+            Word::Capacity(field) => match call.operands[field] {
                 Operand::Buffer(view) => self.out.values.constant(self.capacity_of(view)),
                 _ => unreachable!("only buffers have capacities"),
             },
@@ -412,7 +418,10 @@ impl Graph<'_> {
                 self.out.values.constant(word)
             }
             Word::Iteration => self.out.values.constant(self.iteration),
-            Word::CheckSlot => unreachable!("no variant is checked"),
+            Word::CheckSlot(field) => {
+                let (_, slot) = self.index_fault(call, field);
+                self.out.values.constant(slot)
+            }
         })
     }
 

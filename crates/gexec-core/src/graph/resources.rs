@@ -44,6 +44,8 @@ pub(crate) struct Store {
     pub(super) scope: Scope,
     /// It must read as zero, and no node has used it yet.
     pub(super) needs_clear: bool,
+    /// It is a transient that is never cleared, and that checked mode has not poisoned yet.
+    pub(super) is_uninit: bool,
     /// The buffer whose length bounds what can be seen of it, if there is one.
     pub(super) extent: Option<usize>,
     /// The buffers whose lengths it holds.
@@ -68,6 +70,7 @@ impl Store {
             version: 0,
             scope: Scope::ROOT,
             needs_clear: false,
+            is_uninit: false,
             extent: None,
             counts: Vec::new(),
             is_uniform: true,
@@ -235,6 +238,7 @@ impl Graph<'_> {
         store.is_uniform = !matches!(kind, BufferKind::Imported | BufferKind::Exported);
         if let BufferKind::Transient { zeroed } = kind {
             (store.lifetime, store.needs_clear) = (Lifetime::Scratch, zeroed);
+            store.is_uninit = !zeroed;
         }
         buffer
     }

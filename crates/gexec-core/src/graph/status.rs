@@ -22,6 +22,7 @@ use crate::plan::Role;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Failure {
     TooShort { node: Label, binding: Arc<str> },
+    OutOfRange { node: Label, binding: Arc<str> },
     Limit { node: Label, limit: Limit, unit: &'static str },
     Unmet { node: Label, problem: Arc<str> },
 }
@@ -36,6 +37,13 @@ impl Failure {
                 let (node, binding) = (labels.path(*node), binding.to_string());
                 Error::TooShort { node, binding, needed: needed as usize, found: found as usize }
             }
+            // Its words are the inverted bound and the index.
+            Self::OutOfRange { node, binding } => Error::OutOfRange {
+                node: labels.path(*node),
+                binding: binding.to_string(),
+                index: found as u32,
+                bound: !(needed as u32),
+            },
             &Self::Limit { node, limit: Limit { name: limit, allowed, cure }, unit } => {
                 Error::Limit {
                     what: format!("node `{}`, in {unit},", labels.path(node)),

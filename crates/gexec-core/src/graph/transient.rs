@@ -92,7 +92,8 @@ impl Graph<'_> {
             }
             SizeKind::Counted(capacity) => self.made_counted(stride, capacity as u64),
         };
-        self.out.stores[self.tables.buffers[buffer].store].needs_clear = zeroed;
+        let store = &mut self.out.stores[self.tables.buffers[buffer].store];
+        (store.needs_clear, store.is_uninit) = (zeroed, !zeroed);
         Ok(GBuffer::new(self.new_handle(Known::Buffer(buffer))))
     }
 
@@ -147,6 +148,7 @@ impl Graph<'_> {
 
     /// Like [`Self::initialise`], for the runs in which `needed` is not zero.
     pub(super) fn initialise_if(&mut self, store: usize, needed: Value) -> Result<()> {
+        self.poison_uninit(store)?;
         if !std::mem::take(&mut self.out.stores[store].needs_clear) || needed == Value::ZERO {
             return Ok(());
         }

@@ -7,10 +7,12 @@ mod explanation;
 mod html;
 mod outline;
 mod profile;
+mod tap;
 mod text;
 mod timer;
 mod units;
 
 pub use explanation::Explanation;
 pub use profile::{Profile, Timing};
+pub(crate) use tap::Tap;
 pub(crate) use timer::Timer;

@@ -33,23 +33,35 @@ struct Place {
     is_made: bool,
     /// For its counter, which the user holds no handle of.
     counter: HandleId,
+    /// The region frees it when this is gone.
+    owner: Arc<()>,
 }
 
 #[derive(Debug)]
 pub(super) struct Exports {
-    /// The region frees the result when this is gone.
-    owner: Arc<()>,
+    /// The execution's results, and then the taps.
     places: Vec<Place>,
 }
 
 impl Exports {
     pub(super) fn new(region: &GBufferRegion, lowered: &Lowered) -> Self {
+        let owner = Arc::<()>::default();
         let places = lowered.results.iter().map(|(handle, export)| Place {
             id: handle.id(),
             is_made: !matches!(export, Export::Region),
             counter: HandleId::new(region.id()),
+            owner: owner.clone(),
         });
-        Self { owner: Arc::default(), places: places.collect() }
+        Self { places: places.collect() }
+    }
+
+    pub(super) fn add_tap(&mut self, id: HandleId) {
+        let counter = HandleId::new(id.region);
+        self.places.push(Place { id, is_made: true, counter, owner: Arc::default() });
+    }
+
+    pub(super) fn remove_tap(&mut self, id: HandleId) {
+        self.places.retain(|place| place.id != id);
     }
 
     pub(super) fn publish(&self, region: &mut GBufferRegion, lowered: &Lowered) -> Result<Homes> {
@@ -82,11 +94,11 @@ impl Exports {
         for (place, export) in results() {
             match *export {
                 Export::Region => {}
-                Export::Uniform(ref bytes) => region.export_uniform(&self.owner, place.id, bytes),
+                Export::Uniform(ref bytes) => region.export_uniform(&place.owner, place.id, bytes),
                 Export::Buffer { store, stride, capacity, counter, .. } => {
                     let home = homes.of(lowered, store).filter(|&home| home != place.id);
                     region.export_buffer(
-                        &self.owner,
+                        &place.owner,
                         place.id,
                         &shape(capacity, stride),
                         home,
@@ -97,7 +109,7 @@ impl Exports {
                     {
                         let bytes = lowered.stores[store].bytes;
                         region.export_buffer(
-                            &self.owner,
+                            &place.owner,
                             place.counter,
                             &shape(bytes / 4, 4),
                             None,

@@ -2,8 +2,10 @@ use std::fmt;
 
 use super::runner::Runner;
 use super::{PlanStats, Readback, Report, Run};
+use crate::element::GStruct;
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::handle::GBuffer;
 use crate::inspect::{Explanation, Profile};
 use crate::layout::{GLayout, Visitor};
 use crate::region::GBufferRegion;
@@ -84,6 +86,49 @@ impl<R: GLayout> GPlan<R> {
     /// Without `TIMESTAMP_QUERY_INSIDE_PASSES`, each dispatch of this run gets a pass of its own.
     pub fn profile(&mut self, region: &mut GBufferRegion) -> Result<Readback<Profile>> {
         self.runner.profile(region)
+    }
+
+    /// A buffer that holds, after each later run, what a node's buffer held just after that node.
+    /// The plan is compiled again with a copy there, and gives the same results.
+    ///
+    /// | `name` | The buffer |
+    /// | --- | --- |
+    /// | `step/blur` | the one that this node writes |
+    /// | `step/blur.input` | that of its field `input` |
+    /// | `repeat/blur[2].input` | the same in iteration 2, counted from 0 through all loops round it |
+    ///
+    /// In a loop it is otherwise the last iteration that ran. The tap of a node that did not run
+    /// is empty. [`explain`](Self::explain) gives the names, and so does the error for a wrong one.
+    pub fn tap<T: GStruct>(
+        &mut self,
+        region: &mut GBufferRegion,
+        name: &str,
+    ) -> Result<GBuffer<T>> {
+        self.runner.tap(region, name)
+    }
+
+    /// Removes a [`tap`](Self::tap), and frees it.
+    pub fn untap<T: GStruct>(&mut self, region: &mut GBufferRegion, tap: GBuffer<T>) -> Result<()> {
+        self.runner.untap(region, tap.id)
+    }
+
+    /// Turns checked mode on or off, and compiles the plan again. A correct plan gives the same
+    /// results in it, more slowly.
+    ///
+    /// - [`uninit`](Graph::uninit) transients, and those that a program promises to
+    ///   [overwrite](crate::ProgramBuilder::overwrites), first hold `0x7fffdead` in every word,
+    ///   which is a NaN.
+    /// - An index past the end of a buffer in an `each` program makes the run, and the reading of
+    ///   what it spoiled, an [`Error::OutOfRange`](crate::Error::OutOfRange).
+    pub fn set_checked(&mut self, region: &mut GBufferRegion, is_checked: bool) -> Result<()> {
+        self.runner.set_checked(region, is_checked)
+    }
+
+    /// In checked mode, each `node.field` of an `each` program whose indices are not all checked:
+    /// the node has no binding to spare for reporting, or it takes a pointer to the whole buffer,
+    /// or it uses the field's name for something else too.
+    pub fn unchecked(&self) -> Vec<String> {
+        self.runner.unchecked()
     }
 
     /// The size of the plan, and what it has created.

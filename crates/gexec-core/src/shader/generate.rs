@@ -171,13 +171,15 @@ impl Generator<'_> {
         let quads = self.analysis.wants(&format!("{name}_load4"));
         let stem = if let Some(fused) = &key.fields[index].fused {
             let stem = self.fused_loads(fused, quads);
-            self.wrap_indices(name, &format!("{stem}_load(u32("), "))");
+            let [before, after] = self.index_check(index);
+            self.wrap_indices(name, &format!("{stem}_load({before}"), &format!("{after})"));
             stem
         } else {
             self.stored_buffer(index, name, item, quads)
         };
-        self.offer(&format!("{name}_load4"), |_| {
-            format!("(quad: u32) -> array<{item}, 4> {{ return {stem}_load4(quad); }}")
+        self.offer(&format!("{name}_load4"), |this| {
+            let check = this.quad_check(index, "quad");
+            format!("(quad: u32) -> array<{item}, 4> {{ {check}return {stem}_load4(quad); }}")
         });
     }
 
@@ -196,7 +198,8 @@ impl Generator<'_> {
             Source::Field(index),
             quads || stores_quads,
         );
-        self.offer(&format!("{name}_store4"), |_| {
+        self.offer(&format!("{name}_store4"), |this| {
+            let check = this.quad_check(index, "gexec_q");
             let body = if wide {
                 format!(
                     "{stem}_wide[gexec_q] = vec4(gexec_v[0], gexec_v[1], gexec_v[2], gexec_v[3]);"
@@ -204,13 +207,14 @@ impl Generator<'_> {
             } else {
                 each_of_four(|k| format!("{name}[4u * gexec_q + {k}u] = gexec_v[{k}];"), " ")
             };
-            format!("(gexec_q: u32, gexec_v: array<{item}, 4>) {{ {body} }}")
+            format!("(gexec_q: u32, gexec_v: array<{item}, 4>) {{ {check}{body} }}")
         });
         if pushes || self.analysis.wants(&format!("{name}_set_len")) {
             self.length_writers(index, name, item, &stem);
         }
         if self.key.checked {
-            self.check_indices(index, name, &stem);
+            let [before, after] = self.index_check(index);
+            self.wrap_indices(name, &format!("{name}[{before}"), &format!("{after}]"));
         }
         stem
     }
@@ -262,21 +266,6 @@ impl Generator<'_> {
         });
     }
 
-    /// Each field has two status words: whether an index was out of range, and the largest.
-    fn check_indices(&mut self, index: usize, name: &str, stem: &str) {
-        if [&self.main, &self.helpers].iter().any(|tokens| rewrite::may_be_shadowed(tokens, name)) {
-            return;
-        }
-        let (bound, slot) = (self.word(Word::Bound(index)), self.word(Word::CheckSlot));
-        let slot = format!("{slot} + {}u", 2 * index);
-        self.line(format!(
-            "fn {stem}_check(at: u32) -> u32 {{ if at >= {bound} {{ \
-             atomicStore(&gexec_status[{slot}], 1u); atomicMax(&gexec_status[{slot} + 1u], at); }} \
-             return at; }}"
-        ));
-        self.wrap_indices(name, &format!("{name}[{stem}_check(u32("), "))]");
-    }
-
     fn wrap_indices(&mut self, name: &str, before: &str, after: &str) {
         rewrite::wrap_indices(&mut self.main, name, before, after);
         rewrite::wrap_indices(&mut self.helpers, name, before, after);
@@ -285,14 +274,7 @@ impl Generator<'_> {
     fn finish(mut self) -> Result<Module, Fault> {
         // A field may well be called `min`.
         self.line("fn gexec_min(a: u32, b: u32) -> u32 { if a < b { return a; } return b; }");
-        if self.key.checked {
-            self.bind(
-                "<storage, read_write>",
-                "gexec_status",
-                "array<atomic<u32>>",
-                Source::Status,
-            );
-        }
+        self.declare_checks();
         let words = (0..self.module.words.len()).map(|index| format!("word{index}: u32,"));
         self.line(format!("struct gexec_Params {{ {} }}", words.collect::<Vec<_>>().join(" ")));
         self.bind("<uniform>", "gexec_params", "gexec_Params", Source::Params);

@@ -6,6 +6,7 @@
 //! describing a program again costs a hash, and finds the same pipelines.
 
 mod analysis;
+mod check;
 mod coverage;
 mod entry;
 mod fused;

@@ -92,6 +92,14 @@ pub(super) fn is_only_indexed(tokens: &[Token], name: &str) -> bool {
         .all(|at| scan::matches(tokens, at + 1, &["["]) && !scan::is_borrowed(tokens, at))
 }
 
+/// How often `name` appears as `name[…]`, and how often otherwise.
+pub(super) fn count_indexed(texts: &[&[Token]], name: &str) -> (usize, usize) {
+    let places = texts.iter().flat_map(|tokens| uses(tokens, name).map(move |at| (tokens, at)));
+    let (indexed, other): (Vec<_>, Vec<_>) =
+        places.partition(|(tokens, at)| scan::matches(tokens, at + 1, &["["]));
+    (indexed.len(), other.len())
+}
+
 /// Whether something other than the module-scope variable may go by `name`.
 pub(super) fn may_be_shadowed(tokens: &[Token], name: &str) -> bool {
     uses(tokens, name)

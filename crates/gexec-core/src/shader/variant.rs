@@ -21,6 +21,8 @@ pub(crate) enum Count {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FieldKey {
     pub(crate) length: Count,
+    /// What checked mode compares its indices with.
+    pub(crate) bound: Count,
     pub(crate) fused: Option<Arc<Fused>>,
 }
 
@@ -73,13 +75,13 @@ pub(crate) enum Word {
     /// A field's length, or its bound if the GPU counts it.
     Length(usize),
     Capacity(usize),
-    /// The first index of a field that checked mode reports.
+    /// The first index of a field that checked mode reports, or its bound if the GPU counts it.
     Bound(usize),
     /// Which word of its counter buffer holds a field's length.
     CounterIndex(usize),
     Iteration,
-    /// The first status word of the node's index checks.
-    CheckSlot,
+    /// The first status word of the checks of a field's indices.
+    CheckSlot(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! What a runner does for those who look inside its plan.
 
 use super::Runner;
-use crate::error::Result;
-use crate::inspect::{Explanation, Profile, Timer};
+use crate::element::GStruct;
+use crate::error::{Error, Result};
+use crate::handle::{GBuffer, HandleId};
+use crate::inspect::{Explanation, Profile, Tap, Timer};
 use crate::region::GBufferRegion;
 use crate::runtime::Readback;
 
@@ -20,5 +22,51 @@ impl Runner {
         let stamps = timer.download(region.gpu(), &mut encoder)?;
         let run = self.submit(region, encoder, run)?;
         Ok(run.followed_by(stamps.signals(), move || timer.finish(&stamps)))
+    }
+
+    pub(crate) fn tap<T: GStruct>(
+        &mut self,
+        region: &mut GBufferRegion,
+        name: &str,
+    ) -> Result<GBuffer<T>> {
+        self.check_region(region)?;
+        self.follow(region)?;
+        let id = HandleId::new(region.id());
+        self.options.taps.push(Tap::find::<T>(&self.compiled.lowered, name, id)?);
+        self.exports.add_tap(id);
+        self.follow_options(region).inspect_err(|_| self.remove_tap(id))?;
+        Ok(GBuffer::new(id))
+    }
+
+    pub(crate) fn untap(&mut self, region: &mut GBufferRegion, id: HandleId) -> Result<()> {
+        self.check_region(region)?;
+        if self.options.taps.iter().all(|tap| tap.id != id) {
+            return Err(Error::invalid("`untap`", "the buffer is not a tap of this plan"));
+        }
+        self.remove_tap(id);
+        self.follow_options(region)
+    }
+
+    pub(crate) fn set_checked(&mut self, region: &mut GBufferRegion, is_on: bool) -> Result<()> {
+        self.check_region(region)?;
+        if std::mem::replace(&mut self.options.is_checked, is_on) == is_on {
+            return Ok(());
+        }
+        self.follow_options(region).inspect_err(|_| self.options.is_checked = !is_on)
+    }
+
+    pub(crate) fn unchecked(&self) -> Vec<String> {
+        self.compiled.lowered.unchecked.iter().cloned().collect()
+    }
+
+    fn remove_tap(&mut self, id: HandleId) {
+        self.options.taps.retain(|tap| tap.id != id);
+        self.exports.remove_tap(id);
+    }
+
+    /// After a failure, the next run lowers the plan with whatever the options are by then.
+    fn follow_options(&mut self, region: &mut GBufferRegion) -> Result<()> {
+        self.must_lower = true;
+        self.follow(region).inspect_err(|_| self.must_lower = true)
     }
 }
