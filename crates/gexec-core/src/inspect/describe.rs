@@ -88,6 +88,7 @@ fn new_item(lowered: &Lowered, row: Row) -> Item {
         bindings: Vec::new(),
         source: None,
         time: None,
+        was_skipped: false,
     }
 }
 

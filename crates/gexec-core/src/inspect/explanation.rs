@@ -49,6 +49,8 @@ pub(super) struct Item {
     pub(super) source: Option<usize>,
     /// With its share of the run.
     pub(super) time: Option<(Duration, f64)>,
+    /// The host left it out of the run that was profiled.
+    pub(super) was_skipped: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -96,6 +98,7 @@ impl Explanation {
             profile.timings().iter().map(|timing| (timing.name(), timing)).collect();
         for item in &mut self.items {
             item.time = timings.get(&*item.path).map(|timing| (timing.time(), timing.share()));
+            item.was_skipped = item.time.is_none() && item.dispatches > 0;
         }
         self.total_time = Some(profile.total());
         self
@@ -175,7 +178,7 @@ impl fmt::Display for Explanation {
 impl Item {
     /// Its kind, and what became of it.
     pub(super) fn summary(&self) -> String {
-        let fates = match (self.row.is_group, self.dispatches, self.fused, self.culled) {
+        let mut fates = match (self.row.is_group, self.dispatches, self.fused, self.culled) {
             (false, 1, 0, 0) => Vec::new(),
             (false, 0, _, 0) => vec!["fused".to_owned()],
             (false, 0, 0, _) => vec!["culled".to_owned()],
@@ -186,6 +189,7 @@ impl Item {
                 [dispatch_count(dispatches)].into_iter().chain(dropped).collect()
             }
         };
+        fates.extend(self.was_skipped.then(|| "skipped".to_owned()));
         Vec::from_iter((!self.kind.is_empty()).then(|| self.kind.clone()).into_iter().chain(fates))
             .join(", ")
     }
@@ -220,8 +224,12 @@ impl Reason {
 }
 
 impl Buffer {
+    pub(super) fn size(&self) -> String {
+        self.bytes.map_or("texture".to_owned(), units::bytes)
+    }
+
     pub(super) fn summary(&self) -> String {
-        let size = self.bytes.map_or("texture".to_owned(), units::bytes);
+        let size = self.size();
         let owner = match self.lifetime {
             Lifetime::Persistent => "outlives the run",
             Lifetime::Kept => "in the result",

@@ -73,6 +73,7 @@ fn buffer(buffer: &Buffer) -> String {
     object(&[
         ("name", &json(&buffer.name)),
         ("shortName", &json(&buffer.short_name)),
+        ("size", &json(&buffer.size())),
         ("summary", &json(&buffer.summary())),
         ("spans", &array(spans)),
     ])

@@ -47,8 +47,10 @@ pub(super) fn passes(
                     pass.set_bind_group(*index, group, &[]);
                 }
                 timer.iter_mut().for_each(|timer| timer.before_dispatch(&mut pass));
-                pass.insert_debug_marker(&dispatch.name);
+                // Debuggers and profilers credit work to the group round it, never to a marker.
+                pass.push_debug_group(&dispatch.name);
                 launch(compiled, node.launch, numbers, &mut pass);
+                pass.pop_debug_group();
                 timer.iter_mut().for_each(|timer| timer.after_dispatch(&mut pass));
             }
         }

@@ -4,7 +4,10 @@
 const PADDING = 14;
 const HEAD = 44;
 const CARRIED_LINE = 20;
+const LEAST_AUTOMATIC_ZOOM = 0.7;
+const SCROLL_BAR = 20;
 const LONGEST_TEXT = 48;
+const MOST_LABELLED_ORDERINGS = 4;
 
 const pen = document.createElement("canvas").getContext("2d");
 const shorten = (text) => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT - 1)}…` : text);
@@ -53,11 +56,15 @@ function listOf(names, most) {
   return names.slice(0, most).map(shorten).join(", ") + (rest > 0 ? ` +${rest}` : "");
 }
 
-function labelJoin(join) {
-  join.isFlow = join.edges.some((edge) => edge.isFlow);
-  const named = join.edges.filter((edge) => edge.isFlow === join.isFlow);
-  join.label = listOf([...new Set(named.map((edge) => edge.buffer?.shortName ?? "fused"))], 2);
-  join.labelWidth = textWidth(join.label) + 6;
+/** Where many links only order their ends, those leave their reasons to the tooltip. */
+function labelLinks(links) {
+  for (const link of links) link.isFlow = link.edges.some((edge) => edge.isFlow);
+  const isCrowded = links.filter((link) => !link.isFlow).length > MOST_LABELLED_ORDERINGS;
+  for (const link of links) {
+    const named = link.edges.filter((edge) => (link.isFlow ? edge.isFlow : !isCrowded));
+    link.label = listOf([...new Set(named.map((edge) => edge.buffer?.shortName ?? "fused"))], 2);
+    link.labelWidth = textWidth(link.label) + 6;
+  }
 }
 
 /** Sizes `item`, whose members have their sizes. */
@@ -66,7 +73,7 @@ function measure(item) {
   if (item.isOpen && canOpen(item)) {
     const [members, joins] = [shownMembers(item), [...item.joins.values()]];
     item.links = byId("implied").checked ? joins : essential(members, joins);
-    item.links.forEach(labelJoin);
+    labelLinks(item.links);
     item.inside = layOut(members, item.links);
   }
   if (item === root) return;
@@ -142,8 +149,10 @@ function graphView() {
     : plan.edges.filter(isRelated).map((edge) => (contains(state.selected, edge.from) ? edge.to : edge.from));
   for (const item of innermostFirst) drawItem(item, related);
   const [width, height] = [root.inside.width + 4 * PADDING, root.inside.height + 4 * PADDING];
+  const zoom = state.zoom ?? Math.max(LEAST_AUTOMATIC_ZOOM, Math.min(1, (byId("view").offsetWidth - SCROLL_BAR) / width));
+  state.shown = { zoom, width, height };
   const arrow = svg("marker", { id: "arrow", markerUnits: "userSpaceOnUse", markerWidth: 7, markerHeight: 7, refX: 6, refY: 3.5, orient: "auto" },
     svg("path", { d: "M0,0 L7,3.5 L0,7 Z" }));
-  return svg("svg", { viewBox: `0 0 ${width} ${height}`, width: width * state.zoom, height: height * state.zoom },
+  return svg("svg", { viewBox: `0 0 ${width} ${height}`, width: width * zoom, height: height * zoom },
     arrow, drawInside(root, 2 * PADDING, 2 * PADDING));
 }

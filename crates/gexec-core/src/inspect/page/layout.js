@@ -6,6 +6,7 @@
 
 const GAP = 18;
 const LABEL_LAYER = 34;
+const TALLEST_LABEL_LAYER = 140;
 const SWEEPS = 8;
 
 function layOut(boxes, links) {
@@ -16,7 +17,9 @@ function layOut(boxes, links) {
   const left = all.reduce((least, box) => Math.min(least, box.x), Infinity);
   let [width, y] = [0, 0];
   layers.forEach((layer, level) => {
-    const height = layer.reduce((most, box) => Math.max(most, box.height), level % 2 ? LABEL_LAYER : 0);
+    // Many links need more room to fan out.
+    const forLinks = level % 2 ? Math.min(LABEL_LAYER + 9 * (layer.length - 1), TALLEST_LABEL_LAYER) : 0;
+    const height = layer.reduce((most, box) => Math.max(most, box.height), forLinks);
     for (const box of layer) {
       Object.assign(box, { x: box.x - left, y, bottom: y + height });
       width = Math.max(width, box.x + box.width);

@@ -51,19 +51,17 @@ function comfortableDepth() {
   return depth;
 }
 
-/** The zoom at which the graph's width, and its height if asked, fits the view. */
-function fittingZoom(withHeight) {
-  const [view, { width, height }] = [byId("view"), root.inside ?? { width: 1, height: 1 }];
-  const fit = (room, size) => (room - 2) / (size + 4 * PADDING);
-  return Math.min(1, fit(view.clientWidth, width), withHeight ? fit(view.clientHeight, height) : 1);
+function zoomToFit() {
+  const { clientWidth, clientHeight } = byId("view");
+  state.zoom = Math.min(1, clientWidth / state.shown.width, clientHeight / state.shown.height);
 }
 
 const actions = {
   "open-all": () => openTo(Infinity),
   "close-all": () => openTo(0),
-  "zoom-in": () => (state.zoom *= 1.25),
-  "zoom-out": () => (state.zoom /= 1.25),
-  "zoom-fit": () => (state.zoom = fittingZoom(true)),
+  "zoom-in": () => (state.zoom = state.shown.zoom * 1.25),
+  "zoom-out": () => (state.zoom = state.shown.zoom / 1.25),
+  "zoom-fit": zoomToFit,
 };
 for (const [id, action] of Object.entries(actions)) {
   byId(id).onclick = () => {
@@ -79,5 +77,3 @@ document.onkeydown = (event) => event.key === "Escape" && select(null);
 byId("headlines").append(...plan.headlines.map((line) => html("li", {}, line)));
 openTo(plan.depth ?? comfortableDepth());
 draw();
-state.zoom = Math.max(0.6, fittingZoom(false));
-if (state.zoom < 1) draw();

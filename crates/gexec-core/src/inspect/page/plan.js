@@ -4,7 +4,8 @@
 const byId = (id) => document.getElementById(id);
 const plan = JSON.parse(byId("plan").textContent);
 const root = { members: [], depth: -1, isOpen: true, group: null, index: -1, last: -1 };
-const state = { selected: null, zoom: 1 };
+/** Without a `zoom`, the graph fits the width of the view. `shown` is how it was last drawn. */
+const state = { selected: null, zoom: null, shown: { zoom: 1, width: 1, height: 1 } };
 
 plan.items.forEach((item, index) => {
   const group = item.parent === null ? root : plan.items[item.parent];

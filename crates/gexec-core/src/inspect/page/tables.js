@@ -31,7 +31,7 @@ function lane(title, spans, colourOf) {
       style: `left: ${left}%; width: ${width}%; --hue: ${(137.5 * colourOf(thing)) % 360}`,
       title: `${thing.path ?? thing.name}\n${thing.summary}\ndispatches ${first + 1} to ${last + 1}`,
       onclick: () => select(thing),
-    }, thing.shortName ?? thing.name);
+    }, html("span", {}, thing.shortName ?? thing.name));
   };
   const stride = Math.ceil(spans.length / MOST_SPANS_IN_A_LANE);
   const drawn = spans.filter((_, at) => at % stride === 0).map(draw);
@@ -63,5 +63,5 @@ function memoryView() {
     plan.scratch.length > 0 && html("h3", {}, "Scratch buffers, and the transients that share them"),
     plan.scratch.map((size, index) => bufferLane(size, byScratch.get(index) ?? [])),
     html("h3", {}, "What outlives the run, from first use to last"),
-    (byScratch.get(null) ?? []).map((span) => bufferLane(span.thing.summary, [span])));
+    (byScratch.get(null) ?? []).map((span) => bufferLane(`${span.thing.shortName}, ${span.thing.size}`, [span])));
 }
