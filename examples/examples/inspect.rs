@@ -1,5 +1,5 @@
-//! Looks inside a small pipeline: prints its explanation and its profile, taps an intermediate
-//! buffer, and writes a page, a DOT graph and a trace.
+//! Looks inside a small pipeline: prints its explanation and its profile, runs it checked with
+//! two taps, and writes a page, a DOT graph and a trace.
 
 use std::fs;
 use std::path::PathBuf;
@@ -71,6 +71,16 @@ fn main() -> anyhow::Result<()> {
     let profile = plan.profile(&mut region)?.wait()?;
     let explanation = plan.explain().with_profile(&profile);
     println!("{explanation}\n{profile}");
+
+    plan.set_checked(&mut region, true)?;
+    let squares = plan.tap::<f32>(&mut region, "prepare/map")?;
+    let blurred = plan.tap::<f32>(&mut region, "smooth/repeat/blur[0]")?;
+    plan.run(&mut region)?.wait()?;
+    println!("no index is out of range");
+    println!("samples       {:.3?}", &samples[..4]);
+    for (name, tap) in [("squares", squares), ("blurred once", blurred)] {
+        println!("{name:<13} {:.3?}", region.read_range(tap, ..4)?.wait()?);
+    }
 
     fs::create_dir_all(&out).with_context(|| format!("creating {}", out.display()))?;
     let files = [
