@@ -104,3 +104,7 @@ pub fn assert_error<T>(result: Result<T>, parts: &[&str]) -> Error {
     }
     error
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/queues.md")]
+struct QueuesManual;

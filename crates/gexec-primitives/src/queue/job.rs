@@ -67,6 +67,7 @@ struct Unpack {
 
 /// Pushes `(jobs, arena, queue)` in any order, and gives each job's status: [`Status::DONE`],
 /// [`Status::FULL`], or [`Status::BAD_PAYLOAD`] if it points past the arena's length.
+/// [`pop_jobs`] has an example.
 pub fn push_jobs() -> GExecution<(), (Jobs, Arena, GQueue<Job>), Statuses> {
     GExecution::build(|graph, _, (jobs, arena, queue): (GBuffer<Job>, _, _)| {
         let statuses = graph.uninit(jobs)?;
@@ -85,6 +86,22 @@ pub fn push_jobs_into() -> GExecution<(), (Jobs, Arena, GQueue<Job>, Statuses), 
 }
 
 /// Pops `count` times from `(queue, arena)`, and copies each payload out to `stride` words.
+///
+/// ```
+/// # use gexec_core::*;
+/// # use gexec_primitives::queue::{self, *};
+/// # let mut region = GBufferRegion::new(&pollster::block_on(Gpu::request())?);
+/// let mut words = Vec::new();
+/// let job = Job::with_payload(1, &[5, 6], &mut words)?;
+/// let (jobs, arena) = (region.upload(&[job])?, region.upload(&words)?);
+/// let queue = GQueue::new(&mut region, 4)?;
+///
+/// let pop = queue::pop_jobs(1, 3).contramap(|&(_, arena, queue)| (queue, arena));
+/// let mut plan = queue::push_jobs().zip(pop).compile(&mut region, &(), (jobs, arena, queue))?;
+/// plan.run(&mut region)?;
+/// assert_eq!(region.read(plan.output().1.payloads)?.wait()?, [5, 6, 0]);
+/// # Ok::<_, Error>(())
+/// ```
 pub fn pop_jobs(count: usize, stride: u32) -> GExecution<(), (GQueue<Job>, Arena), PoppedJobs> {
     GExecution::build(move |graph, _, (queue, arena)| {
         let (jobs, statuses) = (graph.uninit(count)?, graph.uninit(count)?);

@@ -26,7 +26,7 @@ struct Attempt<T: GStruct> {
 }
 
 /// Pushes `(items, queue)` in order, and gives each item's status: [`Status::DONE`], or
-/// [`Status::FULL`] for the last ones, if they do not fit.
+/// [`Status::FULL`] for the last ones, if they do not fit. The [module](super) has an example.
 pub fn push<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), Statuses> {
     GExecution::build(|graph, _, (items, queue): (GBuffer<T>, _)| {
         let statuses = graph.uninit(items)?;
@@ -46,6 +46,17 @@ pub fn push_into<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>, Statuse
 
 /// Pushes `(items, queue)` in order, and gives the queue. What does not fit is reported as
 /// overflow.
+///
+/// ```
+/// # use gexec_core::*;
+/// # use gexec_primitives::queue::{self, *};
+/// # let mut region = GBufferRegion::new(&pollster::block_on(Gpu::request())?);
+/// let layout = (region.upload(&[7, 8])?, GQueue::new(&mut region, 4)?);
+/// let mut plan = queue::extend().then(queue::drain()).compile(&mut region, &(), layout)?;
+/// plan.run(&mut region)?;
+/// assert_eq!(region.read(plan.output())?.wait()?, [7, 8]);
+/// # Ok::<_, Error>(())
+/// ```
 pub fn extend<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), GQueue<T>> {
     GExecution::build(|graph, _, (items, queue)| {
         let extend = GProgram::<(), Transfer<T>>::each("push", |l| l.items, wgsl::EXTEND)?;
@@ -56,6 +67,17 @@ pub fn extend<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), GQueue<T>
 
 /// Pops `count` times, and gives `(items, statuses)`: the oldest items with [`Status::DONE`],
 /// and then zeros with [`Status::EMPTY`].
+///
+/// ```
+/// # use gexec_core::*;
+/// # use gexec_primitives::queue::{self, *};
+/// # let mut region = GBufferRegion::new(&pollster::block_on(Gpu::request())?);
+/// let queue = GQueue::<u32>::new(&mut region, 4)?;
+/// let mut plan = queue::clear().then(queue::pop(1)).compile(&mut region, &(), queue)?;
+/// plan.run(&mut region)?;
+/// assert_eq!(region.read(plan.output().1)?.wait()?, [Status::EMPTY]);
+/// # Ok::<_, Error>(())
+/// ```
 pub fn pop<T: GStruct>(count: usize) -> GExecution<(), GQueue<T>, Popped<T>> {
     GExecution::build(move |graph, _, queue| {
         let (items, statuses) = (graph.uninit(count)?, graph.uninit(count)?);
@@ -70,7 +92,8 @@ pub fn pop_into<T: GStruct>() -> GExecution<(), (GQueue<T>, Popped<T>), Popped<T
         .named("queue pop")
 }
 
-/// Pops every item, and gives them, oldest first, with their length on the GPU.
+/// Pops every item, and gives them, oldest first, with their length on the GPU. [`extend`] has an
+/// example.
 pub fn drain<T: GStruct>() -> GExecution<(), GQueue<T>, GBuffer<T>> {
     GExecution::build(|graph, _, queue: GQueue<T>| {
         let items = graph.uninit(queue.length())?;
