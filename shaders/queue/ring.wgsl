@@ -4,6 +4,9 @@
 // before it, and pushes take the room that was free before it, so the two never meet in a slot.
 // Each takes a ticket by one `atomicAdd` and checks it against those bounds. Nothing waits or
 // retries, and nothing needs uniform control flow. `commit.wgsl` moves the bounds afterwards.
+//
+// Tickets are not pooled by subgroup operations, which are not portable in divergent control flow.
+// Pooling them gained nothing where it was measured: drivers merge additions to one address.
 
 alias SELF_item = SELF_ring_item;
 
@@ -76,5 +79,5 @@ fn SELF_slot(index: u32) -> u32 {
         return index;
     }
     let unwrapped = SELF_state[0].head + index;
-    return select(unwrapped, unwrapped - wrap, unwrapped >= wrap);
+    return unwrapped - u32(unwrapped >= wrap) * wrap;
 }

@@ -82,6 +82,31 @@ fn queues_can_change_places_in_a_loop() {
 }
 
 #[test]
+fn queues_of_two_capacities_cannot_change_places() {
+    let swap = GExecution::<(), Relay>::new().map(|l| Relay { source: l.sink, sink: l.source });
+    let mut region = GBufferRegion::new(baseline());
+    let [source, sink] = [4, 5].map(|capacity| GQueue::new(&mut region, capacity).unwrap());
+    let result = run(&mut region, swap.repeat(|_| 1), Relay { source, sink });
+    assert_error(result, &["ring", "at least 5", "has 4"]);
+}
+
+#[test]
+fn a_closed_gate_leaves_a_queue_alone() {
+    let gated = GExecution::<(), (Walk, GBuffer<u32>)>::build(|graph, _, (layout, flag)| {
+        graph.when(flag, layout, |graph, layout| graph.add(walk(), layout))
+    });
+    on_both_paths(|region| {
+        for (flag, expected) in [(0, vec![0]), (1, vec![1, 2])] {
+            let layout = Walk { work: wrapped(region, 3, &[0])?, visits: region.buffer(3)? };
+            let flag = region.upload(&[flag])?;
+            run(region, &gated, (layout, flag))?;
+            assert_eq!(items_of(region, layout.work)?, expected);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn two_queues_and_four_buffers_fit_the_default_limits() {
     #[derive(Clone, Copy, GLayout)]
     struct Crowded {

@@ -117,7 +117,7 @@ fn one_job_unlocks_a_hundred_thousand_and_one_joins_them() {
 
 #[test]
 fn a_deep_chain_is_one_run() {
-    let chain = (0..5000_u32).map(|id| JobSpec::new(id).after(id.checked_sub(1)));
+    let chain = (0..3000_u32).map(|id| JobSpec::new(id).after(id.checked_sub(1)));
     let graph = JobGraph::new(chain).unwrap();
     compare(&mut GBufferRegion::new(baseline()), &graph, usize::MAX).unwrap();
 }

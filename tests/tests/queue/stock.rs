@@ -115,6 +115,12 @@ fn misuse_is_an_error() {
     assert_error(GQueue::<[u32; 4]>::new(&mut region, 1 << 30), &["max_buffer_size"]);
     assert_eq!(region.allocated_bytes(), 0);
     let queue = GQueue::<u32>::new(&mut region, 4).unwrap();
+    assert_error(run(&mut region, queue::pop(usize::MAX), queue), &["queue pop", "limit"]);
+    let jobs = (GQueue::new(&mut region, 4).unwrap(), region.buffer(1).unwrap());
+    assert_error(
+        run(&mut region, queue::pop_jobs(2, u32::MAX), jobs),
+        &["queue pop jobs", "limit"],
+    );
     assert_error(run(&mut other, queue::drain(), queue), &["another region"]);
     assert_error(queue.counts(&other), &["another region"]);
 }

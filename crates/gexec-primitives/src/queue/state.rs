@@ -40,7 +40,9 @@ impl State {
 
     /// The items of `ring`, oldest first.
     pub(super) fn items<T>(&self, mut ring: Vec<T>) -> Vec<T> {
-        ring[..self.wrap as usize].rotate_left(self.head as usize);
+        // A program can reach these words, so they are not trusted.
+        let wrap = ring.len().min(self.wrap as usize);
+        ring[..wrap].rotate_left(wrap.min(self.head as usize));
         ring.truncate(self.len as usize);
         ring
     }
