@@ -3,3 +3,4 @@
 mod basics;
 mod composite;
 mod extending;
+mod random;
