@@ -80,7 +80,10 @@ impl<P: Params, L: GLayout> GExecution<P, L> {
     pub fn repeat(&self, count: impl Fn(&P) -> u32 + Send + Sync + 'static) -> Self {
         let body = self.clone();
         Self::build(move |graph, params, layout| {
-            graph.repeat(count(params), layout, |graph, state| graph.add_with(&body, params, state))
+            let count = count(params);
+            graph.alike(count, |graph| {
+                graph.repeat(count, layout, |graph, state| graph.add_with(&body, params, state))
+            })
         })
     }
 
@@ -92,9 +95,9 @@ impl<P: Params, L: GLayout> GExecution<P, L> {
     ) -> Self {
         let body = self.clone();
         Self::build(move |graph, params, layout| {
-            graph.repeat_until(max(params), layout, &done, |graph, state| {
-                graph.add_with(&body, params, state)
-            })
+            let (max, body) =
+                (max(params), |graph: &mut Graph<'_>, state| graph.add_with(&body, params, state));
+            graph.alike(max, |graph| graph.repeat_until(max, layout, &done, body))
         })
     }
 

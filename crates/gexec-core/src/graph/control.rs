@@ -9,7 +9,7 @@ use super::carry::Carried;
 use super::counts::Amount;
 use super::flag::Condition;
 use super::values::Input;
-use super::{Flag, Graph, Value};
+use super::{Flag, Graph, Value, check_size};
 use crate::error::Result;
 use crate::layout::GLayout;
 
@@ -49,6 +49,7 @@ impl Graph<'_> {
     /// The iteration of the innermost loop that is being built, from 0: what WGSL's
     /// `loop_iteration()` gives there.
     pub fn iteration(&self) -> u32 {
+        self.copies.set(1);
         self.iteration
     }
 
@@ -168,6 +169,22 @@ impl Graph<'_> {
         });
         let result = self.nested(build);
         self.gates.pop();
+        result
+    }
+
+    /// Builds a loop whose `count` iterations are alike unless they ask for their index. Nested
+    /// ones multiply, so a graph that is too large is refused before any of it is built.
+    pub(crate) fn alike<R>(
+        &mut self,
+        count: u32,
+        build: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R> {
+        let count = u64::from(count.max(1));
+        let copies = self.copies.get() * count;
+        check_size(copies)?;
+        self.copies.set(copies);
+        let result = build(self);
+        self.copies.update(|copies| (copies / count).max(1));
         result
     }
 

@@ -37,6 +37,7 @@ mod taps;
 mod transient;
 mod values;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
@@ -47,7 +48,7 @@ pub(crate) use labels::{Label, Labels};
 pub(crate) use launch::Launch;
 pub(crate) use node::{Arg, Block, Node};
 pub(crate) use resources::Origin;
-pub(crate) use status::{FaultKind, Growth};
+pub(crate) use status::{Fault, FaultKind, Growth};
 pub use transient::Size;
 pub(crate) use values::Value;
 
@@ -103,6 +104,8 @@ pub struct Graph<'a> {
     /// One for each tap of the options.
     sinks: Vec<taps::Sink>,
     iteration: u32,
+    /// How often the loops round the node being added are sure to repeat it.
+    copies: Cell<u64>,
     /// Iterations count towards the node limit, or nested empty loops would never end.
     empty_iterations: usize,
     nesting: u64,
@@ -123,6 +126,7 @@ impl<'a> Graph<'a> {
             input_names: HashMap::new(),
             sinks: Vec::new(),
             iteration: 0,
+            copies: Cell::new(1),
             empty_iterations: 0,
             nesting: 0,
         };
@@ -193,8 +197,12 @@ impl<'a> Graph<'a> {
 
     /// Fails unless `more` nodes fit.
     fn reserve_nodes(&self, more: u64) -> Result<()> {
-        NODE_LIMIT.check(self.size().saturating_add(more), || "the graph, in nodes,".to_owned())
+        check_size(self.size().saturating_add(more))
     }
+}
+
+fn check_size(nodes: u64) -> Result<()> {
+    NODE_LIMIT.check(nodes, || "the graph, in nodes,".to_owned())
 }
 
 impl fmt::Debug for Graph<'_> {

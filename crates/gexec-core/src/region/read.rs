@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use wgpu::BufferUsages;
 
 use super::imports::resolve_range;
-use super::{Backing, GBufferRegion};
+use super::{Backing, GBufferRegion, Resource};
 use crate::element::{GStruct, stride_of};
 use crate::error::{Error, Result};
 use crate::handle::{GBuffer, HandleId};
@@ -135,7 +135,15 @@ impl GBufferRegion {
         id: HandleId,
         readback: Readback<T>,
     ) -> Result<Readback<T>> {
-        Ok(readback.unless_faulty(self.slot(id)?.suspects.clone()))
+        let slot = self.slot(id)?;
+        // A length can be spoiled while no item is written.
+        let counter = match &slot.resource {
+            Resource::Buffer(buffer) => buffer.shape.counter,
+            _ => None,
+        };
+        let counter = counter.and_then(|(counter, _)| self.slots.get(&counter));
+        let suspects = [slot].into_iter().chain(counter).flat_map(|slot| &slot.suspects);
+        Ok(readback.unless_faulty(suspects.cloned().collect()))
     }
 
     pub(super) fn submitted<T>(

@@ -31,7 +31,7 @@ impl GBufferRegion {
         if let Some(counter) = counter {
             self.encode_count(encoder, &counter, items)?;
         }
-        self.buffer_slot_mut(buffer.id)?.length = items;
+        self.note_length(buffer.id, items)?;
         self.forget_faults(buffer.id)
     }
 
@@ -50,7 +50,7 @@ impl GBufferRegion {
             self.gpu.submit("writing a buffer", encoder)?;
             place.offset += chunk.len() as u64;
         }
-        Ok(())
+        self.note_write(buffer, start, data.len())
     }
 
     /// Like [`write_at`](Self::write_at), recorded into `encoder`.
@@ -62,7 +62,8 @@ impl GBufferRegion {
         data: &[T],
     ) -> Result<()> {
         let place = self.place_of(buffer, start, data.len())?;
-        self.gpu.staging().upload(&self.gpu, encoder, bytemuck::cast_slice(data), &place)
+        self.gpu.staging().upload(&self.gpu, encoder, bytemuck::cast_slice(data), &place)?;
+        self.note_write(buffer, start, data.len())
     }
 
     fn writable(&self, id: HandleId) -> Result<&Backing> {
@@ -90,12 +91,24 @@ impl GBufferRegion {
         Ok(place)
     }
 
-    /// New contents owe nothing to an earlier overflow.
-    fn forget_faults(&mut self, id: HandleId) -> Result<()> {
-        let counter = self.buffer_slot(id)?.shape.counter.map(|(counter, _)| counter);
-        for id in counter.into_iter().chain([id]) {
-            self.slot_mut(id)?.suspects.clear();
+    /// Writing all items, or resetting a counter among other words, starts afresh.
+    fn note_write<T: GStruct>(
+        &mut self,
+        buffer: GBuffer<T>,
+        start: usize,
+        len: usize,
+    ) -> Result<()> {
+        let holds_counters = !self.buffer_slot(buffer.id)?.shape.counts.is_empty();
+        let all = self.len(buffer)?.unwrap_or(self.capacity(buffer)?);
+        if holds_counters || (start == 0 && len >= all) {
+            self.forget_faults(buffer.id)?;
         }
+        Ok(())
+    }
+
+    /// New contents owe nothing to an earlier overflow.
+    pub(super) fn forget_faults(&mut self, id: HandleId) -> Result<()> {
+        self.slot_mut(id)?.suspects.clear();
         Ok(())
     }
 }

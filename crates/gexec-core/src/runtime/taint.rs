@@ -13,7 +13,7 @@ use super::exports::{Exports, Homes};
 use super::report::overflow_or_error;
 use super::signal::Signal;
 use crate::error::Result;
-use crate::graph::Lowered;
+use crate::graph::{Fault, FaultKind, Lowered};
 use crate::handle::HandleId;
 use crate::plan::flow::{Origin, reach};
 use crate::region::GBufferRegion;
@@ -115,7 +115,10 @@ impl Taints {
         {
             is_written[access.resource] |= access.writes();
         }
-        for (_, resource) in lowered.status.faults.iter().flat_map(|fault| &fault.origins) {
+        // An input that is too short spoils what is computed from it, but is itself whole.
+        let is_overflow = |fault: &&Fault| matches!(fault.kind, FaultKind::Overflow { .. });
+        let overflows = lowered.status.faults.iter().filter(is_overflow);
+        for (_, resource) in overflows.flat_map(|fault| &fault.origins) {
             is_written[*resource] = true;
         }
         let lasting = lowered.stores.iter().enumerate().filter_map(|(index, store)| {
