@@ -161,9 +161,15 @@ impl Graph<'_> {
         };
         let facts = self.analysis(call).fields[field];
         let written = match call.operands[field] {
-            _ if source != Source::Field(field) => {
-                facts.declared_full.then_some(Amount::Host(Value::ONE))
-            }
+            // A push adds to the counter, and with no workgroups nothing sets it.
+            _ if source != Source::Field(field) => match self.items(call.work) {
+                _ if reads || !facts.declared_full => return Ok((reads, Value::ONE)),
+                _ if call.shader.spec.workgroups.0 > 0 => Some(Amount::Host(Value::ONE)),
+                Some(Amount::Host(items)) => {
+                    Some(Amount::Host(self.out.values.less(Value::ZERO, items)))
+                }
+                _ => None,
+            },
             Operand::Filled(_) => self.items(call.work),
             Operand::Buffer(_) if facts.declared_full && self.doubts_overwrites(store) => None,
             Operand::Buffer(view) if facts.declared_full => {

@@ -1,6 +1,7 @@
 //! Numbers of items, on the host or in a counter on the GPU.
 
 use super::builtin::{self, Operands};
+use super::control::Gate;
 use super::node::Block;
 use super::resources::{Buffer, View};
 use super::values::{Input, word_of};
@@ -125,15 +126,20 @@ impl Graph<'_> {
 
     /// A store whose first word is what `count` is now. It is written under a closed gate too.
     pub(super) fn snapshot(&mut self, count: GpuCount) -> Result<usize> {
+        self.snapshot_under(count, self.gate())
+    }
+
+    /// Like [`Self::snapshot`], for a node under `gate`: a clear runs under an outer one.
+    pub(super) fn snapshot_under(&mut self, count: GpuCount, gate: Gate) -> Result<usize> {
         self.initialise(count.store)?;
-        let key = (count, self.version(count.store), self.gate().host);
+        let key = (count, self.version(count.store), gate.host);
         if let Some(&snapshot) = self.snapshots.get(&key) {
             return Ok(snapshot);
         }
         let snapshot = self.scratch(4);
         let operands =
             Operands::new().count(self, Amount::Gpu(count)).store(snapshot).words([Value::ZERO]);
-        self.add_builtin("keep length", &builtin::STORE_COUNT, operands, self.gate().host_only())?;
+        self.add_builtin("keep length", &builtin::STORE_COUNT, operands, gate.host_only())?;
         self.snapshots.insert(key, snapshot);
         Ok(snapshot)
     }

@@ -92,7 +92,7 @@ impl Graph<'_> {
         })?;
 
         let store = self.buffer(result).store;
-        if shader.analysis(false).is_movable() {
+        if shader.is_movable() {
             let mut recipe = self.compose(&shader, inputs, item);
             recipe.leaves.extend(uniforms);
             recipe.steps.push(step);

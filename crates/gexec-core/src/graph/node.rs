@@ -298,7 +298,11 @@ impl Graph<'_> {
                     && self.out.stores[store].is_uniform
                     && !uses.excludes(self.resource(store));
                 let raw = self.raw_count(store, word);
-                Operand::Word(if is_bindable { store } else { self.snapshot(raw)? })
+                Operand::Word(if is_bindable {
+                    store
+                } else {
+                    self.snapshot_under(raw, call.gate)?
+                })
             }
             Source::Params => {
                 let words = choice.variant.words.iter().map(|&word| self.word(call, word));

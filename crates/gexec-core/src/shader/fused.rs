@@ -7,6 +7,7 @@ use super::generate::{Generator, each_of_four};
 use super::{Analysis, Shader, Source};
 use crate::element::WgslType;
 use crate::layout::FieldKind;
+use crate::wgsl::scan;
 
 /// How the items of a buffer are computed. Its leaves, in order, are those of each input and
 /// then the map's own uniforms.
@@ -48,18 +49,26 @@ impl Hash for Fused {
     }
 }
 
-impl Analysis {
-    /// Whether a map means the same in any module: it uses nothing that gexec generates for it.
+impl Shader {
+    /// Whether a map means the same in any module, however often it is evaluated: it uses nothing
+    /// that gexec generates for it, and its helpers use neither its uniforms nor private state.
     pub(crate) fn is_movable(&self) -> bool {
+        let Analysis { directives, depends_on_subgroups, expression, helpers, .. } =
+            &**self.analysis(false);
+        let is_stateful =
+            |name: &str| name == "private" || self.spec.fields.iter().any(|f| f.name == name);
         let is_generated = |name: &str| {
             name.starts_with("map_")
                 || matches!(name, "item_count" | "workgroup_count" | "grid_size" | "loop_iteration")
         };
-        self.directives.is_empty()
-            && !self.depends_on_subgroups
-            && !self.expression.iter().chain(&self.helpers).any(|token| is_generated(&token.text))
+        directives.is_empty()
+            && !depends_on_subgroups
+            && !expression.iter().chain(helpers).any(|token| is_generated(&token.text))
+            && !scan::names(helpers).iter().any(|name| is_stateful(name))
     }
+}
 
+impl Analysis {
     /// Whether this program declares a name that `other` uses as a built-in. Any other clash of
     /// names fails to compile, which needs no foresight.
     pub(crate) fn hides_builtin_of(&self, other: &Self) -> bool {
