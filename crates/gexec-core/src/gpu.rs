@@ -155,10 +155,7 @@ impl Gpu {
         let value = work();
         let mut first = None;
         for scope in scopes.into_iter().rev() {
-            let popped = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
-            if let Poll::Ready(error) = popped {
-                first = first.or(error);
-            }
+            first = first.or(if_ready(scope.pop()).flatten());
         }
         match first {
             Some(error) => Err(Error::device(what(), error)),
@@ -170,6 +167,14 @@ impl Gpu {
 impl fmt::Debug for Gpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Gpu").field("adapter", &self.info().name).finish_non_exhaustive()
+    }
+}
+
+/// wgpu's futures for errors are ready at once, except in a browser.
+pub(crate) fn if_ready<T>(future: impl Future<Output = T>) -> Option<T> {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => Some(value),
+        Poll::Pending => None,
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use crate::error::{Limit, Result};
-use crate::gpu::Gpu;
+use crate::error::{Error, Limit, Result};
+use crate::gpu::{Gpu, if_ready};
 use crate::handle::texel::TextureType;
 use crate::shader::{Binding, BindingKind, Shader, Variant};
 use crate::sync::lock;
@@ -42,8 +42,9 @@ impl Pipelines {
             return Ok(pipeline.clone());
         }
         check_limits(gpu.limits(), name, variant)?;
-        let pipeline =
-            gpu.scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant))?;
+        let module = compile(gpu, name, variant)?;
+        let pipeline = gpu
+            .scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant, &module))?;
         Ok(lock(&self.0).entry(variant.serial).or_insert(Arc::new(pipeline)).clone())
     }
 }
@@ -71,7 +72,31 @@ fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<
     Ok(())
 }
 
-fn create(gpu: &Gpu, name: &str, shader: &Arc<Shader>, variant: &Variant) -> Pipeline {
+/// The source is known to be valid, so this fails where it needs a feature that the device lacks.
+fn compile(gpu: &Gpu, name: &str, variant: &Variant) -> Result<wgpu::ShaderModule> {
+    let source = wgpu::ShaderSource::Wgsl(variant.source.as_str().into());
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(name), source };
+    let (what, mut failed) = (|| format!("node `{name}`"), None);
+    let create = || failed.insert(gpu.device().create_shader_module(descriptor)).clone();
+    gpu.scoped(what, create).map_err(|error| {
+        // wgpu's error has no cause, and the module's own message quotes generated text.
+        let info = failed.and_then(|module| if_ready(module.get_compilation_info()));
+        let Some(first) = info.and_then(|info| info.messages.into_iter().next()) else {
+            return error;
+        };
+        let cause = first.message.lines().rev().map(str::trim).find(|line| !line.is_empty());
+        let cause = cause.unwrap_or_default().trim_start_matches("= ");
+        Error::device(what(), format!("this device cannot run it: {cause}"))
+    })
+}
+
+fn create(
+    gpu: &Gpu,
+    name: &str,
+    shader: &Arc<Shader>,
+    variant: &Variant,
+    module: &wgpu::ShaderModule,
+) -> Pipeline {
     let (device, label) = (gpu.device(), Some(name));
     let layout_of = |bindings: &[Binding]| {
         let entries: Vec<_> = bindings.iter().map(|binding| layout_entry(gpu, binding)).collect();
@@ -86,13 +111,12 @@ fn create(gpu: &Gpu, name: &str, shader: &Arc<Shader>, variant: &Variant) -> Pip
     }
     let layout =
         wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &by_group, immediate_size: 0 };
-    let source = wgpu::ShaderSource::Wgsl(variant.source.as_str().into());
     let constants: Vec<_> =
         variant.overrides.iter().map(|(key, value)| (key.as_str(), *value)).collect();
     let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label,
         layout: Some(&device.create_pipeline_layout(&layout)),
-        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+        module,
         entry_point: Some(&variant.entry_point),
         compilation_options: wgpu::PipelineCompilationOptions {
             constants: &constants,

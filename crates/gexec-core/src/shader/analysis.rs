@@ -55,6 +55,7 @@ impl Analysis {
         let wgsl_error = |fault: Fault| fault.into_error(name, &spec.pieces);
         let mut this = Self { tile: [1; 3], ..Self::default() };
         let reflection = if spec.form == Form::Whole {
+            tokenize(&spec.pieces[0].text, 0).map_err(wgsl_error)?;
             this.fields = vec![FieldFacts::default(); spec.fields.len()];
             Reflection::of_whole(name, spec, &Output::verbatim(&spec.pieces[0].text))?
         } else {
@@ -145,10 +146,13 @@ fn check_names(program: &str, spec: &Spec) -> Result<()> {
         let name = field.name.as_str();
         let is_argument =
             spec.is_per_item() && matches!((name, spec.rank), ("i", _) | ("xy", 2) | ("xyz", 3));
+        let is_item =
+            matches!((name, spec.form), ("x", Form::Map { .. }) | ("y", Form::Map { inputs: 2 }));
         let problem = match name_problem(name) {
             Some(problem) => problem,
             None if !seen.insert(name) => "is the name of two fields",
             None if is_argument => "is the name of the item's position",
+            None if is_item => "is the name of the map's item",
             None if field.kind == FieldKind::Varying => {
                 let problem =
                     "a program cannot bind a `Vec` or an `Option`; use an array or a struct";
@@ -156,8 +160,11 @@ fn check_names(program: &str, spec: &Spec) -> Result<()> {
             }
             None => continue,
         };
-        let problem = format!("this {problem}; change it with `#[gexec(rename = \"…\")]`");
-        return Err(Error::layout(program, name, problem));
+        let cure = match spec.form {
+            Form::Map { .. } => "choose another name",
+            _ => "change it with `#[gexec(rename = \"…\")]`",
+        };
+        return Err(Error::layout(program, name, format!("this {problem}; {cure}")));
     }
     for name in &spec.overwrites {
         if !seen.contains(name.as_str()) {

@@ -1,5 +1,6 @@
 //! Asks naga what a module binds, and checks that against the layout.
 
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::{FunctionInfo, GlobalUse, ModuleInfo};
 use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, TypeInner};
 
@@ -212,9 +213,18 @@ impl Reflector<'_> {
     ) -> Result<([u32; 3], u64)> {
         let entry = Some((naga::ShaderStage::Compute, entry_point));
         let constants = overrides.iter().cloned().collect();
-        let (module, info) =
-            naga::back::pipeline_constants::process_overrides(module, info, entry, &constants)
-                .map_err(|error| self.unplaced(error.to_string()))?;
+        let processed = process_overrides(module, info, entry, &constants);
+        let (module, info) = processed.map_err(|error| {
+            let PipelineConstantError::MissingValue(key) = &error else {
+                return self.unplaced(error.to_string());
+            };
+            let mut overrides = module.overrides.iter().map(|(_, declared)| declared);
+            let numbered = overrides.find(|each| each.id.is_some_and(|id| id.to_string() == *key));
+            let name = numbered.and_then(|each| each.name.as_ref()).unwrap_or(key);
+            self.unplaced(format!(
+                "the override `{name}` has no value; give it one with `constant`"
+            ))
+        })?;
         let index = self.entry_point(&module)?;
         let uses = info.get_entry_point(index);
         let bytes = module

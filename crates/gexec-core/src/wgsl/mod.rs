@@ -7,7 +7,9 @@ mod evaluate;
 mod output;
 mod preprocess;
 pub(crate) mod scan;
+mod spans;
 mod token;
+mod wording;
 
 pub(crate) use evaluate::Constants;
 pub(crate) use output::Output;

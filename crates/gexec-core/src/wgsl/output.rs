@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use super::{Fault, Origin, Token};
+use super::{Fault, Origin, Token, spans, wording};
 
 #[derive(Debug, Default)]
 pub(crate) struct Output {
@@ -63,17 +63,17 @@ impl Output {
     /// Validates with every capability. What the device lacks shows when a pipeline is made.
     pub(crate) fn validate(&self, module: &naga::Module) -> Result<naga::valid::ModuleInfo, Fault> {
         use naga::valid::{Capabilities, ValidationFlags, Validator};
-        Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(
-            |error| {
-                let outermost: &dyn Error = error.as_inner();
-                let causes = std::iter::successors(Some(outermost), |&cause| cause.source());
-                let causes =
-                    causes.map(ToString::to_string).filter(|cause| !cause.contains("gexec_"));
-                Fault {
-                    message: causes.collect::<Vec<_>>().join(": "),
-                    origin: error.spans().filter_map(|&(span, _)| self.origin_of(span)).last(),
-                }
-            },
-        )
+        let validate = |module: &_| {
+            Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module)
+        };
+        validate(module).map_err(|error| {
+            let error = validate(&spans::completed(module)).err().unwrap_or(error);
+            let outermost: &dyn Error = error.as_inner();
+            let causes = std::iter::successors(Some(outermost), |&cause| cause.source());
+            Fault {
+                message: wording::reword(causes.map(ToString::to_string)),
+                origin: error.spans().filter_map(|&(span, _)| self.origin_of(span)).last(),
+            }
+        })
     }
 }

@@ -43,6 +43,8 @@ impl Token {
     }
 }
 
+const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+
 fn is_word_part(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -57,7 +59,7 @@ pub(crate) fn tokenize(text: &str, piece: usize) -> Result<Vec<Token>, Fault> {
         let rest = &text[offset..];
         let origin = Some(Origin { piece, offset });
         let blank = if rest.starts_with("//") {
-            rest.find(['\n', '\r']).unwrap_or(rest.len())
+            rest.find(LINE_BREAKS).unwrap_or(rest.len())
         } else if rest.starts_with("/*") {
             let message = "this comment is never closed".to_owned();
             block_comment_len(rest).ok_or(Fault { message, origin })?
@@ -78,6 +80,7 @@ pub(crate) fn tokenize(text: &str, piece: usize) -> Result<Vec<Token>, Fault> {
         offset += len;
     }
     check_brackets(&tokens)?;
+    check_chains(&tokens)?;
     Ok(tokens)
 }
 
@@ -119,5 +122,44 @@ fn check_brackets(tokens: &[Token]) -> Result<(), Fault> {
     match open.pop() {
         Some(opener) => Err(Fault::at(opener, format!("`{}` is never closed", opener.text))),
         None => Ok(()),
+    }
+}
+
+/// naga recurses once for each operator of an expression and each `else` of a statement.
+const MAX_CHAIN: usize = 512;
+
+fn check_chains(tokens: &[Token]) -> Result<(), Fault> {
+    // The links so far of the chains that each open bracket is in.
+    let (mut outer, mut links) = (Vec::new(), 0);
+    for (at, token) in tokens.iter().enumerate() {
+        let ends_statement =
+            token.is("}") && !tokens.get(at + 1).is_some_and(|next| next.is("else"));
+        links += usize::from(is_link(&tokens[..=at]));
+        if token.opens() {
+            outer.push(links);
+        } else if token.closes() {
+            links = outer.pop().unwrap_or(0);
+        }
+        if ends_statement || token.is(";") || token.is(",") {
+            links = outer.last().copied().unwrap_or(0);
+        }
+        if links > MAX_CHAIN {
+            let message = format!("over {MAX_CHAIN} operators or `else` in a row; split this up");
+            return Err(Fault::at(token, message));
+        }
+    }
+    Ok(())
+}
+
+/// Whether the last of `tokens` lengthens a chain. One member or index after a name does not.
+fn is_link(tokens: &[Token]) -> bool {
+    let texts = |back: usize| tokens.len().checked_sub(back + 1).map_or("", |at| &*tokens[at].text);
+    match texts(0) {
+        "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "else" => true,
+        "=" => matches!(texts(1), "=" | "<" | ">"),
+        "<" | ">" => !matches!(texts(1), "u32" | "i32" | "f32"),
+        "." => texts(2) == ".",
+        "[" => texts(1) == "]" || texts(2) == ".",
+        _ => false,
     }
 }
