@@ -1,6 +1,20 @@
 //! Programs, executions, regions and plans, without the stock programs.
 
-mod basics;
+mod abuse;
+mod combinators;
+mod common;
 mod composite;
+mod control;
+mod derives;
 mod extending;
+mod lengths;
+mod maps;
+mod mutations;
+mod overflow;
 mod random;
+mod readback;
+mod runs;
+mod textures;
+mod transients;
+mod wgsl_errors;
+mod whole;

@@ -1,0 +1,93 @@
+//! The layouts and programs that several topics use.
+
+use gexec::prelude::*;
+use gexec::{Result, wgpu};
+use gexec_tests::baseline;
+
+pub(crate) type Words = GBuffer<u32>;
+
+#[derive(Clone, Copy, GLayout)]
+pub(crate) struct Step {
+    pub(crate) input: Words,
+    pub(crate) output: Words,
+}
+
+/// `body` for each item of `input`.
+pub(crate) fn step(name: &str, body: &str) -> GProgram<(), Step> {
+    GProgram::<(), Step>::each(name, |l| l.input, body).unwrap()
+}
+
+/// `body` for each item of `data`.
+pub(crate) fn in_place(name: &str, body: &str) -> GProgram<(), Words> {
+    GProgram::<(), Words>::each(name, |&data| data, body).unwrap()
+}
+
+pub(crate) fn add_one() -> GProgram<(), Step> {
+    step("add_one", "output[i] = input[i] + 1u;")
+}
+
+pub(crate) fn push() -> GProgram<(), Step> {
+    step("push", "output_push(input[i]);")
+}
+
+pub(crate) fn increment() -> GExecution<(), Words> {
+    in_place("increment", "data[i] += 1u;").into_execution()
+}
+
+pub(crate) type Addition = (Words, GUniform<u32>);
+
+pub(crate) fn add_uniform() -> GExecution<(), Addition> {
+    GProgram::<(), Addition>::each("add", |l| l.0, "_0[i] += _1;").unwrap().into_execution()
+}
+
+pub(crate) fn new_region() -> GBufferRegion {
+    GBufferRegion::new(baseline())
+}
+
+/// Compiles `build` with no layout: it captures the handles that it needs.
+pub(crate) fn plan_of<R: GLayout>(
+    region: &mut GBufferRegion,
+    build: impl Fn(&mut Graph<'_>) -> Result<R> + Send + Sync + 'static,
+) -> Result<GPlan<R>> {
+    GExecution::<(), ()>::build(move |graph, _, ()| build(graph)).compile(region, &(), ())
+}
+
+/// Runs `build` once, and reads the buffer that it gives.
+pub(crate) fn evaluate<T: GStruct>(
+    region: &mut GBufferRegion,
+    build: impl Fn(&mut Graph<'_>) -> Result<GBuffer<T>> + Send + Sync + 'static,
+) -> Result<Vec<T>> {
+    rerun(&mut plan_of(region, build)?, region)
+}
+
+/// Runs `plan`, and reads its result.
+pub(crate) fn rerun<T: GStruct>(
+    plan: &mut GPlan<GBuffer<T>>,
+    region: &mut GBufferRegion,
+) -> Result<Vec<T>> {
+    plan.run(region)?.wait()?;
+    region.read(plan.output())?.wait()
+}
+
+pub(crate) fn encoder(region: &GBufferRegion) -> wgpu::CommandEncoder {
+    region.gpu().device().create_command_encoder(&Default::default())
+}
+
+pub(crate) fn submit(region: &GBufferRegion, encoder: wgpu::CommandEncoder) {
+    region.gpu().queue().submit([encoder.finish()]);
+}
+
+/// A buffer of the application's own.
+pub(crate) fn own_buffer(gpu: &Gpu, words: &[u32], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    use wgpu::util::{BufferInitDescriptor, DeviceExt};
+    let contents = bytemuck::cast_slice(words);
+    gpu.device().create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
+}
+
+pub(crate) const READABLE: wgpu::BufferUsages =
+    wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_SRC);
+
+/// The baseline device with caches that no other test fills.
+pub(crate) fn own_caches() -> Gpu {
+    Gpu::from_device(baseline().device(), baseline().queue())
+}

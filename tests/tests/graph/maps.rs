@@ -1,0 +1,102 @@
+//! Maps are fused where that cannot be seen.
+
+use gexec::Result;
+use gexec::prelude::*;
+use gexec_tests::*;
+
+use crate::common::*;
+
+fn new_step(region: &mut GBufferRegion) -> Result<Step> {
+    Ok(Step { input: region.upload(&[1, 2, 3])?, output: region.buffer(3)? })
+}
+
+#[test]
+fn a_chain_of_maps_costs_no_pass_and_no_buffer() {
+    let pipeline = GExecution::<(), Step>::build(|graph, _, Step { input, output }| {
+        let doubled = graph.map::<u32>(input, "x * 2u")?;
+        let input = graph.map2(doubled, input, "x + y + i")?;
+        Ok(graph.add(add_one(), Step { input, output })?.output)
+    });
+    on_both_paths(|region| {
+        let step = new_step(region)?;
+        let stats = run(region, &pipeline, step)?.0.stats();
+        assert_eq!(read(region, step.output)?, [4, 8, 12]);
+        assert_eq!((stats.dispatches, stats.fused, stats.scratch_buffers), (1, 2, 0));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_map_keeps_the_values_that_its_source_had() -> Result<()> {
+    let region = &mut new_region();
+    let Step { input, output } = new_step(region)?;
+    let reverse = step("reverse", "output[i] = input[2u - i];");
+    evaluate(region, move |graph| {
+        let tens = graph.map(input, "x * 10u")?;
+        graph.add(&reverse, Step { input: tens, output: input })?;
+        Ok(graph.add(add_one(), Step { input: tens, output })?.output)
+    })?;
+    assert_eq!((read(region, input)?, read(region, output)?), (vec![30, 20, 10], vec![11, 21, 31]));
+    Ok(())
+}
+
+#[test]
+fn a_map_means_the_same_among_its_consumers_names() -> Result<()> {
+    let region = &mut new_region();
+    let (Step { input, output }, scale) = (new_step(region)?, region.uniform(10_u32)?);
+    let consumer = GProgram::<(), Step>::builder("consumer")
+        .over(|_, l| l.input)
+        .helpers("const scale = 0u; fn twice(a: u32) -> u32 { return 0u; }")
+        .helpers("fn max(a: u32, b: u32) -> u32 { return 0u; }")
+        .each("output[i] = input[i] + input[i] + scale + twice(1u) + max(1u, 1u);")?;
+    let scaled = |source: &str| Expression::new(source).uniform("scale", scale);
+    for expression in [
+        scaled("x * scale"),
+        scaled("scaled(x)").helpers("fn scaled(a: u32) -> u32 { return a * scale; }"),
+        scaled("twice(x) * 5u").helpers("fn twice(a: u32) -> u32 { return 2u * a; }"),
+        scaled("max(x, 1u) * 10u"),
+        scaled("x * (item_count() + 7u) // the map's own count"),
+        scaled("x * next()").helpers("var<private> n = 9u; fn next() -> u32 { n++; return n; }"),
+    ] {
+        let (consumer, case) = (consumer.clone(), format!("{expression:?}"));
+        let found = evaluate(region, move |graph| {
+            let input = graph.map(input, expression.clone())?;
+            Ok(graph.add(&consumer, Step { input, output })?.output)
+        });
+        assert_eq!(found?, [20, 40, 60], "{case}");
+    }
+    let hidden = plan_of(region, move |graph| {
+        graph.map::<u32>(input, Expression::new("x").uniform("x", scale))
+    });
+    assert_error(hidden, &["`x`", "the map's item"]);
+    Ok(())
+}
+
+#[test]
+fn chains_too_long_or_too_wide_to_fuse_are_written_out() -> Result<()> {
+    let region = &mut new_region();
+    let Step { input, output } = new_step(region)?;
+    let doubled = evaluate(region, move |graph| {
+        let input = (0..24).try_fold(input, |both, _| graph.map2(both, both, "x + y"))?;
+        Ok(graph.add(add_one(), Step { input, output })?.output)
+    });
+    assert_eq!(doubled?, [1, 2, 3].map(|x| (x << 24) + 1));
+    Ok(())
+}
+
+#[test]
+fn maps_change_the_item_type_and_fuse_into_wide_loads() -> Result<()> {
+    let kernel = "@compute @workgroup_size(1) fn main() {
+        let four = input_load4(workgroup_index);
+        output[workgroup_index] = four[0] + four[1] + four[2] + four[3];
+    }";
+    let sums = GProgram::<(), Step>::builder("sums").over(|_, l| l.output).kernel(kernel)?;
+    let region = &mut new_region();
+    let (floats, output) = (region.upload(&[0.5_f32; 8])?, region.buffer(2)?);
+    let mut plan = plan_of(region, move |graph| {
+        let input = graph.map(floats, "u32(x * 2.0) + i")?;
+        Ok(graph.add(&sums, Step { input, output })?.output)
+    })?;
+    assert_eq!((rerun(&mut plan, region)?, plan.stats().fused), (vec![10, 26], 1));
+    Ok(())
+}
