@@ -7,10 +7,8 @@ const DIGITS = 256u;
 // `chain` starts with a ticket counter for each pass, padded to a whole cache line.
 const CHAIN_HEAD = 32u;
 
-alias item_words = array<u32, ITEM_WORDS>;
-
 // Makes a negative float compare as a signed integer does. It is its own inverse.
-fn mirrored(item: item_words) -> item_words {
+fn mirrored(item: array<u32, ITEM_WORDS>) -> array<u32, ITEM_WORDS> {
     var words = item;
     @if(IS_FLOAT) {
         let sign = bitcast<u32>(bitcast<i32>(words[KEY_WORDS - 1u]) >> 31u);
@@ -20,7 +18,7 @@ fn mirrored(item: item_words) -> item_words {
     return words;
 }
 
-fn digit_of(words: item_words, round: u32) -> u32 {
+fn digit_of(words: array<u32, ITEM_WORDS>, round: u32) -> u32 {
     var word = words[0];
     var flip = order.flip.x;
     @if(KEY_WORDS == 2u) {

@@ -35,7 +35,7 @@ fn pool_put(at: u32, word: u32) {
     @else atomicStore(&pool[at], word);
 }
 
-var<private> own_items: array<item_words, ROWS>;
+var<private> own_items: array<array<u32, ITEM_WORDS>, ROWS>;
 // Where each item goes within the tile.
 var<private> slots: array<u32, ROWS>;
 

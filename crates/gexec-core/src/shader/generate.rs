@@ -123,6 +123,8 @@ impl Generator<'_> {
         self.types.push(ty.clone());
         if name != ty.to_string() {
             self.line(format!("alias {name} = {ty};"));
+            // naga takes an array of an alias for another type than an array of what it names.
+            rewrite::spell_out([&mut self.main, &mut self.helpers], name, &ty.to_string());
         }
     }
 

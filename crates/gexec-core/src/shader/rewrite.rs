@@ -106,6 +106,23 @@ pub(super) fn may_be_shadowed(tokens: &[Token], name: &str) -> bool {
         .any(|at| !scan::matches(tokens, at + 1, &["["]) && !scan::is_borrowed(tokens, at))
 }
 
+/// Replaces the alias `name` by `ty`, unless something else goes by that name too.
+pub(super) fn spell_out(texts: [&mut Vec<Token>; 2], name: &str, ty: &str) {
+    let declares = |tokens: &[Token], at: usize| {
+        let follows_keyword = at > 0 && matches!(&*tokens[at - 1].text, "let" | "var" | "const");
+        follows_keyword || scan::matches(tokens, at + 1, &[":"])
+    };
+    let mentions = |tokens: &[Token]| Vec::from_iter((0..tokens.len()).filter(|&at| tokens[at].is(name)));
+    if texts.iter().any(|tokens| mentions(tokens).into_iter().any(|at| declares(tokens, at))) {
+        return;
+    }
+    for tokens in texts {
+        for at in Vec::from_iter(uses(tokens, name)) {
+            tokens[at].text = format!("{ty} ").into();
+        }
+    }
+}
+
 /// Replaces `name[` by `before` and the matching `]` by `after`.
 pub(super) fn wrap_indices(tokens: &mut [Token], name: &str, before: &str, after: &str) {
     let opens = uses(tokens, name).filter(|&at| scan::matches(tokens, at + 1, &["["]));
