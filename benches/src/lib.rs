@@ -1,1 +1,12 @@
-//! Crate.
+//! The benchmarks of gexec: their cases, their peers, and the method that times them.
+
+pub mod cases;
+mod data;
+mod devices;
+mod lampshade_peer;
+mod timing;
+mod workload;
+
+pub use devices::Devices;
+pub use timing::{Contender, medians};
+pub use workload::Workload;

@@ -112,7 +112,8 @@ pub(super) fn spell_out(texts: [&mut Vec<Token>; 2], name: &str, ty: &str) {
         let follows_keyword = at > 0 && matches!(&*tokens[at - 1].text, "let" | "var" | "const");
         follows_keyword || scan::matches(tokens, at + 1, &[":"])
     };
-    let mentions = |tokens: &[Token]| Vec::from_iter((0..tokens.len()).filter(|&at| tokens[at].is(name)));
+    let mentions =
+        |tokens: &[Token]| Vec::from_iter((0..tokens.len()).filter(|&at| tokens[at].is(name)));
     if texts.iter().any(|tokens| mentions(tokens).into_iter().any(|at| declares(tokens, at))) {
         return;
     }

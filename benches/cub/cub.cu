@@ -1,0 +1,74 @@
+// Times NVIDIA's CUB primitives and a CUDA graph on resident data: the native reference.
+// nvcc -O3 -arch=native cub.cu -o cub && ./cub 1000000 100000000
+// Prints "cub CASE ITEMS MILLISECONDS ms": the median of 7 rounds of 10 back-to-back runs.
+#include <cub/cub.cuh>
+#include <thrust/iterator/transform_iterator.h>
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <vector>
+
+#define CHECK(call) do { cudaError_t e = (call); if (e) { fprintf(stderr, "%s: %s\n", #call, cudaGetErrorString(e)); exit(1); } } while (0)
+
+template <class Run> void report(const char* name, int n, Run run) {
+  std::vector<double> ms;
+  for (int round = 0; round < 8; round++) {
+    auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < 10; i++) CHECK(run());
+    CHECK(cudaDeviceSynchronize());
+    if (round) ms.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count() / 10);
+  }
+  std::sort(ms.begin(), ms.end());
+  printf("cub %s %d %.4f ms\n", name, n, ms[ms.size() / 2]);
+}
+
+unsigned* upload(int n, unsigned mask) {
+  static unsigned long long s = 0x9E3779B97F4A7C15ull;
+  std::vector<unsigned> v(n);
+  for (auto& x : v) { s ^= s << 13; s ^= s >> 7; s ^= s << 17; x = unsigned(s >> 24) & mask; }
+  unsigned* p;
+  CHECK(cudaMalloc(&p, 4ull * n));
+  CHECK(cudaMemcpy(p, v.data(), 4ull * n, cudaMemcpyHostToDevice));
+  return p;
+}
+
+struct TwoMaps {
+  __host__ __device__ unsigned operator()(unsigned x) const { x = x * 3 + 1; return x ^ (x >> 7); }
+};
+
+__global__ void add_one(const unsigned* a, unsigned* b) { int i = blockIdx.x * 256 + threadIdx.x; b[i] = a[i] + 1; }
+
+int main(int argc, char** argv) {
+  void* scratch;
+  size_t bytes = 4ull << 30;
+  CHECK(cudaMalloc(&scratch, bytes));
+  for (int arg = 1; arg < argc; arg++) {
+    int n = atoi(argv[arg]);
+    unsigned *a = upload(n, ~0u), *b = upload(n, 0), *c = upload(n, ~0u), *d = upload(n, 0);
+    unsigned *flags = upload(n, 1), *small = upload(n, 255), *out = upload(256, 0);
+    report("copy", n, [&] { return cudaMemcpyAsync(b, a, 4ull * n, cudaMemcpyDeviceToDevice); });
+    report("scan", n, [&] { return cub::DeviceScan::InclusiveSum(scratch, bytes, a, b, n); });
+    report("scan_f32", n, [&] { return cub::DeviceScan::InclusiveSum(scratch, bytes, (float*)flags, (float*)b, n); });
+    report("reduce", n, [&] { return cub::DeviceReduce::Sum(scratch, bytes, a, out, n); });
+    auto mapped = thrust::make_transform_iterator(a, TwoMaps{});
+    report("map_map_reduce", n, [&] { return cub::DeviceReduce::Sum(scratch, bytes, mapped, out, n); });
+    report("histogram256", n, [&] { return cub::DeviceHistogram::HistogramEven(scratch, bytes, small, out, 257, 0u, 256u, n); });
+    report("histogram256_equal", n, [&] { return cub::DeviceHistogram::HistogramEven(scratch, bytes, d, out, 257, 0u, 256u, n); });
+    report("compact", n, [&] { return cub::DeviceSelect::Flagged(scratch, bytes, a, flags, b, out, n); });
+    report("sort_keys", n, [&] { return cub::DeviceRadixSort::SortKeys(scratch, bytes, a, b, n); });
+    report("sort_i32", n, [&] { return cub::DeviceRadixSort::SortKeys(scratch, bytes, (int*)a, (int*)b, n); });
+    report("sort_f32", n, [&] { return cub::DeviceRadixSort::SortKeys(scratch, bytes, (float*)a, (float*)b, n); });
+    report("sort_pairs", n, [&] { return cub::DeviceRadixSort::SortPairs(scratch, bytes, a, b, c, d, n); });
+    for (unsigned* p : {a, b, c, d, flags, small, out}) CHECK(cudaFree(p));
+  }
+  unsigned* pair[2] = {upload(4096, 0), upload(4096, 0)};
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  cudaGraphExec_t exec;
+  CHECK(cudaStreamCreate(&stream));
+  CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  for (int i = 0; i < 1000; i++) add_one<<<16, 256, 0, stream>>>(pair[i & 1], pair[~i & 1]);
+  CHECK(cudaStreamEndCapture(stream, &graph));
+  CHECK(cudaGraphInstantiate(&exec, graph));
+  report("graph_chain", 1000, [&] { return cudaGraphLaunch(exec, stream); });
+}

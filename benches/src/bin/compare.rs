@@ -1,0 +1,52 @@
+//! Checks and times gexec and its peers, and prints lines `WHO CASE ITEMS MS ms`.
+
+use std::num::NonZeroUsize;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use gexec_benches::cases::{ALL, Case};
+use gexec_benches::{Devices, medians};
+
+/// Checks and times gexec and its peers, and prints lines `WHO CASE ITEMS MS ms`.
+#[derive(Parser)]
+struct Arguments {
+    /// Numbers of items.
+    #[arg(default_value = "1000000")]
+    sizes: Vec<NonZeroUsize>,
+    /// Only these cases, with commas between them.
+    #[arg(long, value_delimiter = ',', value_parser = Case::named)]
+    cases: Vec<Case>,
+    /// Use default limits and no features, as a browser or a phone has.
+    #[arg(long)]
+    baseline: bool,
+}
+
+fn main() -> Result<()> {
+    let Arguments { sizes, cases, baseline } = Arguments::parse();
+    let cases = if cases.is_empty() { ALL } else { &cases };
+    let devices = Devices::open(baseline)?;
+    eprintln!("adapter: {}", devices.gpu.info().name);
+    let of_any_size = || cases.iter().filter(|case| case.fixed_size(&devices).is_none());
+    let sized = sizes.iter().flat_map(|items| of_any_size().map(|case| (case, items.get())));
+    let fixed = cases.iter().filter_map(|case| Some((case, case.fixed_size(&devices)?)));
+    let mut failures = 0;
+    for (case, items) in sized.chain(fixed) {
+        // One size that the device cannot hold should not cost the other figures.
+        if let Err(error) = compare(&devices, *case, items)
+            .with_context(|| format!("{} of {items} items", case.name))
+        {
+            eprintln!("error: {error:#}");
+            failures += 1;
+        }
+    }
+    anyhow::ensure!(failures == 0, "{failures} cases failed");
+    Ok(())
+}
+
+fn compare(devices: &Devices, case: Case, items: usize) -> Result<()> {
+    let mut contenders = case.contenders(devices, items)?;
+    for (milliseconds, contender) in medians(&mut contenders)?.into_iter().zip(&contenders) {
+        println!("{} {} {items} {milliseconds:.4} ms", contender.who, case.name);
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Every case, by name.
+
+mod graph;
+mod stock;
+mod transfers;
+
+use anyhow::{Context, Result};
+use gexec::Gpu;
+
+use crate::{Contender, Devices, Workload, lampshade_peer};
+
+/// Makes and checks the contenders of a case for a number of items.
+type Contenders = fn(&Gpu, usize) -> Result<Vec<Contender>>;
+
+/// How a case is made, and at what size.
+#[derive(Clone, Copy)]
+enum Kind {
+    /// A stock program at the sizes asked for, beside lampshade where that has it.
+    Stock(fn(&Gpu, usize) -> Result<Workload>),
+    /// Any contenders, at the sizes asked for.
+    Sized(Contenders),
+    /// Any contenders at one size, or at the second on an adapter that runs on the CPU.
+    Fixed(Contenders, usize, usize),
+}
+
+/// One row of the comparison.
+#[derive(Clone, Copy)]
+pub struct Case {
+    /// Its name in the output.
+    pub name: &'static str,
+    kind: Kind,
+}
+
+const fn case(name: &'static str, kind: Kind) -> Case {
+    Case { name, kind }
+}
+
+/// All cases, in the order in which they run.
+pub const ALL: &[Case] = &[
+    case("copy", Kind::Stock(stock::copy)),
+    case("scan", Kind::Stock(stock::scan)),
+    case("scan_f32", Kind::Stock(stock::scan_f32)),
+    case("reduce", Kind::Stock(stock::reduce)),
+    case("map_map_reduce", Kind::Stock(stock::map_map_reduce)),
+    case("histogram256", Kind::Stock(stock::histogram256)),
+    case("histogram256_equal", Kind::Stock(stock::histogram256_equal)),
+    case("compact", Kind::Stock(stock::compact)),
+    case("sort_keys", Kind::Stock(stock::sort_keys)),
+    case("sort_i32", Kind::Stock(stock::sort_i32)),
+    case("sort_f32", Kind::Stock(stock::sort_f32)),
+    case("sort_sorted", Kind::Stock(stock::sort_sorted)),
+    case("sort_reversed", Kind::Stock(stock::sort_reversed)),
+    case("sort_equal", Kind::Stock(stock::sort_equal)),
+    case("sort_few", Kind::Stock(stock::sort_few)),
+    case("sort_pairs", Kind::Stock(stock::sort_pairs)),
+    case("sort_interleaved", Kind::Stock(stock::sort_interleaved)),
+    case("upload", Kind::Sized(transfers::upload)),
+    case("readback", Kind::Sized(transfers::readback)),
+    case("sort_vec", Kind::Sized(transfers::sort_vec)),
+    case("graph_chain", Kind::Fixed(graph::chain, 1000, 1000)),
+    case("compile_1000", Kind::Fixed(graph::compile, 1000, 1000)),
+    case("compile_10000", Kind::Fixed(graph::compile, 10_000, 10_000)),
+    case("skipped_nodes", Kind::Fixed(graph::skipped_nodes, 1000, 100)),
+    case("sort_live_tight", Kind::Fixed(graph::sort_live, 10_000, 10_000)),
+    case("sort_live_roomy", Kind::Fixed(graph::sort_live, 100_000_000, 10_000_000)),
+];
+
+impl Case {
+    /// The case called `name`.
+    pub fn named(name: &str) -> Result<Self> {
+        let names = || Vec::from_iter(ALL.iter().map(|case| case.name)).join(", ");
+        ALL.iter()
+            .copied()
+            .find(|case| case.name == name)
+            .with_context(|| format!("there is no case `{name}`, only {}", names()))
+    }
+
+    /// The size that it always has, if it has one.
+    pub fn fixed_size(self, devices: &Devices) -> Option<usize> {
+        match self.kind {
+            Kind::Fixed(_, full, small) => Some(if devices.is_software() { small } else { full }),
+            _ => None,
+        }
+    }
+
+    /// gexec's side of a stock program.
+    pub fn workload(self, gpu: &Gpu, items: usize) -> Result<Workload> {
+        match self.kind {
+            Kind::Stock(workload) => workload(gpu, items),
+            _ => anyhow::bail!("`{}` is not a stock program", self.name),
+        }
+    }
+
+    /// gexec and its peers, with their results checked.
+    pub fn contenders(self, devices: &Devices, items: usize) -> Result<Vec<Contender>> {
+        if let Kind::Sized(contenders) | Kind::Fixed(contenders, ..) = self.kind {
+            return contenders(&devices.gpu, items);
+        }
+        let workload = self.workload(&devices.gpu, items)?;
+        let peer = lampshade_peer::contender(&devices.lampshade, self.name, &workload)?;
+        Ok([workload.contender()?].into_iter().chain(peer).collect())
+    }
+}

@@ -1,0 +1,50 @@
+use anyhow::Result;
+use gexec::prelude::*;
+use gexec::wgpu;
+
+/// The device of gexec, and one made the same way for lampshade, which is on another wgpu.
+pub struct Devices {
+    /// gexec's.
+    pub gpu: Gpu,
+    pub(crate) lampshade: lampshade::Context,
+}
+
+impl Devices {
+    /// Each library's own best device, or with `is_baseline`, default limits and no features.
+    pub fn open(is_baseline: bool) -> Result<Self> {
+        let gpu = Self::open_gpu(is_baseline)?;
+        if !is_baseline {
+            return Ok(Self { gpu, lampshade: lampshade::Context::init().block_on()? });
+        }
+        let instance = wgpu30::Instance::new(
+            wgpu30::InstanceDescriptor::new_without_display_handle_from_env(),
+        );
+        let power_preference = wgpu30::PowerPreference::HighPerformance;
+        let adapter = instance
+            .request_adapter(&wgpu30::RequestAdapterOptions {
+                power_preference,
+                ..Default::default()
+            })
+            .block_on()?;
+        let (device, queue) = adapter.request_device(&Default::default()).block_on()?;
+        Ok(Self {
+            gpu,
+            lampshade: lampshade::Context { adapter_info: adapter.get_info(), device, queue },
+        })
+    }
+
+    /// gexec's device alone.
+    pub fn open_gpu(is_baseline: bool) -> Result<Gpu> {
+        let adjust = |descriptor: &mut wgpu::DeviceDescriptor<'_>| {
+            if is_baseline {
+                *descriptor = wgpu::DeviceDescriptor::default();
+            }
+        };
+        Ok(Gpu::request_with(adjust).block_on()?)
+    }
+
+    /// Whether the adapter runs on the CPU, where cases of a fixed size take a smaller one.
+    pub fn is_software(&self) -> bool {
+        self.gpu.info().device_type == wgpu::DeviceType::Cpu
+    }
+}

@@ -1,0 +1,73 @@
+use anyhow::{Result, ensure};
+use gexec::prelude::*;
+use gexec::wgpu;
+
+use crate::Contender;
+
+pub(crate) type Columns = Vec<GBuffer<u32>>;
+
+/// An execution on resident buffers of words, with the results that it must give.
+pub struct Workload {
+    gpu: Gpu,
+    execution: GExecution<(), Columns>,
+    buffers: Vec<wgpu::Buffer>,
+    pub(crate) inputs: Vec<Vec<u32>>,
+    pub(crate) expected: Vec<Vec<u32>>,
+}
+
+impl Workload {
+    pub(crate) fn new(
+        gpu: &Gpu,
+        execution: GExecution<(), Columns>,
+        inputs: Vec<Vec<u32>>,
+        expected: Vec<Vec<u32>>,
+    ) -> Result<Self> {
+        let mut region = GBufferRegion::new(gpu);
+        let buffers = inputs.iter().map(|input| {
+            let buffer = region.upload(input)?;
+            Ok(region.raw(buffer)?.buffer.clone())
+        });
+        Ok(Self {
+            gpu: gpu.clone(),
+            execution,
+            buffers: buffers.collect::<Result<_>>()?,
+            inputs,
+            expected,
+        })
+    }
+
+    /// An execution from one buffer of `T` to another.
+    pub(crate) fn single<T: GStruct>(
+        gpu: &Gpu,
+        execution: &GExecution<(), GBuffer<T>>,
+        input: Vec<u32>,
+        expected: Vec<u32>,
+    ) -> Result<Self> {
+        let on_words = execution
+            .contramap(|columns: &Columns| columns[0].cast())
+            .map(|output| vec![output.cast()]);
+        Self::new(gpu, on_words, vec![input], vec![expected])
+    }
+
+    /// Compiles the execution, runs it, and checks its results.
+    pub fn checked_plan(&self) -> Result<(GBufferRegion, GPlan<Columns>)> {
+        let mut region = GBufferRegion::new(&self.gpu);
+        let columns = self
+            .buffers
+            .iter()
+            .zip(&self.inputs)
+            .map(|(buffer, input)| region.import(buffer, ..4 * input.len() as u64));
+        let columns = columns.collect::<gexec::Result<_>>()?;
+        let mut plan = self.execution.compile(&mut region, &(), columns)?;
+        plan.run(&mut region)?.wait()?;
+        for (output, expected) in plan.output().into_iter().zip(&self.expected) {
+            ensure!(region.read(output)?.wait()? == *expected, "gexec's result is wrong");
+        }
+        Ok((region, plan))
+    }
+
+    /// The runs of [`Self::checked_plan`].
+    pub fn contender(&self) -> Result<Contender> {
+        self.checked_plan().map(|(region, plan)| Contender::plan(region, plan))
+    }
+}
