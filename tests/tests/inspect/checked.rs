@@ -133,6 +133,18 @@ fn guarded_indices_and_writes_before_a_length_is_set_are_fine() {
     });
 }
 
+#[test]
+fn a_program_that_asks_for_the_capacity_may_use_it() {
+    let from_end = |back| step("end", &format!("output[i] = input[input_capacity() - {back}u];"));
+    on_both_paths(|region| {
+        let layout = Step { input: counted(region, &[1], 4)?, output: region.buffer(1)? };
+        checked(region, from_end(1), layout)?.run(region)?.wait()?;
+        assert_eq!(read(region, layout.output)?, [u32::MAX]);
+        assert_error(checked(region, from_end(0), layout)?.run(region)?.wait(), &["has 5 items"]);
+        Ok(())
+    });
+}
+
 #[derive(Clone, Copy, GLayout)]
 struct Eight {
     parts: [GBuffer<u32>; 7],

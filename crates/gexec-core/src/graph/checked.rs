@@ -73,8 +73,14 @@ impl Graph<'_> {
 
     /// A counted buffer can be written up to its capacity, and have its length set afterwards.
     fn bound_of(&mut self, call: &Call<'_>, field: usize, view: View) -> Amount {
-        let facts = self.analysis(call).fields[field];
-        if facts.writes || facts.writes_length { self.room(view) } else { self.amount(view) }
+        let analysis = self.analysis(call);
+        if analysis.reads_capacity(&call.shader.spec.fields[field]) {
+            Amount::Host(self.out.values.constant(self.capacity_of(view)))
+        } else if analysis.fields[field].writes || analysis.fields[field].writes_length {
+            self.room(view)
+        } else {
+            self.amount(view)
+        }
     }
 
     /// The value of [`Word::Bound`].

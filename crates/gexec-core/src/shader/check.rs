@@ -24,6 +24,11 @@ impl Analysis {
         }
     }
 
+    /// Whether the program calls `_capacity`, as one that goes past the length on purpose must.
+    pub(crate) fn reads_capacity(&self, field: &Field) -> bool {
+        self.wants(&format!("{}_capacity", field.name))
+    }
+
     fn may_shadow(&self, name: &str) -> bool {
         [&self.main, &self.helpers].iter().any(|tokens| rewrite::may_be_shadowed(tokens, name))
     }

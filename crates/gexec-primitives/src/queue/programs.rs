@@ -117,7 +117,8 @@ pub fn clear<T: GStruct>() -> GExecution<(), GQueue<T>> {
     GExecution::build(|graph, _, queue: GQueue<T>| {
         graph.clear(queue.state)?;
         // A write that depends on nothing ends what an earlier run's overflow has spoiled.
-        let forget = GProgram::<(), Parts<T>>::each("forget", |_| 1, "ring[0] = ring_item();")?;
+        let body = "if ring_capacity() > 0u { ring[0] = ring_item(); }";
+        let forget = GProgram::<(), Parts<T>>::each("forget", |_| 1, body)?;
         graph.add(forget, queue.parts())?;
         Ok(queue)
     })
