@@ -74,6 +74,8 @@ fn SELF_report_overflow(pushes: u32) {
 // The slot of the item `index` places behind the oldest. A ring that has just grown still wraps
 // at its old end, and its new slots come last.
 fn SELF_slot(index: u32) -> u32 {
+    // Tells checked mode that a slot may lie past the ring's length.
+    _ = SELF_ring_capacity();
     let wrap = SELF_state[0].wrap;
     if index >= wrap {
         return index;

@@ -3,6 +3,7 @@
 mod checked;
 mod explain;
 mod profile;
+mod stock;
 mod taps;
 
 use gexec::prelude::*;
