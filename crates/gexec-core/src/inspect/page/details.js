@@ -3,8 +3,7 @@
 const MOST_LISTED = 200;
 
 const itemLink = (item) => html("span", { class: "link", onclick: () => reveal(item) }, item.path);
-const bufferLink = (buffer) =>
-  html("span", { class: "link buffer", title: buffer.name, onclick: () => select(buffer) }, buffer.shortName);
+const bufferLink = (buffer) => html("span", { class: "link buffer", onclick: () => select(buffer) }, buffer.name);
 const binds = (binding, buffer) => binding.buffers.some((index) => plan.buffers[index] === buffer);
 const usersOf = (buffer) => plan.items.filter((item) => item.bindings.some((binding) => binds(binding, buffer)));
 

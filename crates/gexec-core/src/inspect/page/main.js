@@ -2,6 +2,8 @@
 
 /** Groups open by themselves while no more items than this show. */
 const COMFORTABLE_ITEMS = 24;
+/** Browsers crash on elements that are nested thousands deep. */
+const DEEPEST_OPENED = 100;
 const VIEWS = { "#graph": graphView, "#nodes": nodesView, "#memory": memoryView };
 
 function drawDetails() {
@@ -33,7 +35,7 @@ function toggle(item) {
 }
 
 function reveal(item) {
-  for (let group = item.group; group; group = group.group) group.isOpen = true;
+  for (let group = item.group; group; group = group.group) group.isOpen = group.depth < DEEPEST_OPENED;
   select(item);
   item.element?.scrollIntoView({ block: "center", inline: "center" });
 }
@@ -45,9 +47,9 @@ function openTo(depth) {
 function comfortableDepth() {
   const levels = Map.groupBy(plan.items.filter((item) => !isHidden(item)), (item) => item.depth);
   let [depth, shown] = [0, levels.get(0)?.length];
-  while (levels.has(depth + 1) && (shown === depth + 1 || shown + levels.get(depth + 1).length <= COMFORTABLE_ITEMS)) {
-    shown += levels.get(++depth).length;
-  }
+  // A lone group opens whatever it holds.
+  const fits = (next) => shown + (shown === depth + 1 ? 1 : next.length) <= COMFORTABLE_ITEMS;
+  while (levels.has(depth + 1) && fits(levels.get(depth + 1))) shown += levels.get(++depth).length;
   return depth;
 }
 
@@ -57,7 +59,7 @@ function zoomToFit() {
 }
 
 const actions = {
-  "open-all": () => openTo(Infinity),
+  "open-all": () => openTo(DEEPEST_OPENED),
   "close-all": () => openTo(0),
   "zoom-in": () => (state.zoom = state.shown.zoom * 1.25),
   "zoom-out": () => (state.zoom = state.shown.zoom / 1.25),
@@ -75,5 +77,5 @@ byId("view").onclick = (event) => event.target.matches("main, main > svg") && se
 document.onkeydown = (event) => event.key === "Escape" && select(null);
 
 byId("headlines").append(...plan.headlines.map((line) => html("li", {}, line)));
-openTo(plan.depth ?? comfortableDepth());
+openTo(Math.min(plan.depth ?? comfortableDepth(), DEEPEST_OPENED));
 draw();

@@ -1,6 +1,6 @@
 // The list of nodes, and the lifetimes of buffers.
 
-/** Dispatches so close together that they would be drawn on one pixel. */
+/** More would share pixels, so a longer lane is thinned out. */
 const MOST_SPANS_IN_A_LANE = 2000;
 
 function nodesView() {
