@@ -81,7 +81,7 @@ fn new_item(lowered: &Lowered, row: Row) -> Item {
         path: lowered.labels.path(row.label),
         kind: kind.unwrap_or_default(),
         is_loop: iterations.is_some(),
-        is_helper: false,
+        is_helper: row.is_group,
         dispatches: 0,
         fused: 0,
         culled: 0,
@@ -118,8 +118,9 @@ fn excerpt(expression: &str) -> String {
 
 fn sum_groups(items: &mut [Item]) {
     for index in (0..items.len()).rev() {
-        let Item { row, dispatches, fused, culled, .. } = items[index];
+        let Item { row, is_helper, dispatches, fused, culled, .. } = items[index];
         if let Some(group) = row.parent.map(|parent| &mut items[parent]) {
+            group.is_helper &= is_helper;
             group.dispatches += dispatches;
             group.fused += fused;
             group.culled += culled;

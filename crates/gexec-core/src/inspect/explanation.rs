@@ -40,6 +40,7 @@ pub(super) struct Item {
     /// What it is, in a few words.
     pub(super) kind: String,
     pub(super) is_loop: bool,
+    /// gexec added it, or all of its members.
     pub(super) is_helper: bool,
     /// What became of its nodes, over all iterations.
     pub(super) dispatches: usize,

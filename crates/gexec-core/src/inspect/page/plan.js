@@ -20,7 +20,7 @@ for (const edge of plan.edges) {
 const isGroup = (item) => item.members.length > 0;
 const contains = (group, item) => group.index <= item.index && item.index <= group.last;
 const isCarried = (edge) => edge.from.index >= edge.to.index;
-const isHidden = (item) => item.isHelper && !byId("helpers").checked && item !== state.selected;
+const isHidden = (item) => item.isHelper && !byId("helpers").checked && !(state.selected && contains(item, state.selected));
 const shownMembers = (group) => group.members.filter((item) => !isHidden(item));
 const canOpen = (item) => shownMembers(item).length > 0;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
