@@ -32,7 +32,9 @@ impl Graph<'_> {
     /// Poisons the items of transients that `call` promises to overwrite.
     pub(super) fn poison_promised(&mut self, call: &Call<'_>) -> Result<()> {
         for (operand, facts) in call.operands.iter().zip(&self.analysis(call).fields) {
-            let (&Operand::Buffer(view), true) = (operand, facts.declared_full) else { continue };
+            // A field that the program never writes is not bound, and its promise has no effect.
+            let is_promised = facts.declared_full && facts.writes;
+            let (&Operand::Buffer(view), true) = (operand, is_promised) else { continue };
             let buffer = self.buffer(view);
             let store = &self.out.stores[buffer.store];
             let words = match buffer.length {
