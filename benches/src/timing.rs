@@ -15,6 +15,7 @@ type Action = Box<dyn FnMut() -> Result<()> + Send>;
 pub struct Contender {
     /// `gexec`, or the peer's name.
     pub who: String,
+    prepare: Action,
     run: Action,
     wait: Action,
     runs: usize,
@@ -27,7 +28,13 @@ impl Contender {
         run: impl FnMut() -> Result<()> + Send + 'static,
         wait: impl FnMut() -> Result<()> + Send + 'static,
     ) -> Self {
-        Self { who: who.to_owned(), run: Box::new(run), wait: Box::new(wait), runs: RUNS }
+        Self {
+            who: who.to_owned(),
+            prepare: Box::new(|| Ok(())),
+            run: Box::new(run),
+            wait: Box::new(wait),
+            runs: RUNS,
+        }
     }
 
     /// Work that `run` submits to `gpu`.
@@ -55,8 +62,15 @@ impl Contender {
         Self { runs: 1, ..self }
     }
 
+    /// One run to a round, after `prepare` off the clock, for work that uses up its input.
+    #[must_use]
+    pub fn prepared_by(self, prepare: impl FnMut() -> Result<()> + Send + 'static) -> Self {
+        Self { prepare: Box::new(prepare), ..self.singly() }
+    }
+
     /// The milliseconds of a run, over one round.
     pub fn round(&mut self) -> Result<f64> {
+        (self.prepare)()?;
         let start = Instant::now();
         (0..self.runs).try_for_each(|_| (self.run)())?;
         (self.wait)()?;

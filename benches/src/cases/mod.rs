@@ -1,6 +1,7 @@
 //! Every case, by name.
 
 mod graph;
+mod queue;
 mod stock;
 mod transfers;
 
@@ -57,6 +58,10 @@ pub const ALL: &[Case] = &[
     case("upload", Kind::Sized(transfers::upload)),
     case("readback", Kind::Sized(transfers::readback)),
     case("sort_vec", Kind::Sized(transfers::sort_vec)),
+    case("queue_push", Kind::Fixed(queue::push, 16_000_000, 500_000)),
+    case("queue_pop", Kind::Fixed(queue::pop, 16_000_000, 500_000)),
+    case("queue_push_stock", Kind::Fixed(queue::push_stock, 16_000_000, 500_000)),
+    case("queue_pop_stock", Kind::Fixed(queue::pop_stock, 16_000_000, 500_000)),
     case("graph_chain", Kind::Fixed(graph::chain, 1000, 1000)),
     case("compile_1000", Kind::Fixed(graph::compile, 1000, 1000)),
     case("compile_10000", Kind::Fixed(graph::compile, 10_000, 10_000)),
