@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use gexec_core::{Error, GBufferRegion, Result};
+use gexec::{Error, GBufferRegion, Result};
 
 use super::tables::{Node, Tables};
 use super::{GJobs, JobSpec};

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use gexec_core::{Declarations, GBuffer, GBufferRegion, GLayout, Result, Visitor};
+use gexec::{Declarations, GBuffer, GBufferRegion, GLayout, Result, Visitor};
 use gexec_derive::GLayout;
 
 use super::tables::{JobDependency, ScheduledJob, Tables};

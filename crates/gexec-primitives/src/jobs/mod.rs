@@ -4,11 +4,9 @@
 //! for each [`Wave`] of jobs whose dependencies are done.
 //!
 //! ```
-//! # extern crate gexec_core as gexec;
-//! # use gexec::*;
-//! # use gexec_derive::GLayout;
-//! # use gexec_primitives::jobs::{self, JobGraph, JobSpec, Wave};
-//! # fn main() -> Result<()> {
+//! use gexec::jobs::{self, JobGraph, JobSpec, Wave};
+//! use gexec::prelude::*;
+//!
 //! #[derive(Clone, Copy, GLayout)]
 //! struct Work { wave: Wave, totals: GBuffer<u32> }
 //!
@@ -23,13 +21,12 @@
 //! let frame = jobs::schedule().run(work, |wave, &totals| Work { wave, totals });
 //!
 //! let graph = JobGraph::new([JobSpec::new(1), JobSpec::new(20), JobSpec::new(300).after([1, 20])])?;
-//! # let gpu = pollster::block_on(Gpu::request())?;
+//! # let gpu = Gpu::request().block_on()?;
 //! let mut region = GBufferRegion::new(&gpu);
 //! let (jobs, totals) = (graph.upload(&mut region)?, region.buffer(graph.len())?);
 //! frame.compile(&mut region, &(), (jobs, totals))?.run(&mut region)?;
 //! assert_eq!(region.read(totals)?.wait()?, [1, 20, 321]);
-//! # Ok(())
-//! # }
+//! # Ok::<_, gexec::Error>(())
 //! ```
 
 mod graph;

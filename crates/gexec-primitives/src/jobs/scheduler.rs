@@ -4,7 +4,7 @@
 //! Its choice does not depend on timing, so the host can work out how large each wave will be, and
 //! records no idle wave and no indirect dispatch. All that a run changes is transient.
 
-use gexec_core::{
+use gexec::{
     Atomic, Error, GBuffer, GExecution, GLayout, GProgram, GUniform, Graph, IntoExecution,
     MAX_NODES, Result,
 };

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use bytemuck::{Pod, Zeroable};
-use gexec_core::Result;
+use gexec::Result;
 use gexec_derive::GStruct;
 
 use super::graph::invalid;

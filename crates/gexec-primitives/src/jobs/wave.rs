@@ -1,4 +1,4 @@
-use gexec_core::{Declarations, Domain, Extent, GBuffer, GLayout, Visitor};
+use gexec::{Declarations, Domain, Extent, GBuffer, GLayout, Visitor};
 
 use super::tables::{JobDependency, ScheduledJob};
 

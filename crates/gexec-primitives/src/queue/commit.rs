@@ -1,6 +1,6 @@
 //! The step after each dispatch that pushes or pops.
 
-use gexec_core::{Error, GBuffer, GProgram, GStruct, Graph, Result};
+use gexec::{Error, GBuffer, GProgram, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 
 use super::state::State;

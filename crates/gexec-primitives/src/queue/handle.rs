@@ -1,7 +1,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use gexec_core::{
+use gexec::{
     Declarations, Domain, Extent, Flag, GBuffer, GLayout, GLength, GStruct, Graph, Result, Size,
     Visitor,
 };

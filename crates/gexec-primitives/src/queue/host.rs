@@ -1,6 +1,6 @@
 //! What the host does with a queue. All of it is ordered on the device's queue, and none blocks.
 
-use gexec_core::{GBufferRegion, GStruct, Readback, Result};
+use gexec::{GBufferRegion, GStruct, Readback, Result};
 
 use super::commit::check_capacity;
 use super::state::{COUNTER_WORD, State};

@@ -1,7 +1,7 @@
 //! The stock job record, and the programs that know its payload.
 
 use bytemuck::{Pod, Zeroable};
-use gexec_core::{Error, GBuffer, GExecution, GUniform, Graph, Result};
+use gexec::{Error, GBuffer, GExecution, GUniform, Graph, Result};
 use gexec_derive::{GLayout, GStruct};
 use gexec_shaders::queue as wgsl;
 
@@ -88,9 +88,8 @@ pub fn push_jobs_into() -> GExecution<(), (Jobs, Arena, GQueue<Job>, Statuses), 
 /// Pops `count` times from `(queue, arena)`, and copies each payload out to `stride` words.
 ///
 /// ```
-/// # use gexec_core::*;
-/// # use gexec_primitives::queue::{self, *};
-/// # let mut region = GBufferRegion::new(&pollster::block_on(Gpu::request())?);
+/// # use gexec::{prelude::*, queue::{self, *}};
+/// # let mut region = GBufferRegion::new(&Gpu::request().block_on()?);
 /// let mut words = Vec::new();
 /// let job = Job::with_payload(1, &[5, 6], &mut words)?;
 /// let (jobs, arena) = (region.upload(&[job])?, region.upload(&words)?);
@@ -100,7 +99,7 @@ pub fn push_jobs_into() -> GExecution<(), (Jobs, Arena, GQueue<Job>, Statuses), 
 /// let mut plan = queue::push_jobs().zip(pop).compile(&mut region, &(), (jobs, arena, queue))?;
 /// plan.run(&mut region)?;
 /// assert_eq!(region.read(plan.output().1.payloads)?.wait()?, [5, 6, 0]);
-/// # Ok::<_, Error>(())
+/// # Ok::<_, gexec::Error>(())
 /// ```
 pub fn pop_jobs(count: usize, stride: u32) -> GExecution<(), (GQueue<Job>, Arena), PoppedJobs> {
     GExecution::build(move |graph, _, (queue, arena)| {

@@ -2,9 +2,10 @@
 //! [`Job`] record with a payload.
 //!
 //! ```
-//! # use gexec_core::*;
-//! # use gexec_primitives::queue::{self, GQueue, Status};
-//! # let gpu = pollster::block_on(Gpu::request())?;
+//! use gexec::prelude::*;
+//! use gexec::queue::{self, Status};
+//!
+//! # let gpu = Gpu::request().block_on()?;
 //! let mut region = GBufferRegion::new(&gpu);
 //! let queue = GQueue::<u32>::new(&mut region, 2)?;
 //! let items = region.upload(&[7, 8, 9])?;
@@ -13,7 +14,7 @@
 //! plan.run(&mut region)?;
 //! assert_eq!(region.read(plan.output())?.wait()?, [Status::DONE, Status::DONE, Status::FULL]);
 //! assert_eq!(queue.read(&region)?.wait()?, [7, 8]);
-//! # Ok::<_, Error>(())
+//! # Ok::<_, gexec::Error>(())
 //! ```
 
 mod commit;

@@ -1,6 +1,6 @@
 //! The stock programs for queues of any item. All keep the order of their items.
 
-use gexec_core::{GBuffer, GExecution, GProgram, GStruct, Graph, Result};
+use gexec::{GBuffer, GExecution, GProgram, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 use gexec_shaders::queue as wgsl;
 
@@ -48,14 +48,13 @@ pub fn push_into<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>, Statuse
 /// overflow.
 ///
 /// ```
-/// # use gexec_core::*;
-/// # use gexec_primitives::queue::{self, *};
-/// # let mut region = GBufferRegion::new(&pollster::block_on(Gpu::request())?);
+/// # use gexec::{prelude::*, queue::{self, *}};
+/// # let mut region = GBufferRegion::new(&Gpu::request().block_on()?);
 /// let layout = (region.upload(&[7, 8])?, GQueue::new(&mut region, 4)?);
 /// let mut plan = queue::extend().then(queue::drain()).compile(&mut region, &(), layout)?;
 /// plan.run(&mut region)?;
 /// assert_eq!(region.read(plan.output())?.wait()?, [7, 8]);
-/// # Ok::<_, Error>(())
+/// # Ok::<_, gexec::Error>(())
 /// ```
 pub fn extend<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), GQueue<T>> {
     GExecution::build(|graph, _, (items, queue)| {
@@ -69,14 +68,13 @@ pub fn extend<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), GQueue<T>
 /// and then zeros with [`Status::EMPTY`].
 ///
 /// ```
-/// # use gexec_core::*;
-/// # use gexec_primitives::queue::{self, *};
-/// # let mut region = GBufferRegion::new(&pollster::block_on(Gpu::request())?);
+/// # use gexec::{prelude::*, queue::{self, *}};
+/// # let mut region = GBufferRegion::new(&Gpu::request().block_on()?);
 /// let queue = GQueue::<u32>::new(&mut region, 4)?;
 /// let mut plan = queue::clear().then(queue::pop(1)).compile(&mut region, &(), queue)?;
 /// plan.run(&mut region)?;
 /// assert_eq!(region.read(plan.output().1)?.wait()?, [Status::EMPTY]);
-/// # Ok::<_, Error>(())
+/// # Ok::<_, gexec::Error>(())
 /// ```
 pub fn pop<T: GStruct>(count: usize) -> GExecution<(), GQueue<T>, Popped<T>> {
     GExecution::build(move |graph, _, queue| {

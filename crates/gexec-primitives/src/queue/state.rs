@@ -1,7 +1,7 @@
 //! The words that describe a ring.
 
 use bytemuck::{Pod, Zeroable};
-use gexec_core::Atomic;
+use gexec::Atomic;
 use gexec_derive::GStruct;
 
 /// The word of [`State::counter`].

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
-use gexec_core::{GLayout, GProgram, GStruct, ProgramBuilder, WgslType};
+use gexec::{GLayout, GProgram, GStruct, ProgramBuilder, WgslType};
 
 /// How the push or pop of one item went. In WGSL it is a `u32`.
 #[repr(transparent)]
