@@ -1,5 +1,7 @@
 //! What gexec's tests share: devices, and short ways to run an execution.
 
+pub mod stock;
+
 use std::sync::LazyLock;
 
 use gexec::prelude::*;

@@ -7,4 +7,5 @@ mod pipelines;
 mod reduce;
 mod scan;
 mod sort;
-mod support;
+
+use gexec_tests::stock as support;

@@ -5,13 +5,14 @@ use std::fmt::Debug;
 use gexec::Result;
 use gexec::prelude::*;
 use gexec_primitives::tuning::with_overrides;
-use gexec_tests::*;
+
+use crate::*;
 
 /// More than one workgroup takes alone, on any device.
-pub(crate) const LARGE: usize = 70_001;
+pub const LARGE: usize = 70_001;
 
 /// Like `on_both_paths`, and again with every third tile withholding its results.
-pub(crate) fn also_with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
+pub fn also_with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
     on_both_paths(&mut test);
     println!("with stalled tiles");
     on_both_paths(|region| {
@@ -21,7 +22,7 @@ pub(crate) fn also_with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Resul
 
 /// Lengths round the edges of quads and of every tile size in use, up to `most`, longest first so
 /// that a stale tail would show.
-pub(crate) fn edge_lengths(most: usize) -> Vec<usize> {
+pub fn edge_lengths(most: usize) -> Vec<usize> {
     let tiles = [256, 512, 1024, 1536, 2048, 3072, 4096, 6144, 7680, 8192, 16384];
     let edges = tiles.into_iter().flat_map(|tile| [tile - 1, tile, tile + 1]);
     let mut lengths: Vec<usize> =
@@ -32,7 +33,7 @@ pub(crate) fn edge_lengths(most: usize) -> Vec<usize> {
 
 /// Compares `program` with `twin` on prefixes of `data`: in a small buffer, and in large ones with
 /// the length on the host and on the GPU.
-pub(crate) fn check<T: GStruct, U: GStruct + PartialEq + Debug>(
+pub fn check<T: GStruct, U: GStruct + PartialEq + Debug>(
     region: &mut GBufferRegion,
     program: &GExecution<(), GBuffer<T>, GBuffer<U>>,
     data: &[T],
@@ -50,7 +51,7 @@ pub(crate) fn check<T: GStruct, U: GStruct + PartialEq + Debug>(
 }
 
 /// Like [`check`], in the large buffer with its length on the host alone.
-pub(crate) fn check_large<T: GStruct, U: GStruct + PartialEq + Debug>(
+pub fn check_large<T: GStruct, U: GStruct + PartialEq + Debug>(
     region: &mut GBufferRegion,
     program: &GExecution<(), GBuffer<T>, GBuffer<U>>,
     data: &[T],
@@ -92,7 +93,7 @@ fn check_lengths<T: GStruct, U: GStruct + PartialEq + Debug>(
 }
 
 /// The inclusive scan on the CPU.
-pub(crate) fn running<T: Copy>(data: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec<T> {
+pub fn running<T: Copy>(data: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec<T> {
     let step = |total: &mut T, &item| {
         *total = combine(*total, item);
         Some(*total)
@@ -101,27 +102,31 @@ pub(crate) fn running<T: Copy>(data: &[T], identity: T, combine: impl Fn(T, T) -
 }
 
 /// Seeded items of any bits.
-pub(crate) fn random<T: GStruct>(seed: u64, len: usize) -> Vec<T> {
+pub fn random<T: GStruct>(seed: u64, len: usize) -> Vec<T> {
     bytemuck::pod_collect_to_vec(&random_words(seed, len * size_of::<T>() / 4))
 }
 
 /// Seeded floats from −1 to 1.
-pub(crate) fn random_floats(seed: u64, len: usize) -> Vec<f32> {
+pub fn random_floats(seed: u64, len: usize) -> Vec<f32> {
     random::<i32>(seed, len).into_iter().map(|word| word as f32 / i32::MAX as f32).collect()
 }
 
 /// The map `x ↦ scale · x + shift`. Composing these does not commute.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, GStruct)]
-pub(crate) struct Affine {
-    pub(crate) scale: u32,
-    pub(crate) shift: i32,
+pub struct Affine {
+    /// The factor.
+    pub scale: u32,
+    /// What is then added.
+    pub shift: i32,
 }
 
 impl Affine {
-    pub(crate) const IDENTITY: Self = Self { scale: 1, shift: 0 };
+    /// The map that changes nothing.
+    pub const IDENTITY: Self = Self { scale: 1, shift: 0 };
 
-    pub(crate) fn random(seed: u64, len: usize) -> Vec<Self> {
+    /// Seeded maps.
+    pub fn random(seed: u64, len: usize) -> Vec<Self> {
         // Odd scales, so that no product forgets the items before it.
         random::<Self>(seed, len)
             .into_iter()
@@ -129,14 +134,16 @@ impl Affine {
             .collect()
     }
 
-    pub(crate) fn operator() -> Operator<Self> {
+    /// [`Self::then`] on the GPU.
+    pub fn operator() -> Operator<Self> {
         let helper = "fn then(a: Affine, b: Affine) -> Affine {
             return Affine(a.scale * b.scale, a.shift * i32(b.scale) + b.shift);
         }";
         Operator::new("then(a, b)", Self::IDENTITY).helpers(helper)
     }
 
-    pub(crate) fn then(self, next: Self) -> Self {
+    /// This map, and then `next`.
+    pub fn then(self, next: Self) -> Self {
         let shift = self.shift.wrapping_mul(next.scale as i32).wrapping_add(next.shift);
         Self { scale: self.scale.wrapping_mul(next.scale), shift }
     }
