@@ -71,6 +71,9 @@ impl Contender {
     /// The milliseconds of a run, over one round.
     pub fn round(&mut self) -> Result<f64> {
         (self.prepare)()?;
+        // Untimed: the first run after another device's turn pays for the GPU's context switch.
+        (self.run)()?;
+        (self.wait)()?;
         let start = Instant::now();
         (0..self.runs).try_for_each(|_| (self.run)())?;
         (self.wait)()?;

@@ -4,7 +4,7 @@
 // words. Large ones fill whole sectors anyway, and go straight to their places.
 
 @if(IS_STAGED) var<workgroup> staged: array<input_item, TILE>;
-@if(IS_STAGED) var<private> own_items: array<array<input_item, 4>, ROWS>;
+@if(IS_SMALL) var<private> own_items: array<array<input_item, 4>, ROWS>;
 
 fn tile_load(at: u32) -> u32 {
     return u32(flags[at] != 0u);
@@ -16,7 +16,7 @@ fn tile_load4(quad: u32) -> array<u32, 4> {
 }
 
 fn tile_begin(tile: u32) {
-    @if(IS_STAGED) if tile_is_whole(tile) {
+    @if(IS_SMALL) if tile_is_whole(tile) {
         @unroll for (var row = 0u; row < ROWS; row++) {
             own_items[row] = input_load4(tile_quad(tile, row));
         }
@@ -59,7 +59,8 @@ fn tile_finish(tile: u32, prefix: u32, total: u32) {
         var place = tile_before[row];
         @unroll for (var k = 0u; k < 4u; k++) {
             if tile_items[row][k] != 0u && place < fitting {
-                output[prefix + place] = input[4u * tile_quad(tile, row) + k];
+                @if(IS_SMALL) output[prefix + place] = own_items[row][k];
+                @else output[prefix + place] = input[4u * tile_quad(tile, row) + k];
                 place++;
             }
         }

@@ -18,9 +18,9 @@ struct chain_entry {
 // Of the nearest polled tile that ends the walk: twice its end, plus 1 if it has stalled.
 var<workgroup> chain_stop: atomic<u32>;
 
-// The ticket counter comes first.
+// The ticket counter comes first. Entries are padded, because polls of one cache line take turns.
 fn chain_start(tile: u32) -> u32 {
-    return (tile + 1u) * 2u * OP_WORDS;
+    return (tile + 1u) * CHAIN_STRIDE;
 }
 
 fn chain_post(tile: u32, state: u32, item: op_item) {

@@ -97,7 +97,9 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
             let offsets = scan::add_spine(graph, self.operator, totals)?;
             return self.dispatch(graph, Mode::Offsets, offsets.cast(), offsets);
         }
-        let chain = graph.transient::<u32>((self.tiles() + 1) * 2 * words_of::<T>() as usize)?;
+        let chain = graph.transient::<u32>(
+            (self.tiles() + 1) * chain_stride::<T>(&Tuning::of(graph.gpu())) as usize,
+        )?;
         self.dispatch(graph, Mode::Chained, chain, chain.cast())
     }
 
@@ -144,9 +146,9 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
                 .constant("ROWS", rows);
         builder = (self.describe)(collectives_for(graph.gpu(), builder, self.operator, threads));
         builder = match mode {
-            Mode::Chained => {
-                with_chain(builder, &tuning, tuning.chain_window.min(threads)).helpers(wgsl::CHAIN)
-            }
+            Mode::Chained => with_chain(builder, &tuning, tuning.chain_window.min(threads))
+                .constant("CHAIN_STRIDE", chain_stride::<T>(&tuning))
+                .helpers(wgsl::CHAIN),
             Mode::Totals => builder.overwrites("totals").never_overflows(),
             Mode::Serial | Mode::Offsets => builder,
         };
@@ -167,4 +169,9 @@ pub(crate) fn with_chain<L: GLayout>(
         .constant("CHAIN_POLLS", tuning.chain_polls)
         .constant("CHAIN_WINDOW", window)
         .helpers(wgsl::TICKET)
+}
+
+/// The words of each tile's entry in the chain.
+fn chain_stride<T>(tuning: &Tuning) -> u32 {
+    (2 * words_of::<T>()).max(tuning.chain_stride)
 }

@@ -20,7 +20,7 @@ fn bins_match_the_cpu_and_outliers_are_ignored() {
     let data: Vec<u32> = random::<u32>(1, LARGE).iter().map(|x| x % 300).collect();
     on_both_paths(|region| {
         check(region, &histogram::by_index(256), &data, twin(256))?;
-        with_overrides(&[("histogram_copies", 32)], || {
+        with_overrides(&[("histogram_copies", 16)], || {
             check_large(region, &histogram::by_index(256), &data, twin(256))
         })
     });

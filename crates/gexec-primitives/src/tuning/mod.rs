@@ -59,6 +59,8 @@ knobs! {
     chain_polls,
     /// How many earlier tiles a scan polls at once.
     chain_window,
+    /// The least words between the entries of two tiles.
+    chain_stride,
     /// Up to this many tiles, one workgroup scans them all.
     serial_tiles,
 
@@ -71,6 +73,7 @@ knobs! {
     reduce_threads,
     reduce_rows,
     reduce_workgroups,
+    reduce_atomically,
 
     histogram_threads,
     histogram_rows,
@@ -90,13 +93,10 @@ knobs! {
     /// For items and values of two words together.
     pairs_threads,
     pairs_rows,
-    sort_ranking,
-    sort_counts_first,
-    sort_match,
+    /// Ranks by subgroup ballots where the lanes allow, and not by masks in workgroup memory.
+    sort_by_ballots,
     /// How many earlier tiles each digit polls at once.
     sort_window,
-    /// Unless it is 0, at most this many workgroups take tiles until there are none left.
-    sort_workgroups,
 }
 
 impl Tuning {

@@ -25,7 +25,8 @@ pub(super) const PORTABLE: Tuning = Tuning {
     takes_tickets: 1,
     stall_period: 0,
     chain_polls: 32,
-    chain_window: 64,
+    chain_window: 32,
+    chain_stride: 8,
     serial_tiles: 4,
 
     scan_threads: 256,
@@ -36,11 +37,12 @@ pub(super) const PORTABLE: Tuning = Tuning {
     reduce_threads: 256,
     reduce_rows: 4,
     reduce_workgroups: 1024,
+    reduce_atomically: 0,
 
     histogram_threads: 256,
     histogram_rows: 4,
     histogram_workgroups: 1024,
-    histogram_copies: 32,
+    histogram_copies: 16,
 
     count_threads: 256,
     count_rows: 4,
@@ -51,21 +53,26 @@ pub(super) const PORTABLE: Tuning = Tuning {
     sort_rows: 16,
     pairs_threads: 256,
     pairs_rows: 12,
-    sort_ranking: 1,
-    sort_counts_first: 0,
-    sort_match: 0,
+    sort_by_ballots: 1,
     sort_window: 4,
-    sort_workgroups: 0,
 };
 
 /// Measured on an H100.
 const NVIDIA: Tuning = Tuning {
     takes_tickets: 0,
     chain_polls: 256,
+    chain_stride: 32,
+    scan_rows: 8,
+    compact_rows: 8,
+    reduce_threads: 512,
+    reduce_workgroups: 2048,
+    histogram_threads: 512,
+    histogram_workgroups: 264,
+    count_copies: 1,
     sort_threads: 512,
-    sort_rows: 15,
+    sort_rows: 22,
     pairs_threads: 512,
-    pairs_rows: 15,
+    pairs_rows: 22,
     ..PORTABLE
 };
 
