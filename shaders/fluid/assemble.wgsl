@@ -4,16 +4,15 @@ var inflow: vec4f;
 var guess: vec4f;
 @unroll for (var lane = 0u; lane < 4u; lane++) {
     let cell = first_cell(xyz) + vec3(i32(lane), 0, 0);
-    if cell.x < grid.size.x && !is_solid(cell) {
+    if cell.x < grid.size.x && !is_solid(cell) && !is_outlet(cell) {
         var bits = 0u;
         @unroll for (var side = 0u; side < 6u; side++) {
             let next = beside(cell, side / 2u, 2 * i32(side % 2u) - 1);
             bits |= u32(any(next != cell) & !is_solid(next)) << side;
         }
-        let is_free = !is_outlet(cell) && bits != 0u;
-        word |= select(bits, OUTLET, is_outlet(cell)) << (8u * lane);
-        inflow[lane] = select(0.0, -net_outflow(cell), is_free);
-        guess[lane] = select(0.0, pressure[index_of(cell)] * settings.time_step / grid.cell_size, is_free);
+        word |= bits << (8u * lane);
+        inflow[lane] = select(0.0, -net_outflow(cell), bits != 0u);
+        guess[lane] = select(0.0, pressure[index_of(cell)] * settings.time_step / grid.cell_size, bits != 0u);
     }
 }
 links[i] = word;

@@ -4,11 +4,13 @@ let cell = vec3i(xyz);
     if is_closed(cell, axis) {
         store_velocity(axis, i, prescribed(cell, axis));
     } else if leaves_grid(cell, axis, -1) {
-        // The outer face of an outlet follows the inner one, which this pass writes only if closed.
-        store_velocity(axis, i, flow_across(cell + unit(axis), axis));
+        // The outer face of an outlet passes on what leaves across the inner one, which this pass
+        // writes only if it is closed.
+        store_velocity(axis, i, min(flow_across(cell + unit(axis), axis), 0.0));
     }
 }
-if is_solid(cell) {
+// Naming item `i` has gexec check that there is one for every cell.
+if obstacles[i] >= SOLID {
     smoke[i] = vec4(0.0);
     temperature[i] = 0.0;
 }

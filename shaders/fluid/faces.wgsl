@@ -1,7 +1,9 @@
 // Faces that walls and obstacles close, and the flow across the faces of a cell.
 
+const SOLID = 0.5;
+
 fn is_solid(cell: vec3i) -> bool {
-    return obstacles[index_of(cell)] >= 0.5;
+    return obstacles[index_of(cell)] >= SOLID;
 }
 
 // Whether the velocity across the low face of `cell` is prescribed.

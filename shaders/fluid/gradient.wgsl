@@ -6,4 +6,4 @@ let own = potential[quad_of(cell)][cell.x & 3];
     let rise = own - potential[quad_of(other)][other.x & 3];
     store_velocity(axis, i, constrained(cell, axis, velocity_at(axis, cell) - rise));
 }
-pressure[i] = own * grid.cell_size / settings.time_step;
+pressure[i] = select(own - mean[0], 0.0, is_solid(cell)) * grid.cell_size / settings.time_step;

@@ -10,6 +10,13 @@ fn index_of(cell: vec3i) -> u32 {
     return u32(cell.x + grid.size.x * (cell.y + grid.size.y * cell.z));
 }
 
+// Where the multigrid level above this grid keeps the cell that holds `cell`.
+fn parent_of(cell: vec3i) -> u32 {
+    let size = (grid.size + 1) >> vec3(1u);
+    let parent = cell >> vec3(1u);
+    return u32(parent.x + size.x * (parent.y + size.y * parent.z));
+}
+
 // Whether a step `by` -1 or 1 from `cell` crosses a side that does not wrap.
 fn leaves_grid(cell: vec3i, axis: u32, by: i32) -> bool {
     return grid.wraps[axis] == 0u && cell[axis] == select(grid.size[axis] - 1, 0, by < 0);
@@ -34,4 +41,9 @@ fn ghost(field: u32, inside: f32, axis: u32, by: i32) -> f32 {
 // Whether `cell` is in the layer along an outflow side, whose pressure is zero.
 fn is_outlet(cell: vec3i) -> bool {
     return any(cell == grid.low_outlet) || any(cell == grid.high_outlet);
+}
+
+// One of the eight cells of this grid within a cell of the multigrid level above it.
+fn child(parent: vec3u, k: u32) -> vec3i {
+    return vec3i(2u * parent + ((vec3(k) >> vec3(0u, 1u, 2u)) & vec3(1u)));
 }

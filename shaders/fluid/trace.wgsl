@@ -24,10 +24,16 @@ fn tap(taps: Taps, corner: u32) -> u32 {
     return terms.x + terms.y + terms.z;
 }
 
-// How far the sides draw a field at `point` towards their own values.
-fn pull_at(field: u32, point: vec3f) -> vec3f {
+fn pull_of(field: u32, point: vec3f) -> vec3f {
     let edges = grid.edges[field];
     return saturate(max(-point * edges.low_pull.xyz, (point - vec3f(grid.size - 1)) * edges.high_pull.xyz));
+}
+
+// How far the sides draw a field at `point` towards their own values. Nothing flows through a
+// wall, so a wall hands on its sliding by friction alone, and never by advection.
+fn pull_at(field: u32, point: vec3f) -> vec3f {
+    let own = pull_of(field, point);
+    return select(min(own, pull_of(3u, point)), own, unit(field) != vec3(0));
 }
 
 fn edge_at(field: u32, point: vec3f) -> vec3f {
@@ -58,6 +64,8 @@ fn interpolated_velocity(component: u32, point: vec3f) -> f32 {
 struct Path {
     behind: vec3f,
     ahead: vec3f,
+    // How many cells it strays from a straight line.
+    bend: f32,
 }
 
 // The midpoint rule. A path bends alike both ways, so one midpoint gives both ends.
@@ -77,7 +85,8 @@ fn path_through(cell: vec3i) -> Path {
     @unroll for (var component = 0u; component < 1u + LAYERS; component++) {
         there[component] = interpolated_velocity(component, middle + 0.5 * vec3f(unit(component)));
     }
-    return Path(start - cells_per_speed * there, start + cells_per_speed * (2.0 * here - there));
+    let ahead = start + cells_per_speed * (2.0 * here - there);
+    return Path(start - cells_per_speed * there, ahead, cells_per_speed * distance(here, there));
 }
 
 // An interpolated value, with the range of the samples that it came from.
@@ -103,9 +112,8 @@ fn blend(corners: array<Item, 8>, weight: vec3f) -> Blend {
     return Blend(mix(layers[0], layers[LAYERS - 1u], weight.z), least, most);
 }
 
-fn with_edges(inside: Blend, point: vec3f) -> Blend {
+fn with_edges(inside: Blend, point: vec3f, pull: vec3f) -> Blend {
     var value = inside.value;
-    let pull = pull_at(FIELD, point);
     let edge = edge_at(FIELD, point);
     @unroll for (var axis = 0u; axis < 1u + LAYERS; axis++) {
         value = mix(value, Item(edge[axis]), pull[axis]);
@@ -119,7 +127,8 @@ fn source_at(point: vec3f) -> Blend {
     @unroll for (var k = 0u; k < 4u * LAYERS; k++) {
         corners[k] = source[tap(taps, k)];
     }
-    return with_edges(blend(corners, taps.weight), point);
+    // What comes in through an outlet is still as well as clear, or it would speed up for ever.
+    return with_edges(blend(corners, taps.weight), point, max(pull_at(FIELD, point), pull_of(3u, point)));
 }
 
 fn predicted_at(point: vec3f) -> Item {
@@ -130,5 +139,5 @@ fn predicted_at(point: vec3f) -> Item {
     }
     // What the flow carries out of the grid has not met the clear air outside.
     @if(FIELD == 3u) return blend(corners, taps.weight).value;
-    @else return with_edges(blend(corners, taps.weight), point).value;
+    @else return with_edges(blend(corners, taps.weight), point, pull_at(FIELD, point)).value;
 }

@@ -33,7 +33,7 @@ pub enum Boundary {
     FreeSlip,
     /// Clear fluid enters with this velocity. Another side must be an outflow.
     Inflow([f32; 3]),
-    /// An opening. The layer of cells along it has zero pressure, and what comes in is clear.
+    /// An opening to still, clear surroundings. The layer of cells along it has zero pressure.
     Outflow,
     /// What leaves comes back through the opposite side, which must be periodic too.
     Periodic,
@@ -158,7 +158,6 @@ impl Grid {
             size: self.size.map(|side| side as i32),
             cell_size: self.cell_size,
             wraps: [0, 1, 2].map(|axis| (self.sides_of(axis)[0] == Boundary::Periodic).into()),
-            dimensions: self.dimensions().max(1) as f32,
             low_outlet: outlets(0),
             high_outlet: outlets(1),
             edges: [0, 1, 2, CENTRED].map(|field| self.edges(field)),
@@ -212,7 +211,7 @@ pub(crate) struct GridData {
     size: [i32; 3],
     cell_size: f32,
     wraps: [u32; 3],
-    dimensions: f32,
+    _wraps: u32,
     /// Along each axis, the coordinate of the layer of outlets, or -1.
     low_outlet: [i32; 3],
     _low: u32,

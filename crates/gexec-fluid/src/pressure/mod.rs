@@ -1,12 +1,20 @@
-//! The pressure projection and its solvers. `quads.wgsl` describes the equation that they share.
+//! The pressure projection and its solvers.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `equation` | the equation on the grid itself, and Jacobi sweeps of it |
+//! | `cycle` | the coarse levels, and a V-cycle through them |
+//! | `multigrid` | conjugate gradients round that cycle, which keep it converging among thin walls |
 
+mod cycle;
+mod equation;
+mod multigrid;
+
+use equation::{Equation, Sweep};
 use gexec::prelude::*;
 use gexec::{Error, Result};
-use gexec_shaders::fluid as wgsl;
 
-use crate::Fluid;
-use crate::program::over_grid;
-use crate::stages::MOVES_FLUID;
+use crate::{Fluid, check};
 
 /// How a projection solves for the pressure. Compiling checks the numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +23,7 @@ pub struct Pressure(Solver);
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Solver {
     Jacobi { sweeps: u32 },
+    Multigrid { tolerance: f32, max_cycles: u32 },
 }
 
 impl Pressure {
@@ -23,57 +32,47 @@ impl Pressure {
     pub fn jacobi(sweeps: u32) -> Self {
         Self(Solver::Jacobi { sweeps })
     }
-}
 
-type Quads = GBuffer<[f32; 4]>;
-
-#[derive(Clone, Copy, GLayout)]
-struct Equation {
-    #[gexec(flatten)]
-    fluid: Fluid,
-    links: GBuffer<u32>,
-    /// The net flow into each cell, which the potential must drive out.
-    excess: Quads,
-    potential: Quads,
+    /// Multigrid cycles until the root mean square of the divergence has fallen to `tolerance`
+    /// times what it was, or as far as `f32` allows. A cycle cuts it about sixfold.
+    ///
+    /// The GPU stops by itself, and the run's [report](gexec::Report::loops) gives the cycles and
+    /// whether they were enough. Those that it skips are cheap but not free, so keep `max_cycles`
+    /// small, or lower it with `plan.limit_loop("project", cycles)`.
+    pub fn multigrid(tolerance: f32, max_cycles: u32) -> Self {
+        Self(Solver::Multigrid { tolerance, max_cycles })
+    }
 }
 
 pub(crate) fn project(graph: &mut Graph<'_>, fluid: Fluid, solver: Pressure) -> Result<Fluid> {
-    let quads = fluid.grid().quads();
-    let count = quads.iter().product::<u32>() as usize;
-    let (links, excess) = (graph.uninit(count)?, graph.uninit(count)?);
-    let equation = Equation { fluid, links, excess, potential: graph.uninit(count)? };
-    let helpers = [wgsl::VELOCITY, wgsl::FACES, wgsl::QUADS];
-    graph.add(over_grid("assemble", quads, &helpers).each(wgsl::ASSEMBLE)?, equation)?;
-    let potential = match solver.0 {
+    let equation = Equation::assemble(graph, fluid)?;
+    let solved = match solver.0 {
+        Solver::Jacobi { sweeps: 0 } | Solver::Multigrid { max_cycles: 0, .. } => {
+            return Err(Error::invalid(
+                "the pressure solver",
+                "it needs at least 1 sweep or cycle",
+            ));
+        }
         Solver::Jacobi { sweeps } => jacobi(graph, equation, sweeps)?,
+        Solver::Multigrid { tolerance, max_cycles } => {
+            check::not_negative("the pressure solver's tolerance", tolerance)?;
+            multigrid::solve(graph, equation, tolerance, max_cycles)?
+        }
     };
-    let gradient = over_grid("gradient", fluid.size(), MOVES_FLUID)
-        .helpers(wgsl::QUADS)
-        .each(wgsl::GRADIENT)?;
-    graph.add(gradient, Equation { potential, ..equation })?;
+    solved.apply(graph)?;
     Ok(fluid)
 }
 
-fn jacobi(graph: &mut Graph<'_>, equation: Equation, sweeps: u32) -> Result<Quads> {
-    #[derive(Clone, Copy, GLayout)]
-    struct Sweep {
-        #[gexec(flatten)]
-        equation: Equation,
-        relaxed: Quads,
-    }
-
-    if sweeps == 0 {
-        return Err(Error::invalid("the Jacobi solver", "it needs at least 1 sweep"));
-    }
-    let quads = equation.fluid.grid().quads();
-    let sweep = over_grid("jacobi", quads, &[wgsl::QUADS, wgsl::STENCIL]).each(wgsl::JACOBI)?;
-    let pair = (equation.potential, graph.uninit(equation.potential)?);
-    // The state stays out of `repeat`, which would copy it home after an odd count.
-    let (mut potential, mut relaxed) = pair;
+fn jacobi(graph: &mut Graph<'_>, mut equation: Equation, sweeps: u32) -> Result<Equation> {
+    let (program, mut relaxed) = (equation.sweep_program("jacobi")?, equation.uninit(graph)?);
+    // The buffers are swapped outside the state, which an odd count would copy home.
     graph.repeat(sweeps, (), |graph, ()| {
-        graph.add(&sweep, Sweep { equation: Equation { potential, ..equation }, relaxed })?;
-        (potential, relaxed) = (relaxed, potential);
+        // Half a sweep removes the checkerboard, which whole ones only flip.
+        let weight = if graph.iteration() == 0 { 0.5 } else { 1.0 };
+        let sweep = Sweep::new(graph, equation, relaxed, 1.0, weight * equation.full_weight())?;
+        graph.add(&program, sweep)?;
+        std::mem::swap(&mut equation.potential, &mut relaxed);
         Ok(())
     })?;
-    Ok(potential)
+    Ok(equation)
 }

@@ -25,6 +25,14 @@ pub fn advect() -> GExecution<(), Fluid> {
     GExecution::build(|graph, _, fluid: Fluid| {
         graph.add(advect_field().named("smoke"), (fluid, fluid.smoke))?;
         graph.add(advect_field().named("temperature"), (fluid, fluid.temperature))?;
+        graph.add(advect_velocity(), fluid)
+    })
+    .named("advect")
+}
+
+/// The part of [`advect`] that carries the velocity, for flows without smoke or heat.
+pub fn advect_velocity() -> GExecution<(), Fluid> {
+    GExecution::build(|graph, _, fluid: Fluid| {
         // Each component is carried by all three as they were.
         let mut moved = Vec::new();
         for (axis, name) in ["velocity_x", "velocity_y", "velocity_z"].into_iter().enumerate() {
@@ -37,7 +45,6 @@ pub fn advect() -> GExecution<(), Fluid> {
         moved.into_iter().try_for_each(|(result, component)| graph.copy(result, component))?;
         Ok(fluid)
     })
-    .named("advect")
 }
 
 /// Carries a field of the application's own with the flow, as [`advect`] carries the smoke. It

@@ -5,7 +5,7 @@ mod advection;
 mod forces;
 mod viscosity;
 
-pub use advection::{advect, advect_field};
+pub use advection::{advect, advect_field, advect_velocity};
 pub use forces::{confine_vorticity, forces, sources};
 use gexec::prelude::*;
 use gexec_shaders::fluid as wgsl;

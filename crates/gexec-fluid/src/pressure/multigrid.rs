@@ -1,0 +1,81 @@
+//! Conjugate gradients, with a V-cycle as the preconditioner.
+
+use gexec::Result;
+use gexec::prelude::*;
+use gexec_shaders::fluid as wgsl;
+
+use super::cycle::Hierarchy;
+use super::equation::{Equation, Quads, with_stencil};
+
+/// The quads that one workgroup of `summing.wgsl` adds up.
+const TILE: usize = 256;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+struct Progress {
+    /// The squared residual at which to stop.
+    allowed: f32,
+    /// The product of the direction and what it drains.
+    curvature: f32,
+    /// How much of the last direction goes into the next.
+    memory: f32,
+    stride: f32,
+}
+
+#[derive(Clone, Copy, GLayout)]
+struct Search {
+    /// Its excess becomes the residual, and its potential a cycle's correction.
+    #[gexec(flatten)]
+    equation: Equation,
+    solution: Quads,
+    direction: Quads,
+    /// What a stride of 1 along the direction takes from the residual.
+    drain: Quads,
+    sums: GBuffer<[f32; 4]>,
+    progress: GBuffer<Progress>,
+    done: GBuffer<u32>,
+    tolerance: GUniform<f32>,
+}
+
+/// Improves the equation's potential in place.
+pub(super) fn solve(
+    graph: &mut Graph<'_>,
+    equation: Equation,
+    tolerance: f32,
+    max_cycles: u32,
+) -> Result<Equation> {
+    let quads = equation.fluid.grid().quads().iter().product::<u32>() as usize;
+    let search = Search {
+        equation,
+        solution: equation.potential,
+        direction: equation.uninit(graph)?,
+        drain: equation.uninit(graph)?,
+        sums: graph.uninit(quads.div_ceil(TILE))?,
+        progress: graph.transient(1)?,
+        done: graph.uninit(1)?,
+        tolerance: graph.uniform(tolerance)?,
+    };
+    let summing = |name: &str, source: &str, over_quads: bool| {
+        let program = GProgram::<(), Search>::builder(name).helpers(wgsl::GRID).helpers(source);
+        let program = with_stencil(program).over(move |_, _| if over_quads { quads } else { 1 });
+        program.constant("OVER_QUADS", over_quads).uninit_workgroup_memory().kernel(wgsl::SUMMING)
+    };
+    let judge = summing("judge", wgsl::JUDGE, false)?;
+    let iteration = [
+        summing("probe", wgsl::PROBE, true)?,
+        summing("steer", wgsl::STEER, false)?,
+        summing("advance", wgsl::ADVANCE, true)?,
+        judge.clone(),
+    ];
+
+    let hierarchy = Hierarchy::new(graph, equation)?;
+    graph.add(summing("begin", wgsl::BEGIN, true)?, search)?;
+    graph.add(judge, search)?;
+    let is_done = |(): &()| search.done;
+    graph.repeat_until(max_cycles, (), is_done, |graph, ()| {
+        let potential = hierarchy.cycle(graph, equation)?;
+        let search = Search { equation: Equation { potential, ..equation }, ..search };
+        iteration.iter().try_for_each(|program| graph.add(program, search).map(drop))
+    })?;
+    Ok(equation)
+}
