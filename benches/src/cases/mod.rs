@@ -1,5 +1,6 @@
 //! Every case, by name.
 
+pub mod fluid;
 mod graph;
 mod queue;
 mod stock;
@@ -62,6 +63,8 @@ pub const ALL: &[Case] = &[
     case("queue_pop", Kind::Fixed(queue::pop, 16_000_000, 500_000)),
     case("queue_push_stock", Kind::Fixed(queue::push_stock, 16_000_000, 500_000)),
     case("queue_pop_stock", Kind::Fixed(queue::pop_stock, 16_000_000, 500_000)),
+    case("fluid_step", Kind::Fixed(fluid::jacobi_step, 1 << 21, 1 << 15)),
+    case("fluid_step_multigrid", Kind::Fixed(fluid::multigrid_step, 1 << 21, 1 << 15)),
     case("graph_chain", Kind::Fixed(graph::chain, 1000, 1000)),
     case("compile_1000", Kind::Fixed(graph::compile, 1000, 1000)),
     case("compile_10000", Kind::Fixed(graph::compile, 10_000, 10_000)),
