@@ -74,6 +74,7 @@ fn in_maps_and_their_helpers() {
 fn at_the_end_of_a_body_and_on_a_read_only_field() {
     assert_at(builder().each("output[i] = 1u\n"), "body", (1, 15), &["`;`"]);
     assert_at(builder().each("\nif true {"), "body", (2, 9), &["never closed"]);
+    assert_at(builder().each("output[i] = f32(i);"), "body", (1, 1), &["type"]);
     assert_at(builder().each("output_push(1.5);"), "body", (1, 13), &["u32"]);
     let uniform = GProgram::<(), GUniform<u32>>::each("faulty", |_| 1, "\n  data = 1u;");
     assert_at(uniform, "body", (2, 3), &[]);

@@ -14,6 +14,7 @@ pub(super) fn reword(causes: impl Iterator<Item = String>) -> String {
         _ => useful.join(": "),
     };
     without_handles(&with_wgsl_types(message))
+        .replace("type stored in a value", "type of what it is assigned to")
 }
 
 fn with_wgsl_types(mut message: String) -> String {
@@ -42,13 +43,17 @@ fn with_wgsl_types(mut message: String) -> String {
     message
 }
 
-/// Drops each ` [12]`.
+/// Drops each ` [12]`, or calls it a value where the sentence needs a word.
 fn without_handles(message: &str) -> String {
+    let needs_noun = |before: &str, after: &str| {
+        let last = before.rsplit(' ').next().unwrap_or_default();
+        ["of", "in", "for", "with"].contains(&last) || after.starts_with(" (of type")
+    };
     let mut parts = message.split(" [");
     let mut text = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         match part.split_once(']').filter(|(index, _)| index.parse::<u32>().is_ok()) {
-            Some((_, rest)) if rest.starts_with(" (of type") => text.extend([" a value", rest]),
+            Some((_, rest)) if needs_noun(&text, rest) => text.extend([" a value", rest]),
             Some((_, rest)) => text.push_str(rest),
             None => text.extend([" [", part]),
         }
