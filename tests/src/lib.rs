@@ -1,6 +1,7 @@
 //! What gexec's tests share: devices, and short ways to run an execution.
 
 pub mod stock;
+mod validation;
 
 use std::sync::LazyLock;
 
@@ -9,8 +10,7 @@ use gexec::{Error, Report, Result, wgpu};
 
 /// The device with every feature and limit that gexec can use.
 pub fn fast() -> &'static Gpu {
-    static GPU: LazyLock<Gpu> =
-        LazyLock::new(|| Gpu::request().block_on().expect("the tests need an adapter"));
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| request(|_| {}));
     &GPU
 }
 
@@ -26,7 +26,12 @@ pub fn new_baseline() -> Gpu {
         descriptor.required_features = wgpu::Features::empty();
         descriptor.required_limits = wgpu::Limits::default();
     };
-    Gpu::request_with(plain).block_on().expect("the tests need an adapter")
+    request(plain)
+}
+
+fn request(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Gpu {
+    validation::watch();
+    Gpu::request_with(adjust).block_on().expect("the tests need an adapter")
 }
 
 /// Calls `test` with a fresh region on the fast device, and again on the baseline one.

@@ -1,0 +1,7 @@
+use gexec::prelude::*;
+
+fn misuse(words: GExecution<(), GBuffer<u32>>, floats: GExecution<(), GBuffer<f32>>) {
+    let _ = words.then(floats);
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use gexec::prelude::*;
+
+#[derive(Clone, Copy, GLayout)]
+struct Double {
+    input: GBuffer<f32>,
+}
+
+fn misuse(region: &mut GBufferRegion, words: GBuffer<u32>, scale: GUniform<f32>) {
+    let _ = Double { input: words };
+    let _ = region.write(words, &[1.5_f32]);
+    let _ = region.set(scale, 1_u32);
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use gexec::prelude::*;
+
+type Words = GExecution<(), GBuffer<u32>>;
+type Floats = GExecution<(), GBuffer<f32>>;
+
+fn misuse(words: Words, floats: Floats, region: &mut GBufferRegion, data: GBuffer<f32>) {
+    let _ = words.add_program(&floats, |_| (), |&layout| layout);
+    let _ = words.compile(region, &(), data);
+    let _: Floats = words;
+}
+
+fn main() {}
