@@ -1,9 +1,8 @@
 // Keeps the items of `input` whose `flags` are not zero, for `tiles.wgsl`, which scans the flags.
 //
-// Small items are gathered in workgroup memory, so that neighbouring lanes write neighbouring
-// words. Large ones fill whole sectors anyway, and go straight to their places.
+// Items go straight to their places: on an H100, gathering them in workgroup memory first was
+// slower. Small ones are loaded along with the flags, and large ones only if they are kept.
 
-@if(IS_STAGED) var<workgroup> staged: array<input_item, TILE>;
 @if(IS_SMALL) var<private> own_items: array<array<input_item, 4>, ROWS>;
 
 fn tile_load(at: u32) -> u32 {
@@ -32,30 +31,11 @@ fn tile_begin(tile: u32) {
     }
 }
 
-fn tile_prepare(tile: u32) {
-    @if(IS_STAGED) {
-        @unroll for (var row = 0u; row < ROWS; row++) {
-            var place = tile_before[row];
-            @unroll for (var k = 0u; k < 4u; k++) {
-                if tile_items[row][k] != 0u {
-                    staged[place] = own_items[row][k];
-                    place++;
-                }
-            }
-        }
-        workgroupBarrier();
-    }
-}
+fn tile_prepare(tile: u32) {}
 
 fn tile_finish(tile: u32, prefix: u32, total: u32) {
     let fitting = min(total, output_capacity() - min(prefix, output_capacity()));
-    @if(IS_STAGED) @unroll for (var k = 0u; k < 4u * ROWS; k++) {
-        let place = k * WORKGROUP_THREADS + workgroup_thread;
-        if place < fitting {
-            output[prefix + place] = staged[place];
-        }
-    }
-    @else @unroll for (var row = 0u; row < ROWS; row++) {
+    @unroll for (var row = 0u; row < ROWS; row++) {
         var place = tile_before[row];
         @unroll for (var k = 0u; k < 4u; k++) {
             if tile_items[row][k] != 0u && place < fitting {

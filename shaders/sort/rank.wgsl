@@ -4,35 +4,27 @@
 // block a row at a time, finds the peers that have the same digit, and advances its own counter
 // for that digit. So ranks follow rows and then lanes, which is the order of the input.
 
-// How peers are found.
-const BY_MASKS = 0u;
-const BY_BALLOTS = 1u;
-const BY_PLAIN_BALLOTS = 2u;
-const BY_ATOMICS = 3u;
-const RANKING = select(BY_MASKS, WANTED_RANKING, SUBGROUPS);
-const COUNTS_FIRST = WANTS_COUNTS_FIRST && RANKING == BY_BALLOTS;
+// Without ballots, peers meet in a bit mask for each digit.
+const BY_MASKS = !(SUBGROUPS && WANTS_BALLOTS);
 
 const TILE = WORKGROUP_THREADS * ROWS;
-const TEAMS = select(WORKGROUP_SLOTS, WORKGROUP_THREADS / 32u, RANKING == BY_MASKS);
+const TEAMS = select(WORKGROUP_SLOTS, WORKGROUP_THREADS / 32u, BY_MASKS);
 const COUNTERS = TEAMS * DIGITS;
 // The digits that one invocation looks after.
 const OWNED = max(1u, DIGITS / WORKGROUP_THREADS);
 
-// Counters and masks while ranking, and then the items on their way to their slots.
-const STAGE = select(0u, COUNTERS, COUNTS_FIRST);
-const POOL = max(STAGE + TILE, select(1u, 2u, RANKING == BY_MASKS) * COUNTERS);
-const IS_PLAIN = RANKING == BY_PLAIN_BALLOTS;
-@if(IS_PLAIN) var<workgroup> pool: array<u32, POOL>;
-@else var<workgroup> pool: array<atomic<u32>, POOL>;
+// The counters, and the masks if there are any.
+const RANKING_WORDS = select(1u, 2u, BY_MASKS) * COUNTERS;
+
+// Holds those while ranking, and then the items on their way to their slots.
+var<workgroup> pool: array<atomic<u32>, max(TILE, RANKING_WORDS)>;
 
 fn pool_get(at: u32) -> u32 {
-    @if(IS_PLAIN) return pool[at];
-    @else return atomicLoad(&pool[at]);
+    return atomicLoad(&pool[at]);
 }
 
 fn pool_put(at: u32, word: u32) {
-    @if(IS_PLAIN) pool[at] = word;
-    @else atomicStore(&pool[at], word);
+    atomicStore(&pool[at], word);
 }
 
 var<private> own_items: array<array<u32, ITEM_WORDS>, ROWS>;
@@ -40,17 +32,17 @@ var<private> own_items: array<array<u32, ITEM_WORDS>, ROWS>;
 var<private> slots: array<u32, ROWS>;
 
 fn team_size() -> u32 {
-    @if(RANKING == BY_MASKS) return 32u;
+    @if(BY_MASKS) return 32u;
     @else return subgroup_lanes();
 }
 
 fn team() -> u32 {
-    @if(RANKING == BY_MASKS) return workgroup_thread / 32u;
+    @if(BY_MASKS) return workgroup_thread / 32u;
     @else return subgroup_index;
 }
 
 fn team_lane() -> u32 {
-    @if(RANKING == BY_MASKS) return workgroup_thread % 32u;
+    @if(BY_MASKS) return workgroup_thread % 32u;
     @else return subgroup_lane;
 }
 
@@ -63,7 +55,7 @@ fn counter_of(digit: u32) -> u32 {
     return team() * DIGITS + digit;
 }
 
-@if(RANKING == BY_MASKS) fn take_rank(digit: u32) -> u32 {
+@if(BY_MASKS) fn take_rank(digit: u32) -> u32 {
     let counter = counter_of(digit);
     let own = 1u << team_lane();
     // Flipping commutes, so one row's bits can be taken back while the next row's are set.
@@ -79,34 +71,30 @@ fn counter_of(digit: u32) -> u32 {
     return rank;
 }
 
-@if(RANKING == BY_BALLOTS || RANKING == BY_PLAIN_BALLOTS) fn peers_of(digit: u32) -> vec2u {
+// Lane `n` works out which lanes have `n` in each half of their digit, from masks that are the
+// same for every row. That takes fewer instructions than each lane comparing its own digit.
+const BY_HALVES = SUBGROUP_LEAST >= 16u && SUBGROUP_MOST <= 32u;
+
+@if(!BY_MASKS) fn peers_of(digit: u32) -> vec2u {
     var peers = vec2(0xffffffffu);
-    @if(SUBGROUP_LEAST < 32u || SUBGROUP_MOST > 32u) peers = subgroupBallot(true).xy;
-    @if(MATCH == 0u) @unroll for (var bit = 0u; bit < 8u; bit++) {
+    @if(SUBGROUP_LEAST != 32u || SUBGROUP_MOST != 32u) peers = subgroupBallot(true).xy;
+    @if(BY_HALVES) {
+        var halves = peers.xx;
+        @unroll for (var bit = 0u; bit < 8u; bit++) {
+            let flip = ((subgroup_lane >> (bit % 4u)) & 1u) - 1u;
+            halves[bit / 4u] &= subgroupBallot((digit & (1u << bit)) != 0u).x ^ flip;
+        }
+        peers.x = subgroupShuffle(halves.x, digit % 16u) & subgroupShuffle(halves.y, digit / 16u);
+    }
+    @else @unroll for (var bit = 0u; bit < 8u; bit++) {
         let is_set = (digit & (1u << bit)) != 0u;
         peers &= subgroupBallot(is_set).xy ^ vec2(select(0xffffffffu, 0u, is_set));
-    }
-    @if(MATCH == 1u) @unroll for (var bit = 0u; bit < 8u; bit++) {
-        let is_set = (digit & (1u << bit)) != 0u;
-        let ballot = subgroupBallot(is_set).xy;
-        peers &= select(~ballot, ballot, is_set);
-    }
-    @if(MATCH == 2u) {
-        var low = 0xffffffffu;
-        var high = 0xffffffffu;
-        @unroll for (var bit = 0u; bit < 8u; bit++) {
-            let ballot = subgroupBallot((digit & (1u << bit)) != 0u).x;
-            let flip = ((subgroup_lane >> (bit % 4u)) & 1u) - 1u;
-            @if(bit < 4u) low &= ballot ^ flip;
-            @else high &= ballot ^ flip;
-        }
-        peers.x = subgroupShuffle(low, digit & 15u) & subgroupShuffle(high, digit >> 4u);
     }
     @if(SUBGROUP_MOST <= 32u) peers.y = 0u;
     return peers;
 }
 
-@if(RANKING == BY_BALLOTS) fn take_rank(digit: u32) -> u32 {
+@if(!BY_MASKS) fn take_rank(digit: u32) -> u32 {
     let peers = peers_of(digit);
     var lower = vec2((1u << subgroup_lane) - 1u, 0u);
     @if(SUBGROUP_MOST > 32u) if subgroup_lane >= 32u {
@@ -121,22 +109,9 @@ fn counter_of(digit: u32) -> u32 {
     return subgroupShuffle(first_rank, last) + before;
 }
 
-@if(RANKING == BY_PLAIN_BALLOTS) fn take_rank(digit: u32) -> u32 {
-    let peers = peers_of(digit).x;
-    let rank = pool[counter_of(digit)] + countOneBits(peers & ((1u << subgroup_lane) - 1u));
-    if (peers & (0xfffffffeu << subgroup_lane)) == 0u {
-        pool[counter_of(digit)] = rank + 1u;
-    }
-    return rank;
-}
-
-@if(RANKING == BY_ATOMICS) fn take_rank(digit: u32) -> u32 {
-    return atomicAdd(&pool[counter_of(digit)], 1u);
-}
-
 // Needs a barrier before `count_digits`.
 fn clear_counters() {
-    @unroll for (var k = 0u; k < select(1u, 2u, RANKING == BY_MASKS) * COUNTERS / WORKGROUP_THREADS; k++) {
+    @unroll for (var k = 0u; k < RANKING_WORDS / WORKGROUP_THREADS; k++) {
         pool_put(k * WORKGROUP_THREADS + workgroup_thread, 0u);
     }
 }
@@ -152,8 +127,7 @@ fn owns_digits() -> bool {
 // Gives the tile's count of each digit that this invocation owns.
 fn count_digits(round: u32) -> array<u32, OWNED> {
     @unroll for (var row = 0u; row < ROWS; row++) {
-        @if(COUNTS_FIRST) atomicAdd(&pool[counter_of(digit_of(own_items[row], round))], 1u);
-        @else slots[row] = take_rank(digit_of(own_items[row], round));
+        slots[row] = take_rank(digit_of(own_items[row], round));
     }
     workgroupBarrier();
     var totals: array<u32, OWNED>;
@@ -183,17 +157,11 @@ fn assign_slots(round: u32, starts: array<u32, OWNED>) {
         }
     }
     workgroupBarrier();
-    @if(COUNTS_FIRST) @unroll for (var row = 0u; row < ROWS; row++) {
-        slots[row] = take_rank(digit_of(own_items[row], round));
-        pool_put(STAGE + slots[row], own_items[row][0]);
+    @unroll for (var row = 0u; row < ROWS; row++) {
+        slots[row] += pool_get(counter_of(digit_of(own_items[row], round)));
     }
-    @else {
-        @unroll for (var row = 0u; row < ROWS; row++) {
-            slots[row] += pool_get(counter_of(digit_of(own_items[row], round)));
-        }
-        workgroupBarrier();
-        @unroll for (var row = 0u; row < ROWS; row++) {
-            pool_put(slots[row], own_items[row][0]);
-        }
+    workgroupBarrier();
+    @unroll for (var row = 0u; row < ROWS; row++) {
+        pool_put(slots[row], own_items[row][0]);
     }
 }

@@ -39,14 +39,14 @@ fn exchange() {
         @if(w > 0u) {
             workgroupBarrier();
             @unroll for (var row = 0u; row < ROWS; row++) {
-                @if(w < ITEM_WORDS) pool_put(STAGE + slots[row], own_items[row][w]);
-                @else pool_put(STAGE + slots[row], own_values[row][w - ITEM_WORDS]);
+                @if(w < ITEM_WORDS) pool_put(slots[row], own_items[row][w]);
+                @else pool_put(slots[row], own_values[row][w - ITEM_WORDS]);
             }
             workgroupBarrier();
         }
         @unroll for (var row = 0u; row < ROWS; row++) {
-            @if(w < ITEM_WORDS) own_items[row][w] = pool_get(STAGE + position(row));
-            @else own_values[row][w - ITEM_WORDS] = pool_get(STAGE + position(row));
+            @if(w < ITEM_WORDS) own_items[row][w] = pool_get(position(row));
+            @else own_values[row][w - ITEM_WORDS] = pool_get(position(row));
         }
     }
 }
@@ -132,12 +132,5 @@ fn scan_digits(in_tile: array<u32, OWNED>, in_all: array<u32, OWNED>) -> digit_s
 fn main(ids: workgroup_ids) {
     join_workgroup(ids);
     @if(IS_ALONE) sort_alone();
-    @if(!IS_ALONE && !IS_PERSISTENT) sort_tile(take_tile(workgroup_index, order.round));
-    @if(!IS_ALONE && IS_PERSISTENT) loop {
-        let tile = take_tile(workgroup_index, order.round);
-        if tile * TILE >= item_count() {
-            break;
-        }
-        sort_tile(tile);
-    }
+    @else sort_tile(take_tile(workgroup_index, order.round));
 }

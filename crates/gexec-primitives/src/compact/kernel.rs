@@ -7,10 +7,9 @@ use crate::operator::Operator;
 use crate::stock::words_of;
 use crate::tiles::{Builder, Shape, Tiles};
 use crate::tuning::Tuning;
-use crate::workgroup::collective_bytes;
 
-/// Larger items are written without passing through workgroup memory.
-const MOST_STAGED_WORDS: u32 = 2;
+/// Larger items would not fit the registers.
+const MOST_PRELOADED_WORDS: u32 = 2;
 
 #[derive(Clone, Copy, GLayout)]
 struct Compaction<T> {
@@ -30,17 +29,12 @@ pub(crate) fn add<T: GStruct>(
     let output = given.map_or_else(|| graph.uninit(Size::counted(capacity)), Ok)?;
     let always_fits = graph.capacity(output)? >= capacity;
 
-    let mut shape = Shape::fitted::<u32>(&tuning, tuning.compact_threads, tuning.compact_rows);
-    let free_bytes =
-        tuning.workgroup_bytes.saturating_sub(collective_bytes::<u32>(&tuning, shape.threads) + 64);
-    let staged_rows = (free_bytes / (16 * shape.threads)).min(shape.rows) / words_of::<T>();
-    let is_staged = words_of::<T>() <= MOST_STAGED_WORDS && staged_rows > 0;
-    if is_staged {
-        shape.rows = staged_rows;
-    }
+    let is_small = words_of::<T>() <= MOST_PRELOADED_WORDS;
+    let rows = tuning.compact_rows / if is_small { words_of::<T>() } else { 2 };
+    let shape = Shape::fitted::<u32>(&tuning, tuning.compact_threads, rows);
     let describe = |builder: Builder<u32, Compaction<T>>| {
         let builder = builder
-            .constant("IS_STAGED", is_staged)
+            .constant("IS_SMALL", is_small)
             .helpers(gexec_shaders::compact::COMPACT)
             .overwrites("output");
         if always_fits { builder.never_overflows() } else { builder }

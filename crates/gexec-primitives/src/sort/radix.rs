@@ -228,9 +228,7 @@ fn round<I: GStruct, V: GStruct>(
     value_words: u32,
     is_alone: bool,
 ) -> Result<GProgram<(), Round<I, V>>> {
-    let mut tuning = Tuning::of(graph.gpu());
-    let is_persistent = tuning.sort_workgroups > 0;
-    tuning.takes_tickets |= u32::from(is_persistent);
+    let tuning = Tuning::of(graph.gpu());
     let builder = GProgram::<(), Round<I, V>>::builder(if is_alone { "rounds" } else { "round" });
     let builder = collectives_for(
         graph.gpu(),
@@ -240,15 +238,11 @@ fn round<I: GStruct, V: GStruct>(
     )
     .over(|_, layout| layout.sorted_items)
     .tile(shape.items())
-    .workgroups(0..=if is_persistent { tuning.sort_workgroups } else { u32::MAX })
     .alias::<V>("sort_value")
     .constant("VALUE_WORDS", value_words)
     .constant("ROWS", shape.rows)
-    .constant("WANTED_RANKING", shape.ranking)
-    .constant("WANTS_COUNTS_FIRST", shape.counts_first)
-    .constant("MATCH", tuning.sort_match)
+    .constant("WANTS_BALLOTS", shape.by_ballots)
     .constant("IS_ALONE", is_alone)
-    .constant("IS_PERSISTENT", is_persistent)
     .overwrites("sorted_items")
     .overwrites("sorted_values")
     .helpers(wgsl::RANK);

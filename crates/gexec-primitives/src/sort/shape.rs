@@ -11,8 +11,7 @@ const LEAST_TILE_WORDS: u32 = 6 * DIGITS;
 pub(super) struct SortShape {
     pub(super) threads: u32,
     pub(super) rows: u32,
-    pub(super) ranking: u32,
-    pub(super) counts_first: bool,
+    pub(super) by_ballots: bool,
 }
 
 impl SortShape {
@@ -25,9 +24,9 @@ impl SortShape {
         // Ballots are read as two words, and a range that starts low leaves too few lanes to plan on.
         let is_regular = tuning.most_lanes <= 64
             && (tuning.least_lanes >= 16 || tuning.least_lanes == tuning.most_lanes);
-        let ranking = if tuning.has_subgroups == 1 && is_regular { tuning.sort_ranking } else { 0 };
+        let by_ballots = tuning.has_subgroups == 1 && is_regular && tuning.sort_by_ballots == 1;
         let counter_words = |threads: u32| {
-            DIGITS * if ranking == 0 { threads / 16 } else { threads / tuning.least_lanes }
+            DIGITS * if by_ballots { threads / tuning.least_lanes } else { threads / 16 }
         };
         // Beside the pool: the bases, the recounts, the collectives and a few single words.
         let pool_words = |threads: u32| {
@@ -41,11 +40,11 @@ impl SortShape {
         while fitted > 32 && counter_words(fitted) > pool_words(fitted) {
             fitted = fitted.next_power_of_two() / 2;
         }
-        let counts_first = tuning.sort_counts_first == 1 && ranking == 1;
-        let stage_words = pool_words(fitted) - if counts_first { counter_words(fitted) } else { 0 };
-        let rows =
-            rows.max(LEAST_TILE_WORDS.div_ceil(fitted * words)).min(stage_words / fitted).max(1);
-        Self { threads: fitted, rows, ranking, counts_first }
+        let rows = rows
+            .max(LEAST_TILE_WORDS.div_ceil(fitted * words))
+            .min(pool_words(fitted) / fitted)
+            .max(1);
+        Self { threads: fitted, rows, by_ballots }
     }
 
     pub(super) fn items(self) -> u32 {
