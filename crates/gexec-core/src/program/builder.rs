@@ -180,7 +180,7 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
                 contributed.map(|(field, text)| Piece::new(format!("WGSL of `{field}`"), text)),
             );
         }
-        Ok(GProgram { shader: Shader::new(&name, spec)?, name, over })
+        Shader::new(&name, spec).map(|shader| GProgram::from_parts(name, shader, over))
     }
 }
 

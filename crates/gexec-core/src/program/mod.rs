@@ -6,6 +6,7 @@ mod expression;
 mod extent;
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
 pub use builder::ProgramBuilder;
@@ -24,14 +25,23 @@ type Over<P, L> = Arc<dyn Fn(&P, &L) -> Extent + Send + Sync>;
 /// One kernel, with parameters `P` and the layout `L`. It is checked when it is made, which
 /// needs no device.
 ///
-/// [`ProgramBuilder`] describes the three forms and what WGSL can use in them.
+/// [`ProgramBuilder`] describes the three forms and what WGSL can use in them. A program is also
+/// the [`GExecution`] that runs it and gives its layout, and has all the methods of one.
 pub struct GProgram<P, L> {
     name: Arc<str>,
-    shader: Arc<Shader>,
-    over: Over<P, L>,
+    execution: GExecution<P, L>,
 }
 
 impl<P: Params, L: GLayout> GProgram<P, L> {
+    fn from_parts(name: Arc<str>, shader: Arc<Shader>, over: Over<P, L>) -> Self {
+        let node = name.clone();
+        let execution = GExecution::build(move |graph, params, layout| {
+            graph.add_node(&node, &shader, over(params, &layout), &layout)?;
+            Ok(layout)
+        });
+        Self { name, execution }
+    }
+
     /// Starts a program. `name` is what errors, profiles and GPU debuggers call it.
     pub fn builder(name: &str) -> ProgramBuilder<P, L> {
         ProgramBuilder::new(name)
@@ -54,7 +64,15 @@ impl<P: Params, L: GLayout> GProgram<P, L> {
 
 impl<P, L> Clone for GProgram<P, L> {
     fn clone(&self) -> Self {
-        Self { name: self.name.clone(), shader: self.shader.clone(), over: self.over.clone() }
+        Self { name: self.name.clone(), execution: self.execution.clone() }
+    }
+}
+
+impl<P, L> Deref for GProgram<P, L> {
+    type Target = GExecution<P, L>;
+
+    fn deref(&self) -> &GExecution<P, L> {
+        &self.execution
     }
 }
 
@@ -70,9 +88,6 @@ impl<P: Params, L: GLayout> IntoExecution for GProgram<P, L> {
     type Output = L;
 
     fn into_execution(self) -> GExecution<P, L> {
-        GExecution::build(move |graph, params, layout| {
-            graph.add_node(&self.name, &self.shader, (self.over)(params, &layout), &layout)?;
-            Ok(layout)
-        })
+        self.execution
     }
 }
