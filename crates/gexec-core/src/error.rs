@@ -142,8 +142,8 @@ pub enum Error {
 
     /// A buffer with a GPU-side length was given more items than it can hold.
     #[error(
-        "{buffer} overflowed: {needed} items were needed, but its capacity is {capacity}; grow it \
-         with `GPlan::grow` and run again, or take what is there with `read_truncated`"
+        "`{buffer}` overflowed: {needed} items were needed, but its capacity is {capacity}; grow \
+         it with `GPlan::grow` and run again, or take what is there with `read_truncated`"
     )]
     #[non_exhaustive]
     Overflow {

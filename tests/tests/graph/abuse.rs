@@ -1,7 +1,7 @@
 //! Bad arguments, huge graphs, threads and a destroyed device.
 
 use gexec::prelude::*;
-use gexec::{Error, Readback, Report, Result, Run};
+use gexec::{Error, Readback, Report, Result, Run, wgpu};
 use gexec_tests::*;
 
 use crate::common::*;
@@ -114,6 +114,35 @@ fn freed_and_foreign_handles_are_errors() -> Result<()> {
 }
 
 #[test]
+fn a_buffer_of_another_device_is_an_error() -> Result<()> {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = instance.request_adapter(&Default::default()).block_on().unwrap();
+    let (device, queue) = adapter.request_device(&Default::default()).block_on().unwrap();
+    let region = &mut GBufferRegion::new(&Gpu::from_device(&device, &queue));
+    let (device, queue) = adapter.request_device(&Default::default()).block_on().unwrap();
+    for other in [&Gpu::from_device(&device, &queue), baseline()] {
+        let foreign = region.import(&own_buffer(other, &[1], READABLE), ..)?;
+        assert!(run(region, increment(), foreign).is_err() && read(region, foreign).is_err());
+    }
+    assert_usable(region);
+    Ok(())
+}
+
+#[test]
+fn names_are_only_text() -> Result<()> {
+    let region = &mut GBufferRegion::new(&own_caches());
+    for name in ["", "a\0b", "*/ \" \n {", "é/#2", &"long".repeat(10_000)] {
+        let data = region.upload(&[1])?;
+        region.rename(&data, name)?;
+        region.reserve(data, 2)?;
+        assert_eq!(output(region, in_place(name, "data[i] += 1u;").named(name), data)?, [2]);
+        region.gpu().trim();
+    }
+    Ok(())
+}
+
+#[test]
 fn a_graph_past_the_node_limit_is_refused_before_it_is_built() -> Result<()> {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     static BUILT: AtomicUsize = AtomicUsize::new(0);
@@ -205,7 +234,7 @@ fn a_destroyed_device_gives_errors_and_no_hang() -> Result<()> {
     let gpu = new_baseline();
     let region = &mut GBufferRegion::new(&gpu);
     let step = Step { input: region.upload(&[1])?, output: region.counted(1)? };
-    let mut plan = push().into_execution().compile(region, &(), step)?;
+    let mut plan = push().compile(region, &(), step)?;
     let mut silent = increment().compile(region, &(), step.input)?;
     let (in_flight, mut late) = (region.read(step.input)?, encoder(region));
     let (waited, awaited) =

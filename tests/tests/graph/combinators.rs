@@ -79,7 +79,7 @@ fn flat_map_chooses_from_the_parameters_and_the_result() -> Result<()> {
 
 #[test]
 fn parameters_reach_domains_and_counts() -> Result<()> {
-    let first = increment_first().into_execution();
+    let first = increment_first();
     assert_eq!(applied(&first.repeat(|&count| 10 * count), 2)?, [21, 22, 3]);
     assert_eq!(applied(&first.contramap_params(|text: &&str| text.len() as u32), "x")?, [2, 2, 3]);
     let built = GExecution::<u32, Words>::build(|graph, &count, data| {
@@ -91,7 +91,7 @@ fn parameters_reach_domains_and_counts() -> Result<()> {
 
 #[test]
 fn named_groups_appear_in_errors() {
-    let first = |count| increment_first().into_execution().contramap_params(move |_| count);
+    let first = |count| increment_first().contramap_params(move |_| count);
     let pipeline = first(1).then(first(4)).named("inner").named("outer");
     assert_error(
         applied(&pipeline, ()),

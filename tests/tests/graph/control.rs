@@ -7,7 +7,7 @@ use gexec_tests::*;
 use crate::common::*;
 
 fn ping_pong() -> GExecution<(), Step> {
-    add_one().into_execution().map(|l| Step { input: l.output, output: l.input })
+    add_one().map(|l| Step { input: l.output, output: l.input })
 }
 
 fn count_down() -> GExecution<(), Words> {
@@ -52,8 +52,7 @@ fn a_loop_tests_first_and_ends_in_the_handles_passed_in() {
 #[test]
 fn a_loop_that_writes_its_own_dispatch_size_counts_down_from_5() -> Result<()> {
     let body = "output[i] += 1u; if i == 0u { input_set_len(input_len() - 1u); }";
-    let pipeline =
-        step("shrink", body).into_execution().repeat_until(|_| 20, |l| Flag::empty(l.input));
+    let pipeline = step("shrink", body).repeat_until(|_| 20, |l| Flag::empty(l.input));
     let region = &mut new_region();
     // The larger capacity is dispatched indirectly.
     for spare in [0, 3_000_000] {

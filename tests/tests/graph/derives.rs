@@ -39,7 +39,7 @@ fn program_for<T: GStruct>(body: &str) -> Result<GProgram<(), GBuffer<T>>> {
 
 /// The second of two zeroed items, after `body`.
 fn second_after<T: GStruct>(body: &str) -> Result<T> {
-    Ok(program_for::<T>(body)?.into_execution().apply(baseline(), &[T::zeroed(); 2])?[1])
+    Ok(program_for::<T>(body)?.apply(baseline(), &[T::zeroed(); 2])?[1])
 }
 
 fn twin_of<T: GStruct>(members: &str) -> Result<GProgram<(), GBuffer<T>>> {
@@ -139,7 +139,7 @@ fn layouts_nest_rename_and_take_type_parameters() -> Result<()> {
         list: [region.uniform(10.0)?, region.uniform(0.5)?],
         nothing: (),
     };
-    assert_eq!(output(region, program.into_execution().map(|l| l.target), layout)?, [30.5]);
+    assert_eq!(output(region, program.map(|l| l.target), layout)?, [30.5]);
     Ok(())
 }
 
@@ -188,7 +188,7 @@ fn a_field_can_contribute_wgsl_and_a_step_after_writes() -> Result<()> {
     let (writing, reading) = (program("_0_scale(10u);")?, program("_1[0] = _0_words[0];")?);
     let region = &mut new_region();
     let (words, seen) = (region.upload(&[2])?, region.buffer(1)?);
-    run(region, writing.into_execution().then(reading), (Tally(words), seen))?;
+    run(region, writing.then(reading), (Tally(words), seen))?;
     assert_eq!([read(region, words)?, read(region, seen)?], [[21], [21]]);
     Ok(())
 }

@@ -31,7 +31,7 @@ fn grids_count_with_x_fastest_also_when_they_are_folded() -> Result<()> {
     let program = program.workgroup_size([2, 1, 2]).each(body)?;
     let region = &mut new_region();
     let (data, size) = (region.buffer(0)?, region.uniform([1; 3])?);
-    let mut plan = program.into_execution().map(|l| l.0).compile(region, &(), (data, size))?;
+    let mut plan = program.map(|l| l.0).compile(region, &(), (data, size))?;
     for sides in [[5, 3, 7], [3, 66_000, 1], [0, 70_000, 2], [1, 1, 1]] {
         let len = sides.iter().product::<u32>();
         region.set(size, sides)?;
@@ -49,7 +49,7 @@ fn programs_see_the_length_and_not_the_capacity() {
     on_both_paths(|region| {
         for input in [region.buffer(5)?, region.counted(5)?] {
             let output = region.buffer(4)?;
-            let mut plan = step("measure", body).into_execution().map(|l| l.output).compile(
+            let mut plan = step("measure", body).map(|l| l.output).compile(
                 region,
                 &(),
                 Step { input, output },
@@ -189,6 +189,22 @@ fn a_graph_counts_by_any_word_and_stores_lengths_in_any_word() -> Result<()> {
     })?;
     assert_eq!(first, [20, 30]);
     assert_eq!((read(region, data)?, read(region, words)?), (vec![20, 30, 30, 40], vec![9, 2, 2]));
+    Ok(())
+}
+
+#[test]
+fn counting_by_a_word_in_a_loop_adds_as_many_nodes_each_time() -> Result<()> {
+    let region = &mut new_region();
+    let (data, counter) = (region.buffer(50)?, region.buffer(1)?);
+    let mut plan = plan_of(region, move |graph| {
+        graph.repeat(50, data, |graph, data| {
+            let first = graph.counted_by(data, counter, 0)?;
+            graph.add(increment(), counter)?;
+            graph.add(increment(), first).map(|_| data)
+        })
+    })?;
+    assert_eq!(rerun(&mut plan, region)?, Vec::from_iter((1..=50).rev()));
+    assert!(plan.stats().dispatches <= 4 * 50 + 1, "{:?}", plan.stats());
     Ok(())
 }
 

@@ -77,7 +77,7 @@ fn mutated_wgsl() {
                 return fused.map(drop);
             }
         };
-        program.into_execution().compile(region, &(), step).map(drop)
+        program.compile(region, &(), step).map(drop)
     });
 }
 
@@ -205,7 +205,7 @@ fn mutated_layouts() -> Result<()> {
         }
         DECLARED.set((fields, Some(random_twin(rng))));
         let program = GProgram::<(), Shifty>::each("mutant", |_| 1, &body)?;
-        program.into_execution().compile(region, &(), Shifty(handles, kinds)).map(drop)
+        program.compile(region, &(), Shifty(handles, kinds)).map(drop)
     });
     Ok(())
 }

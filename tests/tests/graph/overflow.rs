@@ -1,7 +1,7 @@
 //! Overflow is never out of bounds and never silent.
 
-use gexec::Result;
 use gexec::prelude::*;
+use gexec::{Error, Result};
 use gexec_tests::*;
 
 use crate::common::*;
@@ -171,6 +171,19 @@ fn no_overflow_guards_a_stage_that_commits_state() -> Result<()> {
     region.set_len(input, 8)?;
     assert_eq!(rerun(&mut plan, region)?, [4; 8]);
     assert_eq!(read(region, failures)?, [1]);
+    Ok(())
+}
+
+#[test]
+fn a_counter_that_the_host_sets_past_the_capacity_is_an_overflow() -> Result<()> {
+    let region = &mut new_region();
+    let (items, counter) = (region.buffer::<u32>(2)?, region.upload(&[5])?);
+    region.set_counter(items, counter, 0)?;
+    region.rename(&items, "items")?;
+    let error = assert_error(read(region, items), &["`items` overflowed"]);
+    assert!(
+        matches!(error, Error::Overflow { buffer, needed: 5, capacity: 2, .. } if buffer == "items")
+    );
     Ok(())
 }
 

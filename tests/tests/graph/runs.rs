@@ -185,7 +185,7 @@ fn reimporting_onto_another_binding_is_an_error_that_can_be_undone() -> Result<(
     let region = &mut new_region();
     let [first, second] = [1, 2].map(|value| own_buffer(baseline(), &[value], READABLE));
     let step = Step { input: region.import(&first, ..)?, output: region.import(&second, ..)? };
-    let mut plan = add_one().into_execution().map(|l| l.output).compile(region, &(), step)?;
+    let mut plan = add_one().map(|l| l.output).compile(region, &(), step)?;
     region.reimport(step.input, &second, ..)?;
     assert_error(plan.run(region), &["`input`", "`output`", "same"]);
     region.reimport(step.output, &first, ..)?;

@@ -36,7 +36,7 @@ fn own_texture(width: u32, usage: wgpu::TextureUsages) -> wgpu::Texture {
 
 #[test]
 fn nodes_see_the_texels_that_earlier_ones_stored() {
-    let there_and_back = shift().into_execution().map(|[a, b]| [b, a]);
+    let there_and_back = shift().map(|[a, b]| [b, a]);
     on_both_paths(|region| {
         let images = [region.texture([3, 2])?, region.texture([3, 2])?];
         region.write_texture(images[0], &[1, 2, 3, 4, 5, 6])?;
@@ -55,7 +55,7 @@ fn a_volume_is_stored_and_updated_in_place() -> Result<()> {
     let add_index = GProgram::<(), Volume>::each("add_index", |&volume| volume, body)?;
     let region = &mut new_region();
     let volume = region.texture([70, 5, 3])?;
-    run(region, add_index.into_execution().repeat(|_| 2), volume)?;
+    run(region, add_index.repeat(|_| 2), volume)?;
     let expected = Vec::from_iter((0..1050).map(|i| 2.0 * i as f32));
     assert_same(&region.read_texture(volume)?.wait()?, &expected, "volume");
     Ok(())
@@ -78,7 +78,7 @@ fn a_sampler_filters_what_the_device_can_filter() -> Result<()> {
         };
         let layout = (region.texture([2, 1])?, region.sampler(&descriptor)?, region.buffer(1)?);
         region.write_texture(layout.0, texels)?;
-        Ok(output(region, program.into_execution().map(|l| l.2), layout)?[0])
+        Ok(output(region, program.map(|l| l.2), layout)?[0])
     }
     use wgpu::FilterMode::{Linear, Nearest};
     assert!((middle::<Rgba8Unorm>(&[[0; 4], [255; 4]], Linear)? - 0.48).abs() < 0.01);
@@ -96,7 +96,7 @@ fn a_plan_follows_an_imported_texture_to_any_size() -> Result<()> {
     let ring =
         [2, 2, 3].map(|width| own_texture(width, Usages::STORAGE_BINDING | Usages::COPY_SRC));
     let image = region.import_texture(&ring[0])?;
-    let mut plan = paint.into_execution().compile(region, &(), image)?;
+    let mut plan = paint.compile(region, &(), image)?;
     let mut created = Vec::new();
     for at in [0, 1, 0, 1, 2] {
         region.reimport_texture(image, &ring[at])?;

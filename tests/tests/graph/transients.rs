@@ -88,10 +88,7 @@ fn a_skipped_write_leaves_zeros_wherever_the_length_lives() -> Result<()> {
         region.set_len(data, 3)?;
         let mut plan = plan_of(region, move |graph| {
             let output = graph.transient(data)?;
-            graph.add(
-                add_one().into_execution().when(move |_| flag),
-                Step { input: data, output },
-            )?;
+            graph.add(add_one().when(move |_| flag), Step { input: data, output })?;
             graph.set_len(data, 0).map(|()| output)
         })?;
         assert_eq!(rerun(&mut plan, region)?, [2, 3, 4]);

@@ -65,7 +65,7 @@ fn array_length_follows_a_host_length_and_glength_follows_both() -> Result<()> {
         @compute @workgroup_size(64) fn main() { _2 = array(arrayLength(&_0), _1); }";
     type Measure = (GBuffer<[u32; 2]>, GLength, Words);
     let program = GProgram::<(), Measure>::builder("measure").over(|_, l| l.0).wgsl(source)?;
-    let program = program.into_execution().map(|l| l.2);
+    let program = program.map(|l| l.2);
     let region = &mut new_region();
     let lengths = region.buffer(2)?;
     for (input, expected) in [
@@ -129,7 +129,7 @@ fn a_whole_shader_is_gated_and_can_write_the_arguments_that_launch_it() -> Resul
             atomicAdd(&output, 1u);
             if id.x == 0u { atomicSub(&input[0], 1u); }
         }";
-    let shrink = over(|l| Extent::indirect(l.input, 0)).wgsl(source)?.into_execution();
+    let shrink = over(|l| Extent::indirect(l.input, 0)).wgsl(source)?;
     let region = &mut new_region();
     let step = Step { input: region.upload(&[5, 1, 1])?, output: region.buffer(1)? };
     run(region, shrink.when(|l| l.output), step)?;

@@ -65,9 +65,18 @@ impl Graph<'_> {
         let view = self.view_for(buffer, "counted_by")?;
         let what = |graph: &Self| format!("the counter given to {}", graph.place("counted_by"));
         let (counter, word) = self.word_of(counter, word, 1, &what)?;
-        let counted = self.with_length(view, Length::Counted { store: counter, word });
+        // Each write to the counter checks all its views, so a loop must not make one each time.
+        let (store, capacity) = (self.buffer(view).store, self.capacity_of(view));
+        let known = self.counted_in(counter, Some(word)).into_iter().find(|&index| {
+            let known = self.tables.buffers[index];
+            (known.store, known.stride, known.capacity) == (store, view.stride, capacity)
+                && matches!(known.length, Length::Counted { store, .. } if store == counter)
+        });
+        let counted = match known {
+            Some(buffer) => View { buffer, ..view },
+            None => self.with_length(view, Length::Counted { store: counter, word }),
+        };
         // The counter can reach past the buffer's own length.
-        let store = self.buffer(view).store;
         self.out.stores[store].extent = None;
         if !self.out.stores[counter].needs_clear {
             self.check_overflow(counted.buffer, None)?;

@@ -64,7 +64,7 @@ impl GBufferRegion {
     }
 
     /// Raises the capacity to at least `capacity` items. The handle, the contents and the length
-    /// stay.
+    /// stay. The contents move at once, so first submit any encoder that writes them.
     pub fn reserve<T: GStruct>(&mut self, buffer: GBuffer<T>, capacity: usize) -> Result<()> {
         self.reserve_bytes(buffer.id, (capacity as u64).saturating_mul(stride_of::<T>().into()))
     }

@@ -47,7 +47,9 @@ impl GBufferRegion {
         encoder: &mut wgpu::CommandEncoder,
         buffer: GBuffer<T>,
     ) -> Result<Readback<Vec<T>>> {
-        let readback = self.encode_items(encoder, buffer, Some(self.describe(buffer.id)))?;
+        let name = self.slot(buffer.id)?.name.as_deref().map(str::to_owned);
+        let name = name.unwrap_or_else(|| format!("{buffer:?}"));
+        let readback = self.encode_items(encoder, buffer, Some(name))?;
         self.unless_faulty(buffer.id, readback)
     }
 

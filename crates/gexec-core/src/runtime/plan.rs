@@ -14,7 +14,8 @@ use crate::region::GBufferRegion;
 /// bind groups, and runs any number of times.
 ///
 /// Uniforms, contents, lengths, imports and capacities can all change between runs. While only
-/// the first three do, a run creates no buffer, bind group or pipeline.
+/// the first three do, a run creates no buffer, bind group or pipeline, except a bind group for
+/// each new length of which a whole shader takes the `arrayLength`.
 pub struct GPlan<R> {
     output: R,
     runner: Runner,

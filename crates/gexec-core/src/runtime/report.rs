@@ -76,7 +76,7 @@ impl Report {
 
 impl From<Overflow> for Error {
     fn from(Overflow { buffer, needed, capacity, .. }: Overflow) -> Self {
-        Self::Overflow { buffer: format!("`{buffer}`"), needed, capacity }
+        Self::Overflow { buffer, needed, capacity }
     }
 }
 

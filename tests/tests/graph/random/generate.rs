@@ -114,7 +114,7 @@ impl Generator<'_> {
             Assign, Assign, Assign, Mix, Mix, Mix, Sparse, Push, Push, Decide, Copy, SetLen,
             StoreLen,
         ])?;
-        let from = self.find(|_, _| true)?;
+        let from = if self.rng.bool() { self.find(|_, _| true)? } else { self.variables.len() - 1 };
         let (source, like) = (self.variables[from], self.family_like(from));
         let to = self.find(|_, Variable { family, owner }| {
             let is_long = [like, Family::Wide].contains(&family);

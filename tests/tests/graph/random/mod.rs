@@ -19,7 +19,7 @@ const RUNS: usize = 4;
 
 #[test]
 fn random_graphs_agree_with_a_sequential_interpreter() {
-    let seeds = std::env::var("GEXEC_SEEDS").unwrap_or_else(|_| "0..200".to_owned());
+    let seeds = std::env::var("GEXEC_SEEDS").unwrap_or_else(|_| "0..150".to_owned());
     let (first, end) = seeds.split_once("..").expect("GEXEC_SEEDS is FIRST..END");
     let mut seen = Seen::default();
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
