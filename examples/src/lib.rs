@@ -1,9 +1,12 @@
 //! What gexec's examples share.
 
+mod chart;
+
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+pub use chart::bar_chart;
 
 /// Gives `write` a buffered standard output. A reader that stops early, as `head` does, is no
 /// error.
