@@ -151,7 +151,26 @@ fn a_dropped_encoder_cures_no_overflow() -> Result<()> {
     plan.run(region)?;
     region.set_len(step.input, 3)?;
     plan.encode(region, &mut encoder(region))?;
+    region.encode_write(&mut encoder(region), step.output, &[1])?;
     assert_error(read(region, step.output), &["1000"]);
+    Ok(())
+}
+
+#[test]
+fn reads_in_one_encoder_each_know_of_the_overflows_before_them() -> Result<()> {
+    let region = &mut new_region();
+    let step = overflowing(region)?;
+    let mut plan = push().compile(region, &(), step)?;
+    let (mut encoder, mut reads) = (encoder(region), Vec::new());
+    for len in [2, 1000, 3] {
+        region.set_len(step.input, len)?;
+        region.encode_write(&mut encoder, step.output, &[])?;
+        plan.encode(region, &mut encoder)?;
+        reads.push(region.encode_read(&mut encoder, step.output)?);
+    }
+    submit(region, encoder);
+    let found = Vec::from_iter(reads.into_iter().map(|items| items.wait().ok()));
+    assert_eq!(found, [Some(vec![4; 2]), None, Some(vec![4; 3])]);
     Ok(())
 }
 

@@ -25,16 +25,21 @@ impl GBufferRegion {
             self.encode_count(&mut encoder, &counter, items)?;
             self.gpu.submit("setting a length", encoder)?;
         }
-        self.note_length(buffer.id, items)
+        self.note_length(buffer.id, items, None)
     }
 
     /// The host has set the length, so that is sound, and so is a buffer that it emptied.
-    pub(super) fn note_length(&mut self, id: HandleId, items: u64) -> Result<()> {
+    pub(super) fn note_length(
+        &mut self,
+        id: HandleId,
+        items: u64,
+        encoder: Option<&wgpu::CommandEncoder>,
+    ) -> Result<()> {
         let slot = self.buffer_slot_mut(id)?;
         slot.length = items;
         let counter = slot.shape.counter.map(|(counter, _)| counter);
         let mut sound = counter.into_iter().chain((items == 0).then_some(id));
-        sound.try_for_each(|id| self.forget_faults(id))
+        sound.try_for_each(|id| self.forget_faults(id, encoder))
     }
 
     /// Makes `counter[word]` the length of `buffer` from now on. Programs change it with their

@@ -101,7 +101,8 @@ impl GBufferRegion {
     ) -> Result<()> {
         let mut encoder = self.gpu.encoder("gexec write");
         self.encode_write_texture(&mut encoder, texture, texels)?;
-        self.gpu.submit("writing a texture", encoder).map(drop)
+        self.gpu.submit("writing a texture", encoder)?;
+        self.forget_faults(texture.id, None)
     }
 
     /// Like [`write_texture`](Self::write_texture), recorded into `encoder`.
@@ -126,8 +127,7 @@ impl GBufferRegion {
         self.gpu.staging().upload_with(&self.gpu, encoder, &padded, |encoder, buffer| {
             encoder.copy_buffer_to_texture(rows.within(buffer), raw.as_image_copy(), raw.size());
         })?;
-        self.slot_mut(texture.id)?.suspects.clear();
-        Ok(())
+        self.forget_faults(texture.id, Some(encoder))
     }
 
     /// All texels, with x fastest, after all work submitted so far.

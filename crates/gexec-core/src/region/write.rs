@@ -1,12 +1,14 @@
 //! From the host into buffers.
 
+use std::ops::Range;
+
 use wgpu::BufferUsages;
 
 use super::{Backing, BufferKind, GBufferRegion};
 use crate::element::{GStruct, stride_of};
 use crate::error::{Error, Result};
 use crate::handle::{GBuffer, HandleId};
-use crate::runtime::CHUNK_BYTES;
+use crate::runtime::{CHUNK_BYTES, Suspect};
 
 impl GBufferRegion {
     /// Replaces the contents and the length of `buffer`, and raises its capacity if it must.
@@ -14,7 +16,7 @@ impl GBufferRegion {
         self.writable(buffer.id)?;
         self.set_len(buffer, data.len())?;
         self.write_at(buffer, 0, data)?;
-        self.forget_faults(buffer.id)
+        self.forget_faults(buffer.id, None)
     }
 
     /// Like [`write`](Self::write), recorded into `encoder`. `data` must fit the capacity. A
@@ -31,8 +33,8 @@ impl GBufferRegion {
         if let Some(counter) = counter {
             self.encode_count(encoder, &counter, items)?;
         }
-        self.note_length(buffer.id, items)?;
-        self.forget_faults(buffer.id)
+        self.note_length(buffer.id, items, Some(encoder))?;
+        self.forget_faults(buffer.id, Some(encoder))
     }
 
     /// Replaces the items from `start` on, within the capacity. The length stays.
@@ -50,7 +52,7 @@ impl GBufferRegion {
             self.gpu.submit("writing a buffer", encoder)?;
             place.offset += chunk.len() as u64;
         }
-        self.note_write(buffer, start, data.len())
+        self.note_write(buffer, start..start + data.len(), None)
     }
 
     /// Like [`write_at`](Self::write_at), recorded into `encoder`.
@@ -63,7 +65,7 @@ impl GBufferRegion {
     ) -> Result<()> {
         let place = self.place_of(buffer, start, data.len())?;
         self.gpu.staging().upload(&self.gpu, encoder, bytemuck::cast_slice(data), &place)?;
-        self.note_write(buffer, start, data.len())
+        self.note_write(buffer, start..start + data.len(), Some(encoder))
     }
 
     fn writable(&self, id: HandleId) -> Result<&Backing> {
@@ -95,20 +97,28 @@ impl GBufferRegion {
     fn note_write<T: GStruct>(
         &mut self,
         buffer: GBuffer<T>,
-        start: usize,
-        len: usize,
+        items: Range<usize>,
+        encoder: Option<&wgpu::CommandEncoder>,
     ) -> Result<()> {
         let holds_counters = !self.buffer_slot(buffer.id)?.shape.counts.is_empty();
         let all = self.len(buffer)?.unwrap_or(self.capacity(buffer)?);
-        if holds_counters || (start == 0 && len >= all) {
-            self.forget_faults(buffer.id)?;
+        if holds_counters || (items.start == 0 && items.end >= all) {
+            self.forget_faults(buffer.id, encoder)?;
         }
         Ok(())
     }
 
-    /// New contents owe nothing to an earlier overflow.
-    pub(super) fn forget_faults(&mut self, id: HandleId) -> Result<()> {
-        self.slot_mut(id)?.suspects.clear();
+    /// New contents owe nothing to an earlier overflow, once their `encoder`, if any, has run.
+    pub(super) fn forget_faults(
+        &mut self,
+        id: HandleId,
+        encoder: Option<&wgpu::CommandEncoder>,
+    ) -> Result<()> {
+        let suspects = &mut self.slot_mut(id)?.suspects;
+        match encoder {
+            Some(encoder) => Suspect::replace_in(encoder, suspects),
+            None => suspects.clear(),
+        }
         Ok(())
     }
 }

@@ -147,11 +147,7 @@ impl Runner {
         encode::passes(&self.compiled, &self.bindings.groups, numbers, encoder, timer);
         let signal = match &self.compiled.status {
             Some(status) => gpu.staging().download_status(gpu, encoder, status)?,
-            None => {
-                let (signal, trigger) = Signal::new();
-                encoder.on_submitted_work_done(move || trigger.fire(Ok(Vec::new())));
-                signal
-            }
+            None => Signal::after(encoder),
         };
         self.exports.set_lengths(region, &self.compiled.lowered, numbers)?;
         self.taints.spread(region, &self.compiled.lowered, &signal)?;

@@ -25,6 +25,13 @@ impl Signal {
         (signal.clone(), Trigger(signal))
     }
 
+    /// Settles when the GPU has run `encoder`.
+    pub(crate) fn after(encoder: &wgpu::CommandEncoder) -> Arc<Self> {
+        let (signal, trigger) = Self::new();
+        encoder.on_submitted_work_done(move || trigger.fire(Ok(Vec::new())));
+        signal
+    }
+
     pub(crate) fn outcome(&self) -> Option<&Result<Vec<u32>>> {
         self.outcome.get()
     }

@@ -56,6 +56,17 @@ impl Suspect {
         Ok(())
     }
 
+    /// Notes that `encoder` replaces the data that has these `suspects`.
+    pub(crate) fn replace_in(encoder: &wgpu::CommandEncoder, suspects: &mut Vec<Self>) {
+        prune(suspects);
+        if !suspects.is_empty() {
+            let done = Signal::after(encoder);
+            for suspect in suspects {
+                suspect.replaced_by.get_or_insert_with(|| done.clone());
+            }
+        }
+    }
+
     fn is_replaced(&self) -> bool {
         self.replaced_by.as_ref().is_some_and(|run| matches!(run.outcome(), Some(Ok(_))))
     }

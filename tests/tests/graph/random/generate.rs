@@ -86,18 +86,18 @@ impl Generator<'_> {
     fn make(&mut self) -> Option<Make> {
         let from = self.find(|_, _| true)?;
         let (family, like) = (self.variables[from].family, self.family_like(from));
-        let (make, family) = match self.rng.u32(..13) {
+        let (make, family) = match self.rng.u32(..16) {
             0..4 => (Make::Like(from), like),
             4 => (Make::Assigned(from), like),
             5 => (Make::PairsLike(from), self.new_family()),
             6 => (Make::Wide, Family::Wide),
             7 => (Make::Counted([0, 4, 32, 32, 9000][self.rng.usize(..5)]), Family::Counted),
-            8..10 => (Make::Map(from), like),
-            10 => {
+            8..12 => (Make::Map(from), like),
+            12 | 13 => {
                 let is_long = |_, other: Variable| [like, Family::Wide].contains(&other.family);
                 (Make::Map2(from, self.find(is_long)?), like)
             }
-            11 => (Make::MapPairs(from), self.new_family()),
+            14 => (Make::MapPairs(from), self.new_family()),
             _ => {
                 let owner = self.of(Family::Wide).filter(|_| family != Family::Wide)?;
                 self.variables.push(Variable { family: like, owner });
