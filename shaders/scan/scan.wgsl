@@ -9,15 +9,6 @@ fn tile_finish(tile: u32, prefix: op_item, total: op_item) {
             four[k] = op_choose(run, next, IS_INCLUSIVE);
             run = next;
         }
-        let quad = tile_quad(tile, row);
-        if 4u * quad + 4u <= item_count() {
-            output_store4(quad, four);
-        } else {
-            @unroll for (var k = 0u; k < 3u; k++) {
-                if 4u * quad + k < item_count() {
-                    output[4u * quad + k] = four[k];
-                }
-            }
-        }
+        output_store_within(tile_quad(tile, row), four);
     }
 }

@@ -110,7 +110,10 @@ pub mod core {
 pub mod shared {
     sources!("shared":
         CHAIN = "chain",
+        FLAG_MARKS = "flag_marks",
+        KEY_MARKS = "key_marks",
         PLAIN_LOADS = "plain_loads",
+        SEARCH = "search",
         SUBGROUP = "subgroup",
         SWEEP = "sweep",
         THREADS_CHECK = "threads_check",
@@ -122,7 +125,7 @@ pub mod shared {
 
 /// Scans.
 pub mod scan {
-    sources!("scan": SCAN = "scan");
+    sources!("scan": SCAN = "scan", STORE = "store");
 }
 
 /// Reductions.
@@ -132,7 +135,39 @@ pub mod reduce {
 
 /// Compaction.
 pub mod compact {
-    sources!("compact": COMPACT = "compact");
+    sources!("compact": COMPACT = "compact", LOADS = "loads");
+}
+
+/// The stable partition.
+pub mod partition {
+    sources!("partition": PARTITION = "partition");
+}
+
+/// Scans and reductions within segments.
+pub mod segmented {
+    sources!("segmented":
+        COUNT = "count",
+        LOADS = "loads",
+        OFFSETS = "offsets",
+        OPERATOR = "operator",
+        REDUCE = "reduce",
+        SCAN = "scan",
+    );
+}
+
+/// Runs of equal keys.
+pub mod runs {
+    sources!("runs": RANGES = "ranges");
+}
+
+/// Gather, scatter and iota.
+pub mod indexing {
+    sources!("indexing": CLAIM = "claim", GATHER = "gather", IOTA = "iota", SCATTER = "scatter");
+}
+
+/// Expansion by counts.
+pub mod expand {
+    sources!("expand": ORIGINS = "origins", TOTAL = "total");
 }
 
 /// Histograms.

@@ -7,14 +7,20 @@
 extern crate gexec_core as gexec;
 
 pub mod compact;
+pub mod expand;
 mod extreme;
 pub mod histogram;
+mod indexing;
 pub mod jobs;
+mod marks;
 mod number;
 mod operator;
+pub mod partition;
 pub mod queue;
 pub mod reduce;
+pub mod runs;
 pub mod scan;
+pub mod segmented;
 pub mod sort;
 mod stock;
 mod tiles;
@@ -26,6 +32,9 @@ mod tuning;
 mod workgroup;
 
 pub use compact::functions::{compact, compact_into};
+pub use expand::functions::{expand, expand_into};
+pub use indexing::{gather, gather_into, iota, iota_into, scatter, scatter_into};
 pub use number::{Number, Scalar};
 pub use operator::Operator;
+pub use partition::functions::{partition, partition_into};
 pub use workgroup::Collectives;

@@ -56,6 +56,23 @@ impl<T: GStruct> Operator<T> {
         Self { needs_fixed_order: false, ..self }
     }
 
+    /// An operator on items that each hold a `T`, whose `expression` can call this one as
+    /// `op_combine_values`.
+    pub(crate) fn lifted<U: GStruct>(
+        &self,
+        expression: &str,
+        lift: impl FnOnce(T) -> U,
+    ) -> Operator<U> {
+        let value = WgslType::of::<T>();
+        let function = format!(
+            "fn op_combine_values(a: {value}, b: {value}) -> {value} {{ return\n{}\n; }}",
+            self.expression,
+        );
+        let (helpers, needs_fixed_order) = (self.helpers.clone(), self.needs_fixed_order);
+        Operator { helpers, needs_fixed_order, ..Operator::new(expression, lift(self.identity)) }
+            .helpers(&function)
+    }
+
     /// Declares `op_item`, `op_combine` and `op_identity`.
     pub(crate) fn declare<P: Params, L: GLayout>(
         &self,

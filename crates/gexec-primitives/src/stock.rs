@@ -1,6 +1,6 @@
 //! What every stock program does alike.
 
-use gexec::{GBuffer, GExecution, GLayout, GStruct, Graph, Result};
+use gexec::{GBuffer, GExecution, GLayout, GStruct, Graph, Result, Size};
 use gexec_derive::GLayout;
 
 /// An execution without parameters whose nodes are grouped under `name`.
@@ -34,6 +34,16 @@ pub(crate) fn output_of<T: GStruct>(
         Some(output) => graph.fit(output, len),
         None => graph.uninit(len),
     }
+}
+
+/// An output whose length the program sets, to at most that of `input`.
+pub(crate) fn counted_output<T: GStruct>(
+    graph: &mut Graph<'_>,
+    given: Option<GBuffer<T>>,
+    input: GBuffer<impl GStruct>,
+) -> Result<GBuffer<T>> {
+    let capacity = graph.capacity(input)?;
+    given.map_or_else(|| graph.uninit(Size::counted(capacity)), Ok)
 }
 
 /// The layout of a kernel with one input and one output.

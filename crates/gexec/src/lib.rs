@@ -7,6 +7,8 @@ pub use gexec_derive::{GLayout, GStruct};
 pub use gexec_primitives::queue::GQueue;
 pub use gexec_primitives::{Collectives, Number, Operator, Scalar};
 pub use gexec_primitives::{compact, compact_into, histogram, reduce, scan, sort};
+pub use gexec_primitives::{expand, expand_into, partition, partition_into, runs, segmented};
+pub use gexec_primitives::{gather, gather_into, iota, iota_into, scatter, scatter_into};
 pub use gexec_primitives::{jobs, queue};
 
 /// What most programs need: `use gexec::prelude::*;`.
@@ -20,4 +22,6 @@ pub mod prelude {
         Size, bytemuck,
     };
     pub use crate::{Collectives, Operator, compact, compact_into, histogram, reduce, scan, sort};
+    pub use crate::{expand, expand_into, partition, partition_into, runs, segmented};
+    pub use crate::{gather, gather_into, iota, iota_into, scatter, scatter_into};
 }

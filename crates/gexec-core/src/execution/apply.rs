@@ -35,6 +35,19 @@ impl<T: GStruct> HostLayout for GBuffer<T> {
     }
 }
 
+impl HostLayout for () {
+    type Slices<'a> = ();
+    type Vecs = ();
+
+    fn upload(_: &mut GBufferRegion, (): ()) -> Result<Self> {
+        Ok(())
+    }
+
+    fn download(&self, _: &GBufferRegion) -> Result<()> {
+        Ok(())
+    }
+}
+
 macro_rules! tuples {
     ($(($($part:ident $index:tt),+))*) => {$(
         impl<$($part: HostLayout),+> HostLayout for ($($part,)+) {

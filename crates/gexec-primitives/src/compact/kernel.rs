@@ -1,52 +1,67 @@
-//! One pass that scans the flags and moves the items.
+//! One pass that scans the marks and moves the items.
 
-use gexec::{GBuffer, GStruct, Graph, Result, Size};
+use gexec::{GBuffer, GLayout, GStruct, Graph, Result};
 use gexec_derive::GLayout;
+use gexec_shaders::compact as wgsl;
 
+use crate::marks::Marks;
 use crate::operator::Operator;
-use crate::stock::words_of;
+use crate::stock::{counted_output, words_of};
 use crate::tiles::{Builder, Shape, Tiles};
 use crate::tuning::Tuning;
 
 /// Larger items would not fit the registers.
 const MOST_PRELOADED_WORDS: u32 = 2;
 
+/// The tile of a kernel on `loads.wgsl`.
+#[derive(Clone, Copy)]
+pub(crate) struct Loads {
+    pub(crate) shape: Shape,
+    is_small: bool,
+}
+
+impl Loads {
+    pub(crate) fn of<T>(graph: &Graph<'_>) -> Self {
+        let tuning = Tuning::of(graph.gpu());
+        let is_small = words_of::<T>() <= MOST_PRELOADED_WORDS;
+        let rows = tuning.compact_rows / if is_small { words_of::<T>() } else { 2 };
+        Self { shape: Shape::fitted::<u32>(&tuning, tuning.compact_threads, rows), is_small }
+    }
+
+    pub(crate) fn declare<L: GLayout>(self, builder: Builder<u32, L>) -> Builder<u32, L> {
+        builder.constant("IS_SMALL", self.is_small).helpers(wgsl::LOADS)
+    }
+}
+
 #[derive(Clone, Copy, GLayout)]
-struct Compaction<T> {
+struct Compaction<T, K> {
     input: GBuffer<T>,
-    flags: GBuffer<u32>,
+    marks: GBuffer<K>,
     output: GBuffer<T>,
 }
 
-pub(crate) fn add<T: GStruct>(
+pub(crate) fn add<T: GStruct, K: GStruct>(
     graph: &mut Graph<'_>,
     input: GBuffer<T>,
-    flags: GBuffer<u32>,
+    marks: Marks<K>,
     given: Option<GBuffer<T>>,
 ) -> Result<GBuffer<T>> {
-    graph.require_len(flags, input)?;
-    let (tuning, capacity) = (Tuning::of(graph.gpu()), graph.capacity(input)?);
-    let output = given.map_or_else(|| graph.uninit(Size::counted(capacity)), Ok)?;
+    graph.require_len(marks.buffer, input)?;
+    let (loads, capacity) = (Loads::of::<T>(graph), graph.capacity(input)?);
+    let output = counted_output(graph, given, input)?;
     let always_fits = graph.capacity(output)? >= capacity;
-
-    let is_small = words_of::<T>() <= MOST_PRELOADED_WORDS;
-    let rows = tuning.compact_rows / if is_small { words_of::<T>() } else { 2 };
-    let shape = Shape::fitted::<u32>(&tuning, tuning.compact_threads, rows);
-    let describe = |builder: Builder<u32, Compaction<T>>| {
-        let builder = builder
-            .constant("IS_SMALL", is_small)
-            .helpers(gexec_shaders::compact::COMPACT)
-            .overwrites("output");
+    let describe = |builder: Builder<u32, Compaction<T, K>>| {
+        let builder =
+            loads.declare(marks.declare(builder)).helpers(wgsl::COMPACT).overwrites("output");
         if always_fits { builder.never_overflows() } else { builder }
     };
-    let (operator, layout) = (&Operator::sum(), Compaction { input, flags, output });
     Tiles {
         name: "tiles",
-        operator,
-        shape,
+        operator: &Operator::sum(),
+        shape: loads.shape,
         over: input.length(),
         capacity,
-        layout,
+        layout: Compaction { input, marks: marks.buffer, output },
         describe: &describe,
     }
     .add(graph)?;

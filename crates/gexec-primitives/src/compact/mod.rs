@@ -17,8 +17,9 @@ pub(crate) mod functions;
 mod kernel;
 
 use gexec::{Expression, GBuffer, GExecution, GStruct, Graph, Result};
-pub(crate) use kernel::add;
+pub(crate) use kernel::{Loads, add as add_marked};
 
+use crate::marks::Marks;
 use crate::stock::stock;
 
 /// On `(items, flags)`: the items whose flags are not zero.
@@ -48,6 +49,15 @@ pub fn indices_into<T: GStruct>(
     stock("compact", move |graph, (input, output)| {
         add_indices(graph, input, &predicate, Some(output))
     })
+}
+
+fn add<T: GStruct>(
+    graph: &mut Graph<'_>,
+    input: GBuffer<T>,
+    flags: GBuffer<u32>,
+    output: Option<GBuffer<T>>,
+) -> Result<GBuffer<T>> {
+    add_marked(graph, input, Marks::flags(flags), output)
 }
 
 fn add_indices<T: GStruct>(

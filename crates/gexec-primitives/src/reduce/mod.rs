@@ -68,7 +68,7 @@ fn index_of<T: Scalar>(extreme: Extreme) -> GExecution<(), GBuffer<T>, GBuffer<u
     })
 }
 
-fn add<T: GStruct>(
+pub(crate) fn add<T: GStruct>(
     graph: &mut Graph<'_>,
     operator: &Operator<T>,
     input: GBuffer<T>,

@@ -135,6 +135,7 @@ fn with_kernel<T: GStruct>(
         builder
             .constant("IS_INCLUSIVE", is_inclusive)
             .helpers(gexec_shaders::shared::PLAIN_LOADS)
+            .helpers(gexec_shaders::scan::STORE)
             .helpers(gexec_shaders::scan::SCAN)
             .overwrites("output")
     };

@@ -1,0 +1,81 @@
+//! Moving some items before the others. Both groups keep their order.
+//!
+//! ```
+//! use gexec::prelude::*;
+//!
+//! # let gpu = Gpu::request().block_on()?;
+//! let (items, split) = partition::<u32>("x >= 10u").apply(&gpu, &[4, 40, 9, 10])?;
+//! assert_eq!((items, split), (vec![40, 10, 4, 9], vec![2]));
+//! assert_eq!(partition::flagged().apply(&gpu, (&[0.5, 1.5], &[0, 1]))?.0, [1.5, 0.5]);
+//! # Ok::<(), gexec::Error>(())
+//! ```
+//!
+//! A predicate is a WGSL expression of the item `x` and its index `i`. It is evaluated twice: one
+//! pass counts, and one moves. [`Graph::counted_by`] gives the first group alone, without a copy.
+
+pub(crate) mod functions;
+
+use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
+use gexec_derive::GLayout;
+
+use crate::compact::Loads;
+use crate::marks::Marks;
+use crate::operator::Operator;
+use crate::reduce;
+use crate::stock::{output_like, stock};
+use crate::tiles::{Builder, Tiles};
+
+/// `(items, split)`. The one word of `split` is the number of items in the first group.
+pub type Parts<T> = (GBuffer<T>, GBuffer<u32>);
+
+/// On `(items, flags)`: the items whose flags are not zero, and then the others.
+pub fn flagged<T: GStruct>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), Parts<T>> {
+    stock("partition", |graph, (items, flags)| add(graph, items, flags, None))
+}
+
+/// [`flagged`] on `((items, flags), (output, split))`.
+pub fn flagged_into<T: GStruct>() -> GExecution<(), ((GBuffer<T>, GBuffer<u32>), Parts<T>), Parts<T>>
+{
+    stock("partition", |graph, ((items, flags), parts)| add(graph, items, flags, Some(parts)))
+}
+
+#[derive(Clone, Copy, GLayout)]
+struct Partition<T> {
+    input: GBuffer<T>,
+    marks: GBuffer<u32>,
+    split: GBuffer<u32>,
+    output: GBuffer<T>,
+}
+
+fn add<T: GStruct>(
+    graph: &mut Graph<'_>,
+    input: GBuffer<T>,
+    flags: GBuffer<u32>,
+    given: Option<Parts<T>>,
+) -> Result<Parts<T>> {
+    let (given_output, given_split) = given.unzip();
+    let output = output_like(graph, given_output, input)?;
+    // Through `input`, because there may be more flags than items.
+    let ones = graph.map2(input, flags, "u32(y != 0u)")?;
+    let split = graph
+        .named("count", |graph| reduce::add(graph, &Operator::<u32>::sum(), ones, given_split))?;
+
+    let loads = Loads::of::<T>(graph);
+    let describe = |builder: Builder<u32, Partition<T>>| {
+        loads
+            .declare(Marks::flags(flags).declare(builder))
+            .helpers(gexec_shaders::partition::PARTITION)
+            .overwrites("output")
+    };
+    Tiles {
+        name: "tiles",
+        operator: &Operator::sum(),
+        shape: loads.shape,
+        over: input.length(),
+        capacity: graph.capacity(input)?,
+        layout: Partition { input, marks: flags, split, output },
+        describe: &describe,
+    }
+    .add(graph)?;
+    Ok((output, split))
+}

@@ -1,0 +1,51 @@
+//! What a segmented kernel scans.
+
+use bytemuck::{Pod, Zeroable};
+use gexec::{GLayout, GLength, GStruct, Graph, Result, WgslType};
+use gexec_shaders::segmented as wgsl;
+
+use crate::marks::Marks;
+use crate::operator::Operator;
+use crate::tiles::{Builder, Shape, Tiles};
+
+/// A `value` and a count of `heads`: see `operator.wgsl`. The count is padded to the size of a
+/// value, which meets any alignment that WGSL gives `T`.
+#[repr(transparent)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Headed<T>([T; 2]);
+
+impl<T: GStruct> GStruct for Headed<T> {
+    fn wgsl_type() -> WgslType {
+        WgslType::structure::<Self>("op_headed")
+            .field::<T>("value", 0)
+            .field::<u32>("heads", size_of::<T>())
+            .finish()
+    }
+}
+
+/// A kernel on `loads.wgsl`, whose layout `L` has `input` and `marks`.
+pub(super) struct Kernel<'a, T, K, L> {
+    pub(super) operator: &'a Operator<T>,
+    pub(super) marks: Marks<K>,
+    pub(super) over: GLength,
+    /// The most items that `over` can have.
+    pub(super) capacity: usize,
+    pub(super) layout: L,
+}
+
+impl<T: GStruct, K: GStruct, L: GLayout> Kernel<'_, T, K, L> {
+    /// `finish` adds the kernel's `tile_finish`, constants and promises.
+    pub(super) fn add(
+        self,
+        graph: &mut Graph<'_>,
+        finish: impl Fn(Builder<Headed<T>, L>) -> Builder<Headed<T>, L>,
+    ) -> Result<()> {
+        let Self { operator, marks, over, capacity, layout } = self;
+        let operator = &operator
+            .lifted("op_combine_segments(a, b)", |identity| Headed([identity, T::zeroed()]))
+            .helpers(wgsl::OPERATOR);
+        let describe = &|builder| finish(marks.declare(builder).helpers(wgsl::LOADS));
+        let shape = Shape::of_scan::<Headed<T>>(graph);
+        Tiles { name: "tiles", operator, shape, over, capacity, layout, describe }.add(graph)
+    }
+}
