@@ -208,6 +208,7 @@ impl Runner {
         if report.plan != self.serial {
             return Err(Error::invalid("`grow`", "the report is of another plan's run"));
         }
+        let mut capacities = self.options.capacities.clone();
         for overflow in report.overflows() {
             let needed = overflow.needed as u64;
             match &overflow.growth {
@@ -215,8 +216,7 @@ impl Runner {
                     region.reserve_bytes(*id, needed * u64::from(*stride))?
                 }
                 Growth::Made(key) => {
-                    let capacity = self.options.capacities.entry(key.clone()).or_default();
-                    self.must_lower |= needed > *capacity;
+                    let capacity = capacities.entry(key.clone()).or_default();
                     *capacity = needed.max(*capacity);
                 }
                 Growth::Fixed(_) => {
@@ -224,6 +224,11 @@ impl Runner {
                     return Err(Error::invalid(format!("growing `{}`", overflow.buffer), problem));
                 }
             }
+        }
+        // At once, so that a capacity past the device's limits is an error here and is not kept.
+        if capacities != self.options.capacities {
+            let earlier = std::mem::replace(&mut self.options.capacities, capacities);
+            self.follow_options(region).inspect_err(|_| self.options.capacities = earlier)?;
         }
         Ok(!report.overflows().is_empty())
     }

@@ -65,7 +65,7 @@ impl Runner {
     }
 
     /// After a failure, the next run lowers the plan with whatever the options are by then.
-    fn follow_options(&mut self, region: &mut GBufferRegion) -> Result<()> {
+    pub(super) fn follow_options(&mut self, region: &mut GBufferRegion) -> Result<()> {
         self.must_lower = true;
         self.follow(region).inspect_err(|_| self.must_lower = true)
     }
