@@ -73,7 +73,6 @@ knobs! {
     reduce_threads,
     reduce_rows,
     reduce_workgroups,
-    reduce_atomically,
 
     histogram_threads,
     histogram_rows,

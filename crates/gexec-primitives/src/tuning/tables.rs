@@ -37,7 +37,6 @@ pub(super) const PORTABLE: Tuning = Tuning {
     reduce_threads: 256,
     reduce_rows: 4,
     reduce_workgroups: 1024,
-    reduce_atomically: 0,
 
     histogram_threads: 256,
     histogram_rows: 4,
@@ -61,9 +60,11 @@ pub(super) const PORTABLE: Tuning = Tuning {
 const NVIDIA: Tuning = Tuning {
     takes_tickets: 0,
     chain_polls: 256,
-    chain_stride: 32,
+    chain_stride: 16,
+    serial_tiles: 2,
     scan_rows: 8,
-    compact_rows: 8,
+    compact_threads: 384,
+    compact_rows: 6,
     reduce_threads: 512,
     reduce_workgroups: 2048,
     histogram_threads: 512,
