@@ -78,26 +78,20 @@ fn only_a_full_write_drops_the_clear() -> Result<()> {
 #[test]
 fn a_skipped_write_leaves_zeros_wherever_the_length_lives() -> Result<()> {
     let region = &mut new_region();
-    let (data, counters, switch) =
-        (region.upload(&[1, 2, 3])?, region.upload(&[0, 3])?, region.uniform(1)?);
+    let (data, counters) = (region.upload(&[1, 2, 3])?, region.buffer(2)?);
     region.set_counter(data, counters, 1)?;
-    let closed = region.upload(&[1])?;
-    for flag in [Flag::from(switch), Flag::from(closed)] {
-        region.set(switch, 1)?;
-        region.write(closed, &[1])?;
-        region.set_len(data, 3)?;
+    let (on_host, on_gpu) = (region.uniform(0)?, region.buffer(1)?);
+    for flag in [Flag::from(on_host), Flag::from(on_gpu)] {
         let mut plan = plan_of(region, move |graph| {
             let output = graph.transient(data)?;
-            graph.add(add_one().when(move |_| flag), Step { input: data, output })?;
-            graph.set_len(data, 0).map(|()| output)
+            Ok(graph.add(add_one().when(move |_| flag), Step { input: data, output })?.output)
         })?;
-        assert_eq!(rerun(&mut plan, region)?, [2, 3, 4]);
-        region.set(switch, 0)?;
-        region.write(closed, &[0])?;
-        region.set_len(data, 2)?;
-        assert_eq!(rerun(&mut plan, region)?, [0; 2]);
-        region.set_len(data, 3)?;
-        assert_eq!(rerun(&mut plan, region)?, [0; 3]);
+        for (is_open, expected) in [(1, &[2, 3, 4][..]), (1, &[2]), (0, &[0; 3])] {
+            region.set(on_host, is_open)?;
+            region.write(on_gpu, &[is_open])?;
+            region.set_len(data, expected.len())?;
+            assert_eq!(rerun(&mut plan, region)?, expected);
+        }
     }
     Ok(())
 }
