@@ -115,3 +115,11 @@ pub fn assert_error<T>(result: Result<T>, parts: &[&str]) -> Error {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/queues.md")]
 struct QueuesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide.md")]
+struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -1,4 +1,54 @@
-//! A typed GPU execution graph on wgpu.
+//! A typed GPU execution graph on wgpu. Compose your own WGSL with stock programs, and gexec
+//! resolves the buffers, orders the work and submits it as one command buffer.
+//!
+//! ```
+//! use gexec::prelude::*;
+//!
+//! // Describe: this needs no device.
+//! let square = GProgram::<(), GBuffer<u32>>::each("square", |data| *data, "data[i] *= data[i];")?;
+//! let pipeline = square.then(compact("x >= 10u")).then(sort::keys()).then(scan::inclusive());
+//!
+//! // Compile once.
+//! let gpu = Gpu::request().block_on()?;
+//! let mut region = GBufferRegion::new(&gpu);
+//! let numbers = region.upload(&[5, 1, 4, 3])?;
+//! let mut plan = pipeline.compile(&mut region, &(), numbers)?;
+//!
+//! // Run any number of times.
+//! plan.run(&mut region)?;
+//! assert_eq!(region.read(plan.output())?.wait()?, [16, 41]);
+//! # Ok::<(), gexec::Error>(())
+//! ```
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Open a device, or use the application's | [`Gpu`] |
+//! | Make, import, write and read buffers and textures | [`GBufferRegion`] |
+//! | Name a kernel's resources and element types | [`trait@GLayout`], [`trait@GStruct`] |
+//! | Write a kernel | [`GProgram`], [`ProgramBuilder`], [`Collectives`] |
+//! | Compose kernels | [`GExecution`] |
+//! | Use transients, fused maps, loops and gates | [`Graph`] |
+//! | Run, record into an encoder, grow, explain or profile | [`GPlan`] |
+//! | Total | [`scan`], [`reduce`], [`segmented`], [`histogram`] |
+//! | Order and select | [`sort`], [`mod@compact`], [`partition()`], [`runs`] |
+//! | Move and multiply items | [`gather()`], [`scatter()`], [`iota()`], [`expand()`] |
+//! | Pass work between kernels | [`GQueue`], [`queue`], [`jobs`] |
+//!
+//! # What gexec promises
+//!
+//! - A plan gives the result of running its nodes one at a time, in the order written. Culling,
+//!   reordering, shared memory and fusion never show in a result.
+//! - A run is one command buffer, and nothing in it waits for the host.
+//! - A length can live on the GPU. An overflow never writes out of bounds and is never silent.
+//! - Everything runs on wgpu's default limits with no optional feature, and faster with more.
+//! - Bad input gives an [`Error`] that names the cause, and leaves the region and the plan usable.
+//!
+//! # Cargo features
+//!
+//! | Feature | Effect |
+//! | --- | --- |
+//! | `wgpu-31` (default) | Builds on wgpu 31, which is re-exported as [`wgpu`] |
+//! | `wgpu-30` | Builds on wgpu 30 instead |
 
 #![forbid(unsafe_code)]
 
