@@ -130,6 +130,9 @@ fn offsets_are_checked_and_fill_a_plain_output() {
         let least = region.buffer(3)?;
         let (mut plan, _) = run(region, &reduce, ((items, offsets), least))?;
         assert_eq!(read(region, least)?, [1.0, f32::INFINITY, 4.0]);
+        region.write(items, &[f32::NAN, f32::NAN, 4.0])?;
+        plan.run(region)?;
+        assert_eq!(read(region, least)?, [f32::INFINITY, f32::INFINITY, 4.0]);
         for wrong in [[0, 2, 1, 3], [0, 2, 2, 4], [u32::MAX, 0, 0, 3]] {
             region.write(offsets, &wrong)?;
             assert_error(plan.run(region)?.wait(), &["segmented reduce", "must not descend"]);
