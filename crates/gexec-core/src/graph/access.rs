@@ -1,11 +1,11 @@
 //! What a node reads and writes, and what follows from that: aliasing errors, checks of lengths,
 //! and which clears can be dropped.
 
+use super::checks::Check;
 use super::counts::{Amount, Length};
 use super::lengths::NOT_COUNTED;
 use super::node::{Call, Choice, Operand};
 use super::resources::{Buffer, STATUS, View};
-use super::status::Check;
 use super::{Graph, Value};
 use crate::error::{Error, Result};
 use crate::plan::{Access, Write};

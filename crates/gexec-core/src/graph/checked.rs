@@ -1,10 +1,11 @@
 //! Checked mode: poison where nothing is cleared, and bounds for the indices of `each` programs.
 
+use super::checks::Check;
 use super::control::Gate;
 use super::counts::{Amount, Length};
 use super::node::{Call, Operand};
 use super::resources::View;
-use super::status::{Check, Failure};
+use super::status::Failure;
 use super::{Graph, Value};
 use crate::error::Result;
 use crate::plan::Lifetime;

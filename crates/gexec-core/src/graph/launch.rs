@@ -5,6 +5,7 @@
 //! node writes.
 
 use super::builtin::{self, Operands};
+use super::checks::Check;
 use super::control::Gate;
 use super::counts::{Amount, GpuCount};
 use super::node::Call;
@@ -267,7 +268,7 @@ impl Graph<'_> {
             operands,
             call.gate.host_only(),
         )?;
-        self.blame(super::status::Check { fault, step }, step + 1, arguments);
+        self.blame(Check { fault, step }, step + 1, arguments);
         Ok(arguments)
     }
 }

@@ -8,19 +8,21 @@
 //! | `values` | numbers that the host works out for each run, such as lengths |
 //! | `resources`, `transient` | the memory behind handles, and when it is cleared |
 //! | `counts`, `lengths` | numbers of items, on the host or in a counter on the GPU |
-//! | `node`, `access`, `launch` | one dispatch: its variant, bindings, hazards and size |
+//! | `node`, `bindings`, `access`, `launch` | one dispatch: its variant, bindings, hazards and size |
 //! | `map` | maps, and the recipes by which consumers fuse them |
 //! | `control`, `carry` | gates, loops, and the state that they carry |
-//! | `status` | checks, and the words in which a run reports |
+//! | `checks`, `status` | checks, and the words in which a run reports |
 //! | `builtin`, `memory` | the nodes that a graph adds by itself |
 //! | `taps`, `checked` | what is added for debugging |
 //!
 //! Helper nodes are added freely, in case they are needed: the planner culls the rest.
 
 mod access;
+mod bindings;
 mod builtin;
 mod carry;
 mod checked;
+mod checks;
 mod control;
 mod counts;
 mod finish;
