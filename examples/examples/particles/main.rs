@@ -10,13 +10,15 @@ mod frame;
 mod twin;
 mod world;
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, value_parser};
 use gexec::prelude::*;
-use image::{ColorType, ImageFormat};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder, ImageFormat};
 
 use crate::world::{Scene, World};
 
@@ -50,9 +52,11 @@ fn run(Arguments { particles, seconds, pixels, out }: Arguments) -> Result<()> {
     let world = World::for_about(particles);
     let emitters = world.emitters(particles);
     let scene = Scene::new(&mut region, world, &emitters)?;
+    let mut step = frame::frame(&world, &emitters)?.compile(&mut region, &(), scene)?;
+    let cannot_write = || format!("cannot write {}", out.display());
+    let file = File::create(&out).with_context(cannot_write)?;
 
     // Nothing is read back in this loop: not even the number of particles.
-    let mut step = frame::frame(&world, &emitters)?.compile(&mut region, &(), scene)?;
     let frames = (seconds / world.time_step) as u32;
     for frame in 0..frames {
         region.set(scene.world, World { frame, ..world })?;
@@ -70,8 +74,25 @@ fn run(Arguments { particles, seconds, pixels, out }: Arguments) -> Result<()> {
         }
     }
     let texels = region.read_texture(picture)?.wait()?;
-    image::save_buffer(&out, texels.as_flattened(), width, height, ColorType::Rgba8)
-        .with_context(|| format!("cannot write {}", out.display()))?;
+    PngEncoder::new(file)
+        .write_image(texels.as_flattened(), width, height, ExtendedColorType::Rgba8)
+        .with_context(cannot_write)?;
     let (device, out) = (&gpu.info().name, out.display());
     gexec_examples::print(|to| writeln!(to, "{frames} frames on {device}: {out}"))
+}
+
+#[test]
+fn the_picture_shows_all_three_fountains() -> Result<()> {
+    let out = std::env::temp_dir().join(format!("gexec-particles-{}.png", std::process::id()));
+    run(Arguments { particles: 400, seconds: 1.0, pixels: 120, out: out.clone() })?;
+    let picture = image::open(&out)?.into_rgb8();
+    std::fs::remove_file(out)?;
+    let count = |is_hue: fn([i32; 3]) -> bool| {
+        picture.pixels().filter(|pixel| is_hue(pixel.0.map(i32::from))).count()
+    };
+    let red = count(|[r, g, b]| r > g + 60 && b > g);
+    let yellow = count(|[r, g, b]| r > g && g > b + 60);
+    let blue = count(|[r, _, b]| b > r + 60);
+    assert!([red, yellow, blue].iter().all(|pixels| (100..4000).contains(pixels)));
+    Ok(())
 }

@@ -56,7 +56,7 @@ impl World {
         let reach = 2.0 / cells_a_side as f32;
         let (sin, cos) = 0.5_f32.sin_cos();
         Self {
-            eye: [0.0, 0.24 + 3.5 * sin, -3.5 * cos],
+            eye: [0.0, 0.18 + 3.65 * sin, -3.65 * cos],
             frame: 0,
             forward: [0.0, -sin, cos],
             time_step: reach / 3.0,

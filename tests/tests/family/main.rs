@@ -3,6 +3,7 @@
 mod expand;
 mod indexing;
 mod partition;
+mod pipelines;
 mod runs;
 mod segmented;
 mod support;

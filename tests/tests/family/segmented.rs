@@ -186,3 +186,18 @@ fn a_broken_operator_is_shown_in_the_error() {
     let broken = segmented::by(Operator::new("a + c", 0_u32)).inclusive();
     assert_error(broken.apply(fast(), (&[1], &[1])), &["`c`", "| a + c"]);
 }
+
+#[test]
+fn a_large_item_is_reduced_within_default_limits() {
+    let last = Operator::new("later(a, b)", [0_u32; 9]).helpers(
+        "fn later(a: array<u32, 9>, b: array<u32, 9>) -> array<u32, 9> {
+            if b[8] == 0u { return a; }
+            return b;
+        }",
+    );
+    let items = Vec::from_iter((1..=9000).map(|at| [at; 9]));
+    let heads = random_heads(13, items.len());
+    let expected = Vec::from_iter(segments(&items, &heads).map(|range| items[range.end - 1]));
+    let found = segmented::by(last).reduce().apply(baseline(), (&items, &heads)).unwrap();
+    assert_same(&found, &expected, "9 words");
+}
