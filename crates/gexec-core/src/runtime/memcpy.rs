@@ -12,14 +12,13 @@ static THREADS: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, |count| count.get().min(8)));
 
 pub(super) fn to_mapped(bytes: &[u8], view: &mut wgpu::BufferViewMut) {
-    let mut rest = view.slice(..);
-    let mut pieces = Vec::new();
-    for source in bytes.chunks(PIECE_BYTES) {
-        let (target, later) = rest.split_at(source.len());
-        pieces.push((source, target));
-        rest = later;
-    }
-    in_parallel(pieces, |(source, mut target)| target.copy_from_slice(source));
+    // In wgpu 30, a part of a mapping is `Send` only as an array.
+    let (targets, mut rest) = view.slice(..).into_chunks::<PIECE_BYTES>();
+    let sources = bytes.chunks_exact(PIECE_BYTES);
+    rest.copy_from_slice(sources.remainder());
+    in_parallel(sources.zip(targets).collect(), |(source, target)| {
+        wgpu::WriteOnly::<[u8]>::from(target).copy_from_slice(source);
+    });
 }
 
 /// Fills `target` from the start of `sources`, all of which but the last are whole pieces.
