@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use crate::error::{Error, Limit, Result};
-use crate::runtime::{Pipelines, Staging};
+use crate::runtime::{LateErrors, Pipelines, Staging};
 
 /// A device and its queue, with the pipelines and staging buffers that gexec caches for them.
 ///
@@ -22,6 +22,7 @@ struct Shared {
     features: wgpu::Features,
     pipelines: Pipelines,
     staging: Staging,
+    late_errors: LateErrors,
 }
 
 impl Gpu {
@@ -57,6 +58,7 @@ impl Gpu {
             features: device.features(),
             pipelines: Pipelines::default(),
             staging: Staging::default(),
+            late_errors: LateErrors::default(),
         }))
     }
 
@@ -119,6 +121,10 @@ impl Gpu {
         &self.0.staging
     }
 
+    pub(crate) fn late_errors(&self) -> &LateErrors {
+        &self.0.late_errors
+    }
+
     pub(crate) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
@@ -144,10 +150,10 @@ impl Gpu {
     }
 
     /// Runs `work` and turns what wgpu reports meanwhile into an error. A browser reports too
-    /// late for this, so gexec's own checks come first everywhere.
+    /// late for this, so gexec's own checks come first everywhere, and a readback tells the rest.
     pub(crate) fn scoped<T>(
         &self,
-        what: impl FnOnce() -> String,
+        what: impl Fn() -> String,
         work: impl FnOnce() -> T,
     ) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
@@ -155,7 +161,11 @@ impl Gpu {
         let value = work();
         let mut first = None;
         for scope in scopes.into_iter().rev() {
-            first = first.or(if_ready(scope.pop()).flatten());
+            let mut verdict = Box::pin(scope.pop());
+            match if_ready(&mut verdict) {
+                Some(error) => first = first.or(error),
+                None => self.late_errors().watch(what(), verdict),
+            }
         }
         match first {
             Some(error) => Err(Error::device(what(), error)),

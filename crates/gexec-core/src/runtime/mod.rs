@@ -11,6 +11,7 @@ mod bind;
 mod compiled;
 mod encode;
 mod exports;
+mod late;
 mod memcpy;
 mod params;
 mod pipelines;
@@ -25,6 +26,7 @@ mod taint;
 
 pub(crate) use bind::REMEMBERED_BINDINGS;
 pub(crate) use compiled::Compiled;
+pub(crate) use late::LateErrors;
 pub(crate) use pipelines::{Pipelines, can_filter};
 pub use plan::GPlan;
 pub use readback::Readback;

@@ -148,6 +148,7 @@ impl<T> Readback<T> {
         let finish = self.finish.take();
         let finish =
             finish.ok_or_else(|| Error::invalid("a readback", "its value was taken before"))?;
+        self.gpu.late_errors().take()?;
         for signal in &self.signals {
             if let Some(Err(error)) = signal.outcome() {
                 return Err(error.clone());
