@@ -54,7 +54,11 @@ impl Explanation {
             to: row_of(edge.target().index()),
             reason: Reason::Hazard(edge.weight().hazard, buffers.index_of(edge.weight().resource)),
         }));
+        let mut seen = HashSet::new();
+        let modules = schedule.order.iter().map(|&step| (step, &lowered.nodes[step].variant));
+        let modules = modules.filter(|(_, variant)| seen.insert(variant.serial));
         Self {
+            modules: modules.map(|(step, variant)| (row_of(step), variant.clone())).collect(),
             stats,
             items,
             edges,

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::outline::Row;
 use super::{Profile, dot, html, text, units};
 use crate::plan::{Hazard, Lifetime};
 use crate::runtime::PlanStats;
+use crate::shader::Variant;
 
 /// What a plan does and why, from [`GPlan::explain`](crate::GPlan::explain). It prints as text.
 ///
@@ -26,6 +28,8 @@ pub struct Explanation {
     pub(super) order: Vec<usize>,
     /// The programs' own WGSL.
     pub(super) sources: Vec<String>,
+    /// Each module that a run uses, with the first item that does.
+    pub(super) modules: Vec<(usize, Arc<Variant>)>,
     pub(super) total_time: Option<Duration>,
     /// Groups at this depth hide their members.
     pub(super) fold_depth: Option<usize>,
@@ -121,6 +125,12 @@ impl Explanation {
     /// One self-contained page, in which groups open and close.
     pub fn to_html(&self) -> String {
         html::page(self)
+    }
+
+    /// The whole WGSL of each shader as the device got it, after the name of the first node that
+    /// runs it.
+    pub fn shaders(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.modules.iter().map(|(item, module)| (&*self.items[*item].path, &*module.source))
     }
 
     /// The items that no folded group hides, with their indices.

@@ -10,7 +10,7 @@ mod tables;
 
 use gexec::{Gpu, wgpu};
 #[cfg(feature = "tuning")]
-pub use overrides::with_overrides;
+pub use overrides::{as_device, with_overrides};
 
 /// The range of a device's subgroup sizes.
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +101,8 @@ knobs! {
 impl Tuning {
     pub(crate) fn of(gpu: &Gpu) -> Self {
         let (info, limits) = (gpu.info(), gpu.limits());
+        #[cfg(feature = "tuning")]
+        let info = &overrides::disguised(info);
         let has_subgroups = gpu.features().contains(wgpu::Features::SUBGROUP);
         let is_plausible = Lanes::ANY.least <= info.subgroup_min_size
             && info.subgroup_min_size <= info.subgroup_max_size

@@ -1,13 +1,15 @@
 //! Changes to the tables, for tests and sweeps.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
+use gexec::wgpu::{AdapterInfo, DeviceType};
 use gexec::{Error, Result};
 
 use super::{Tuning, tables};
 
 thread_local! {
     static OVERRIDES: RefCell<Vec<(String, u32)>> = const { RefCell::new(Vec::new()) };
+    static DISGUISE: Cell<Option<(u32, DeviceType)>> = const { Cell::new(None) };
 }
 
 /// Calls `work` with the named knobs changed for the plans that this thread compiles meanwhile.
@@ -26,6 +28,19 @@ pub fn with_overrides<R>(knobs: &[(&str, u32)], work: impl FnOnce() -> Result<R>
     let result = work();
     OVERRIDES.with_borrow_mut(|all| all.truncate(outer));
     result
+}
+
+/// Calls `work` with the row of another kind of device.
+pub fn as_device<R>(vendor: u32, device_type: DeviceType, work: impl FnOnce() -> R) -> R {
+    let outer = DISGUISE.replace(Some((vendor, device_type)));
+    let result = work();
+    DISGUISE.set(outer);
+    result
+}
+
+pub(super) fn disguised(info: &AdapterInfo) -> AdapterInfo {
+    let (vendor, device_type) = DISGUISE.get().unwrap_or((info.vendor, info.device_type));
+    AdapterInfo { vendor, device_type, ..info.clone() }
 }
 
 pub(super) fn applied(mut tuning: Tuning) -> Tuning {
