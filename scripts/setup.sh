@@ -8,6 +8,8 @@ export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}"
 
 has() { command -v "$1" >/dev/null; }
 
+target_dir() { cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'; }
+
 # Installs those of the Debian packages that are missing.
 install_packages() {
     local missing=() as_root=() package

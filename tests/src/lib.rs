@@ -127,3 +127,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/stock-programs.md")]
 struct StockManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingManual;

@@ -17,6 +17,7 @@ pub use wgsl_type::{StructType, WgslType};
 /// | any other `[T; N]` | `array<T, N>` |
 /// | `u64`, `i64`, `f64` | `vec2<u32>`: the bits, low word first |
 /// | [`Atomic<T>`] | `atomic<T>` |
+/// | glam's vectors, `Quat` and matrices, with the feature `glam` or `glam-033` | the same vector or matrix |
 /// | a struct with `#[derive(GStruct)]` | a struct of the same name |
 ///
 /// Offsets, types and the stride are checked against WGSL's when a program is made.
@@ -53,6 +54,9 @@ macro_rules! elements {
         }
     )*};
 }
+
+#[cfg(any(feature = "glam", feature = "glam-033"))]
+mod glam_types;
 
 elements! {
     u32 => Shape::Scalar("u32"),

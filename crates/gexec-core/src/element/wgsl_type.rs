@@ -55,6 +55,11 @@ impl WgslType {
         self.parts().iter().any(is_float)
     }
 
+    /// A column of a matrix, which WGSL pads from three rows to four.
+    pub(crate) fn column(rows: usize) -> Self {
+        Self::new(Shape::Vector("f32", rows), 4 * rows.next_power_of_two())
+    }
+
     pub(crate) fn shape(&self) -> &Shape {
         &self.shape
     }

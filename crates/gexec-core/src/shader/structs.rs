@@ -31,7 +31,9 @@ pub(super) fn declare(
         let ends = members.iter().skip(1).map(|member| member.offset).chain([ty.size()]);
         for (Member { name, offset, ty }, end) in members.iter().zip(ends) {
             let room = end.saturating_sub(*offset);
-            let padding = if room > ty.size() { format!("@size({room}) ") } else { String::new() };
+            // A vector of three can have a fourth word in Rust.
+            let size = if let Shape::Vector(_, n) = ty.shape() { 4 * n } else { ty.size() };
+            let padding = if room > size { format!("@size({room}) ") } else { String::new() };
             output.line(format!("    {padding}{name}: {ty},"));
         }
         output.line("}");

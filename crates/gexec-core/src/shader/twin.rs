@@ -147,9 +147,7 @@ fn as_array(shape: &Shape) -> Option<(WgslType, usize)> {
     match *shape {
         Shape::Array(ref item, count) => Some((item.clone(), count)),
         Shape::Vector(scalar, count) => Some((WgslType::new(Shape::Scalar(scalar), 4), count)),
-        Shape::Matrix { columns, rows } => {
-            Some((WgslType::new(Shape::Vector("f32", rows), 4 * rows), columns))
-        }
+        Shape::Matrix { columns, rows } => Some((WgslType::column(rows), columns)),
         _ => None,
     }
 }

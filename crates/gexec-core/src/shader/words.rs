@@ -27,9 +27,7 @@ fn parts(ty: &WgslType) -> Vec<(WgslType, String, usize)> {
     match *ty.shape() {
         Shape::Scalar(_) | Shape::Atomic(_) => Vec::new(),
         Shape::Vector(scalar, size) => repeated(WgslType::new(Shape::Scalar(scalar), 4), size),
-        Shape::Matrix { columns, rows } => {
-            repeated(WgslType::new(Shape::Vector("f32", rows), 4 * rows), columns)
-        }
+        Shape::Matrix { columns, rows } => repeated(WgslType::column(rows), columns),
         Shape::Array(ref item, count) => repeated(item.clone(), count),
         Shape::Struct { ref members, .. } => members
             .iter()

@@ -1,0 +1,123 @@
+//! Each check runs on the GPU and compares the result with the CPU's.
+
+use std::fmt::Debug;
+
+use gexec::prelude::*;
+use gexec::wgpu;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+/// Many tiles, and a last one that is not full.
+const LEN: usize = 100_003;
+
+pub(crate) async fn compaction(region: &mut GBufferRegion) -> Outcome {
+    let words = random_words();
+    let found = apply(region, compact::<u32>("x % 3u == 0u"), &words).await?;
+    compare(found, words.into_iter().filter(|word| word % 3 == 0))
+}
+
+pub(crate) async fn sorting(region: &mut GBufferRegion) -> Outcome {
+    let words = random_words();
+    let found = apply(region, sort::argsort(), &words).await?;
+    let mut order = Vec::from_iter(0..LEN as u32);
+    order.sort_by_key(|&index| words[index as usize]);
+    compare(found, order)
+}
+
+pub(crate) async fn scanning(region: &mut GBufferRegion) -> Outcome {
+    let words = random_words();
+    compare(apply(region, scan::inclusive(), &words).await?, running_sums(&words))?;
+    // Sums of small whole numbers are exact in any order.
+    let small = Vec::from_iter(words.iter().map(|word| word % 8));
+    let floats = Vec::from_iter(small.iter().map(|&word| word as f32));
+    let found = apply(region, scan::inclusive(), &floats).await?;
+    compare(found, running_sums(&small).map(|sum| sum as f32))
+}
+
+pub(crate) async fn reduction(region: &mut GBufferRegion) -> Outcome {
+    let words = random_words();
+    compare(apply(region, reduce::max(), &words).await?, words.into_iter().max())
+}
+
+pub(crate) async fn binning(region: &mut GBufferRegion) -> Outcome {
+    let bins = Vec::from_iter(random_words().iter().map(|word| word % 100));
+    let mut counts = [0; 100];
+    bins.iter().for_each(|&bin| counts[bin as usize] += 1);
+    compare(apply(region, histogram::by_index(100), &bins).await?, counts)
+}
+
+/// The length passes from stage to stage on the GPU.
+pub(crate) async fn pipeline(region: &mut GBufferRegion) -> Outcome {
+    let mut words = random_words();
+    let stages = compact::<u32>("x % 2u == 0u").then(sort::keys()).then(scan::inclusive());
+    let found = apply(region, stages, &words).await?;
+    words.retain(|word| word % 2 == 0);
+    words.sort_unstable();
+    compare(found, running_sums(&words))
+}
+
+/// Walks a binary tree, a level to an iteration, until the GPU finds the queue empty.
+pub(crate) async fn queue_loop(region: &mut GBufferRegion) -> Outcome {
+    #[derive(Clone, Copy, GLayout)]
+    struct Walk {
+        work: GQueue<u32>,
+        depths: GBuffer<u32>,
+    }
+    let level = GProgram::<(), Walk>::each("level", |l| l.work, include_str!("level.wgsl"))?;
+    let walk = level.into_execution().repeat_until(|_| 32, |l| l.work.empty());
+    let layout = Walk { work: GQueue::new(region, LEN)?, depths: region.buffer(LEN)? };
+    layout.work.write(region, &[0])?;
+    let report = walk.compile(region, &(), layout)?.run(region)?.await?;
+    compare(vec![report.loops()[0].iterations], [LEN.ilog2() + 1])?;
+    compare(region.read(layout.depths)?.await?, (1..=LEN).map(usize::ilog2))
+}
+
+/// A browser refuses work only after the call has returned, so the readback tells of it.
+pub(crate) async fn late_error(region: &mut GBufferRegion) -> Outcome {
+    let buffer = region.gpu().device().create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 16,
+        usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+        mapped_at_creation: false,
+    });
+    let words = region.import::<u32>(&buffer, ..)?;
+    buffer.destroy();
+    match region.read(words)?.await {
+        Err(error) if error.to_string().contains("destroyed") => {}
+        other => return Err(format!("reading a destroyed buffer gave {other:?}").into()),
+    }
+    reduction(region).await
+}
+
+async fn apply<T: GStruct, U: GStruct>(
+    region: &mut GBufferRegion,
+    execution: GExecution<(), GBuffer<T>, GBuffer<U>>,
+    data: &[T],
+) -> gexec::Result<Vec<U>> {
+    let input = region.upload(data)?;
+    let mut plan = execution.compile(region, &(), input)?;
+    plan.run(region)?;
+    region.read(plan.output())?.await
+}
+
+fn compare<T: PartialEq + Debug>(found: Vec<T>, expected: impl IntoIterator<Item = T>) -> Outcome {
+    let expected = Vec::from_iter(expected);
+    match (0..found.len().max(expected.len())).find(|&at| found.get(at) != expected.get(at)) {
+        Some(at) => {
+            Err(format!("item {at} is {:?}, not {:?}", found.get(at), expected.get(at)).into())
+        }
+        None => Ok(()),
+    }
+}
+
+fn random_words() -> Vec<u32> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    (0..LEN).map(|_| rng.u32(..)).collect()
+}
+
+fn running_sums(words: &[u32]) -> impl Iterator<Item = u32> {
+    words.iter().scan(0_u32, |sum, &word| {
+        *sum = sum.wrapping_add(word);
+        Some(*sum)
+    })
+}

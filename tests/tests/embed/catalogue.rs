@@ -1,0 +1,207 @@
+//! Plans that together hold every stock shader.
+
+use std::collections::BTreeMap;
+
+use gexec::histogram::Histogram;
+use gexec::jobs::{self, JobGraph, JobSpec, Wave};
+use gexec::prelude::*;
+use gexec::sort::Sort;
+use gexec::{Result, queue};
+use gexec_fluid::{Emitter, Fluid, Grid, Look, Pressure, Settings, View};
+use gexec_tests::stock::Affine;
+
+/// Within one workgroup's share, and beyond it on every device.
+const LENGTHS: [usize; 2] = [100, 300_000];
+
+/// Each distinct module's WGSL, with where it first came up.
+pub(crate) type Shaders = BTreeMap<String, String>;
+
+struct Catalogue<'a> {
+    region: GBufferRegion,
+    shaders: &'a mut Shaders,
+    case: String,
+    len: usize,
+    is_counted: bool,
+}
+
+/// Adds the shaders that `gpu` gets, for small and large inputs with host and GPU lengths.
+pub(crate) fn collect(gpu: &Gpu, device: &str, shaders: &mut Shaders) -> Result<()> {
+    for (len, is_counted) in LENGTHS.into_iter().flat_map(|len| [(len, false), (len, true)]) {
+        let case = format!("{device}, {len} items{}", if is_counted { ", counted" } else { "" });
+        let mut all = Catalogue { region: GBufferRegion::new(gpu), shaders, case, len, is_counted };
+        all.scans()?;
+        all.selections()?;
+        all.segments()?;
+        all.sorts()?;
+        all.queues()?;
+        all.built_ins()?;
+        if !is_counted && len == LENGTHS[0] {
+            all.own_kernel()?;
+            all.jobs()?;
+            all.fluid()?;
+        }
+    }
+    Ok(())
+}
+
+impl Catalogue<'_> {
+    fn input<T: GStruct>(&mut self) -> Result<GBuffer<T>> {
+        if self.is_counted { self.region.counted(self.len) } else { self.region.buffer(self.len) }
+    }
+
+    fn add<L: GLayout, R: GLayout>(
+        &mut self,
+        execution: GExecution<(), L, R>,
+        layout: L,
+    ) -> Result<()> {
+        let plan = execution.compile(&mut self.region, &(), layout)?;
+        self.keep(&plan);
+        Ok(())
+    }
+
+    fn keep(&mut self, plan: &GPlan<impl GLayout>) {
+        for (node, wgsl) in plan.explain().shaders() {
+            self.shaders
+                .entry(wgsl.to_owned())
+                .or_insert_with(|| format!("{node} ({})", self.case));
+        }
+    }
+
+    fn scans(&mut self) -> Result<()> {
+        let (words, floats) = (self.input::<u32>()?, self.input::<f32>()?);
+        let (wide, maps) = (self.input::<u64>()?, self.input()?);
+        self.add(scan::inclusive().zip(reduce::sum()), words)?;
+        self.add(scan::exclusive().zip(reduce::sum()), floats)?;
+        self.add(scan::argmin().zip(reduce::argmax()), floats)?;
+        self.add(scan::inclusive().zip(reduce::min()), wide)?;
+        self.add(
+            scan::by(Affine::operator()).inclusive().zip(reduce::by(Affine::operator())),
+            maps,
+        )?;
+        self.add(histogram::by_index(256).zip(histogram::by_index(100_000)), words)?;
+        self.add(histogram::even(10, 5..1000), words)?;
+        self.add(Histogram::new(10).clamp_outliers().even(0.0..=1.0), floats)
+    }
+
+    fn selections(&mut self) -> Result<()> {
+        let (words, maps) = (self.input::<u32>()?, self.input::<Affine>()?);
+        self.add(compact("x > 9u").zip(compact::indices("x > 9u")), words)?;
+        self.add(compact::flagged().zip(partition::flagged()), (maps, words))?;
+        self.add(partition("x > 9u").zip(expand(self.len)), words)?;
+        self.add(gather().zip(scatter(self.len)), (maps, words))?;
+        self.add(iota(self.len), ())
+    }
+
+    fn segments(&mut self) -> Result<()> {
+        let (keys, words, floats) =
+            (self.input::<u32>()?, self.input::<u32>()?, self.input::<f32>()?);
+        self.add(runs::unique().zip(runs::encode()).zip(runs::ranges(50)), keys)?;
+        self.add(segmented::sum().inclusive().zip(segmented::sum().reduce()), (words, keys))?;
+        self.add(
+            segmented::sum().exclusive().zip(segmented::sum().reduce_by_offsets()),
+            (floats, keys),
+        )?;
+        self.add(segmented::sum().reduce_by_key(), (keys, floats))
+    }
+
+    fn sorts(&mut self) -> Result<()> {
+        let (words, floats) = (self.input::<u32>()?, self.input::<f32>()?);
+        let (wide, maps) = (self.input::<u64>()?, self.input::<Affine>()?);
+        let rows = self.input::<[u32; 9]>()?;
+        self.add(sort::keys(), words)?;
+        self.add(Sort::new().descending().argsort(), floats)?;
+        self.add(sort::keys(), wide)?;
+        self.add(sort::pairs(), (words, rows))?;
+        self.add(sort::interleaved::<u32, _>(), rows)?;
+        self.add(sort::interleaved::<u32, _>().zip(sort::records::<i32, _>("x.shift")), maps)
+    }
+
+    fn queues(&mut self) -> Result<()> {
+        let (words, jobs) = (self.input::<u32>()?, self.input()?);
+        let work = GQueue::new(&mut self.region, self.len)?;
+        let job_queue = GQueue::new(&mut self.region, self.len)?;
+        self.add(queue::push().zip(queue::extend()), (words, work))?;
+        self.add(queue::pop(self.len).zip(queue::drain()).zip(queue::clear()), work)?;
+        self.add(queue::push_jobs(), (jobs, words, job_queue))?;
+        self.add(queue::pop_jobs(self.len, 4), (job_queue, words))
+    }
+
+    /// What core adds to a graph, and stock programs behind a gate and a map.
+    fn built_ins(&mut self) -> Result<()> {
+        let layout = (self.input::<u32>()?, self.input::<u32>()?, self.region.buffer::<u32>(2)?);
+        let double = GProgram::<(), GBuffer<u32>>::each("double", |l| *l, "data[i] *= 2u;")?;
+        let all =
+            GExecution::build(move |graph, _, (input, output, flags): (_, _, GBuffer<u32>)| {
+                graph.fill(input, 7_u32)?;
+                graph.require_len(output, input)?;
+                graph.add(&double, input)?;
+                graph.repeat_until(
+                    2,
+                    output,
+                    |_| flags,
+                    |graph, output| {
+                        let mapped = graph.map::<u32>(input, "x + 1u")?;
+                        let kept = graph.add(compact("x > 9u").then(sort::keys()), mapped)?;
+                        let sums = graph.add(scan::inclusive(), kept)?;
+                        graph.store_len(sums, flags, 1)?;
+                        graph.copy(sums, output).map(|()| output)
+                    },
+                )?;
+                graph.ensure(flags, "the loop did not finish")
+            });
+        let mut plan = all.compile(&mut self.region, &(), layout)?;
+        self.keep(&plan);
+        plan.set_checked(&mut self.region, true)?;
+        self.keep(&plan);
+        Ok(())
+    }
+
+    /// The collectives as users get them, in a dispatch that the GPU sizes.
+    fn own_kernel(&mut self) -> Result<()> {
+        let kernel = "@compute @workgroup_size(WORKGROUP_THREADS) fn main(ids: workgroup_ids) {
+            let i = join_workgroup(ids);
+            data[i] = workgroup_scan(data[i]).exclusive;
+        }";
+        let program = GProgram::<(), GBuffer<u32>>::builder("own")
+            .over(|_, data| Extent::indirect(*data, 0))
+            .collectives(&Operator::<u32>::max(), 64);
+        let words = self.input()?;
+        self.add(program.kernel(kernel)?.into_execution(), words)
+    }
+
+    fn jobs(&mut self) -> Result<()> {
+        #[derive(Clone, Copy, GLayout)]
+        struct Work {
+            wave: Wave,
+            ids: GBuffer<u32>,
+        }
+        let job = |id| JobSpec::new(id).after((id > 0).then_some(0));
+        let body = "ids[i] = wave_dependency(wave_job(i), 0u).id;";
+        let work = GProgram::<(), Work>::each("work", |l| l.wave, body)?;
+        for count in [3, 3000] {
+            let jobs = JobGraph::new((0..count).map(job))?.upload(&mut self.region)?;
+            let ids = self.input()?;
+            for scheduler in [jobs::schedule(), jobs::schedule().budget(count as usize / 2)] {
+                self.add(
+                    scheduler.run(&work, |wave, &ids| Work { wave, ids }),
+                    (jobs.clone(), ids),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn fluid(&mut self) -> Result<()> {
+        let settings = Settings::new(0.01).emitter(Emitter::new([0.5; 3], 0.1));
+        for size in [[48; 3], [67, 33, 1]] {
+            let fluid = Fluid::new(&mut self.region, &Grid::new(size, 0.1), &settings)?;
+            let image = self.region.texture([64; 2])?;
+            let view = View::new(&mut self.region, fluid, image, &Look::new())?;
+            self.add(gexec_fluid::step(Pressure::jacobi(2)), fluid)?;
+            self.add(gexec_fluid::step(Pressure::multigrid(0.01, 1)), fluid)?;
+            self.add(gexec_fluid::stages::divergence(), fluid)?;
+            self.add(gexec_fluid::render(), view)?;
+        }
+        Ok(())
+    }
+}

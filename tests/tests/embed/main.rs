@@ -1,0 +1,11 @@
+//! gexec in other people's applications, and on other back ends.
+
+#[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
+mod catalogue;
+mod device;
+mod drawing;
+#[cfg(feature = "glam")]
+mod glam_types;
+// The faked devices and naga's writers are those of wgpu 31.
+#[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
+mod translation;
