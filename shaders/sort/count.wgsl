@@ -14,8 +14,6 @@ fn visit(item: sort_item) {
 
 @compute @workgroup_size(WORKGROUP_THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
-    // A pointer keeps a map from being fused: both reads of the keys must see the same bits.
-    _ = &input;
     own_copy = thread % COPIES;
     for (var at = thread; at < BINS * COPIES; at += WORKGROUP_THREADS) {
         atomicStore(&own_counts[at], 0u);

@@ -10,8 +10,6 @@ const HAS_VALUES = VALUE_WORDS > 0u;
 var<workgroup> bases: array<u32, DIGITS>;
 
 fn load_items(first: u32, count: u32) {
-    // A pointer keeps a map from being fused: both reads of the keys must see the same bits.
-    _ = &items;
     if count == TILE {
         @unroll for (var row = 0u; row < ROWS; row++) {
             own_items[row] = mirrored(sort_item_to_words(items[first + position(row)]));

@@ -76,6 +76,22 @@ fn maps_cost_no_pass_and_no_buffer() {
 }
 
 #[test]
+fn a_materialized_map_is_written_out() {
+    let pipeline = GExecution::<(), GBuffer<u32>>::build(|graph, _, input| {
+        let doubled = graph.map::<u32>(input, "x * 2u")?;
+        graph.materialize(doubled)?;
+        graph.add(scan::inclusive(), doubled)
+    });
+    on_both_paths(|region| {
+        let input = region.upload(&[1, 2, 3])?;
+        let (plan, _) = run(region, &pipeline, input)?;
+        assert_eq!(read(region, plan.output())?, [2, 6, 12]);
+        assert_eq!((plan.stats().dispatches, plan.stats().fused), (2, 0));
+        Ok(())
+    });
+}
+
+#[test]
 fn one_tile_needs_one_dispatch() {
     on_both_paths(|region| {
         let input = region.upload(&random::<u32>(3, 1000))?;

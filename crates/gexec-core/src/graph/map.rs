@@ -59,6 +59,16 @@ impl Graph<'_> {
         self.add_map(&inputs, expression.into())
     }
 
+    /// Makes the nodes from here on read `buffer` from memory if it is a [map](Self::map), so that
+    /// it is computed once. That suits a costly map with many readers, and a map of floats whose
+    /// readers must agree to the last bit. Any other buffer is left as it is.
+    pub fn materialize<T: GStruct>(&mut self, buffer: GBuffer<T>) -> Result<()> {
+        let view = self.view_for(buffer, "materialize")?;
+        let store = self.buffer(view).store;
+        self.out.stores[store].recipe = None;
+        Ok(())
+    }
+
     fn map_input<T: GStruct>(&mut self, buffer: GBuffer<T>) -> Result<(View, WgslType)> {
         Ok((self.view_for(buffer, "map")?, WgslType::of::<T>()))
     }

@@ -10,8 +10,8 @@
 //! # Ok::<(), gexec::Error>(())
 //! ```
 //!
-//! A predicate is a WGSL expression of the item `x` and its index `i`. It is evaluated twice: one
-//! pass counts, and one moves. [`Graph::counted_by`] gives the first group alone, without a copy.
+//! A predicate is a WGSL expression of the item `x` and its index `i`. One pass counts and one
+//! moves. [`Graph::counted_by`] gives the first group alone, without a copy.
 
 pub(crate) mod functions;
 
@@ -55,6 +55,8 @@ fn add<T: GStruct>(
 ) -> Result<Parts<T>> {
     let (given_output, given_split) = given.unzip();
     let output = output_like(graph, given_output, input)?;
+    // Both passes must see the same flags, however a predicate of floats is rounded.
+    graph.materialize(flags)?;
     // Through `input`, because there may be more flags than items.
     let ones = graph.map2(input, flags, "u32(y != 0u)")?;
     let split = graph

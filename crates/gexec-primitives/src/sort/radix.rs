@@ -158,6 +158,8 @@ pub(super) fn add<I: GStruct, V: GStruct>(
     let counts = graph.transient::<u32>((order.rounds() * DIGITS) as usize)?;
     let chain = graph.uninit::<u32>(CHAIN_HEAD + tiles * DIGITS as usize)?;
     if !is_alone {
+        // The count and the first round must see the same bits.
+        graph.materialize(items.input)?;
         let layout = Counting {
             input: items.input,
             counts: counts.atomic(),

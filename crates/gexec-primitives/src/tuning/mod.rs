@@ -104,11 +104,14 @@ impl Tuning {
         #[cfg(feature = "tuning")]
         let info = &overrides::disguised(info);
         let has_subgroups = gpu.features().contains(wgpu::Features::SUBGROUP);
+        // Only Vulkan promises that every pipeline keeps within the range.
+        let is_trusted =
+            info.backend == wgpu::Backend::Vulkan || info.vendor == tables::NVIDIA_VENDOR;
         let is_plausible = Lanes::ANY.least <= info.subgroup_min_size
             && info.subgroup_min_size <= info.subgroup_max_size
             && info.subgroup_max_size <= Lanes::ANY.most;
         let reported = Lanes { least: info.subgroup_min_size, most: info.subgroup_max_size };
-        let lanes = if is_plausible { reported } else { Lanes::ANY };
+        let lanes = if is_trusted && is_plausible { reported } else { Lanes::ANY };
         let most_threads =
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
         let tuning = Self {

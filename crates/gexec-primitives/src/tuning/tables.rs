@@ -4,12 +4,12 @@ use gexec::wgpu::{AdapterInfo, DeviceType};
 
 use super::Tuning;
 
-const NVIDIA_VENDOR: u32 = 0x10de;
+pub(super) const NVIDIA_VENDOR: u32 = 0x10de;
 
 pub(super) fn row(info: &AdapterInfo, has_subgroups: bool) -> Tuning {
     match info.device_type {
         DeviceType::Cpu => SOFTWARE,
-        _ if info.vendor == NVIDIA_VENDOR && has_subgroups => NVIDIA,
+        DeviceType::DiscreteGpu if info.vendor == NVIDIA_VENDOR && has_subgroups => NVIDIA,
         _ => PORTABLE,
     }
 }
