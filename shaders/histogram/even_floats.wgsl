@@ -12,5 +12,5 @@ fn even_float_bin(x: f32, range: even_floats) -> u32 {
         return range.bin_above;
     }
     // `unit` is a power of two that keeps the difference finite and the scale normal.
-    return min(u32((x * range.unit - range.first * range.unit) * range.scale), range.last_bin);
+    return min(u32((x * range.unit - range.first_in_units) * range.scale), range.last_bin);
 }

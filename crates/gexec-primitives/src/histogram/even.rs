@@ -32,6 +32,8 @@ struct Floats {
     bin_below: u32,
     bin_above: u32,
     unit: f32,
+    /// Apart from `first`, or a compiler would take `unit` out of the difference again.
+    first_in_units: f32,
     scale: f32,
     last_bin: u32,
 }
@@ -102,5 +104,14 @@ fn floats(
     // Rounded up, so that an item on an edge never falls short of it.
     let scale =
         if f64::from(exact as f32) < exact { (exact as f32).next_up() } else { exact as f32 };
-    Some(Floats { first, last, bin_below, bin_above, unit: unit as f32, scale, last_bin: bins - 1 })
+    Some(Floats {
+        first,
+        last,
+        bin_below,
+        bin_above,
+        unit: unit as f32,
+        first_in_units: (low * unit) as f32,
+        scale,
+        last_bin: bins - 1,
+    })
 }
