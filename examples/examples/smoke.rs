@@ -8,15 +8,17 @@ use std::f32::consts::TAU;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use clap::{Parser, ValueEnum, value_parser};
 use gexec::prelude::*;
+use gexec_examples::{exit_code, print};
 use gexec_fluid::{
     Axis, Boundary, Emitter, Field, Fluid, Grid, Look, Pressure, Settings, View, render, step,
 };
 use image::codecs::gif::{GifEncoder, Repeat};
-use image::{Delay, Frame, ImageFormat, RgbaImage};
+use image::{Delay, Frame, ImageFormat, Pixel, RgbaImage};
 use indicatif::{ProgressBar, ProgressStyle};
 
 const FRAMES_PER_SECOND: u32 = 25;
@@ -79,8 +81,11 @@ fn ball([x, y, z]: [f32; 3]) -> f32 {
     (x - 0.5).hypot(y - 0.42).hypot(z - 0.5) - 0.12
 }
 
-fn main() -> Result<()> {
-    let Arguments { size, frames, out, pixels, field } = Arguments::parse();
+fn main() -> ExitCode {
+    exit_code(run(Arguments::parse()))
+}
+
+fn run(Arguments { size, frames, out, pixels, field }: Arguments) -> Result<()> {
     let is_animated = match ImageFormat::from_path(&out) {
         Ok(ImageFormat::Gif) => true,
         Ok(ImageFormat::Png) => false,
@@ -101,7 +106,7 @@ fn main() -> Result<()> {
     fluid.set_obstacles(&mut region, ball)?;
     let image = region.texture([pixels; 2])?;
     let view = View::new(&mut region, fluid, image, &look(field))?;
-    let mut simulate = step(Pressure::jacobi(60)).compile(&mut region, &(), fluid)?;
+    let mut simulate = step(Pressure::multigrid(0.02, 2)).compile(&mut region, &(), fluid)?;
     let mut draw = render().compile(&mut region, &(), view)?;
 
     let cannot_write = || format!("cannot write {}", out.display());
@@ -126,8 +131,8 @@ fn main() -> Result<()> {
     save(pictures, is_animated, &mut file)?;
     file.flush().with_context(cannot_write)?;
     progress.finish_and_clear();
-    println!("{frames} frames of {size}³ cells on {}: {}", gpu.info().name, out.display());
-    Ok(())
+    let adapter = &gpu.info().name;
+    print(|text| writeln!(text, "{frames} frames of {size}³ cells on {adapter}: {}", out.display()))
 }
 
 fn save(
@@ -141,5 +146,16 @@ fn save(
     let mut gif = GifEncoder::new_with_speed(file, 10);
     gif.set_repeat(Repeat::Infinite)?;
     let delay = Delay::from_numer_denom_ms(1000, FRAMES_PER_SECOND);
-    pictures.try_for_each(|picture| Ok(gif.encode_frame(Frame::from_parts(picture?, 0, 0, delay))?))
+    pictures.try_for_each(|picture| {
+        Ok(gif.encode_frame(Frame::from_parts(dithered(picture?), 0, 0, delay))?)
+    })
+}
+
+/// Adds a fine, even grain, without which a GIF's 256 colours show as bands.
+fn dithered(mut picture: RgbaImage) -> RgbaImage {
+    for (x, y, pixel) in picture.enumerate_pixels_mut() {
+        let grain = ((3 * x + 5 * y + 4 * (y / 2)) % 8) as i8 - 4;
+        pixel.apply_without_alpha(|channel| channel.saturating_add_signed(grain));
+    }
+    picture
 }

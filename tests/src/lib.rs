@@ -131,3 +131,7 @@ struct StockManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/fluid.md")]
+struct FluidManual;

@@ -11,7 +11,7 @@ use gexec_benches::{Contender, Devices, medians};
 use gexec_fluid::{Fluid, Pressure, stages, step};
 
 /// The most cycles that a timed multigrid solve may take. Those that it skips cost time too.
-const MAX_CYCLES: [u32; 2] = [3, 8];
+const MAX_CYCLES: [u32; 3] = [1, 2, 4];
 
 /// Times a step of the fluid solver and its two pressure solvers, and reports its memory.
 #[derive(Parser)]
@@ -38,7 +38,7 @@ fn main() -> Result<()> {
     let fluid = plume(&mut region, side)?;
     let bench = Bench { region: Arc::new(Mutex::new(region)), fluid };
     println!("fields: {:.1} MiB", mebibytes(bench.region().allocated_bytes()));
-    for solver in [Pressure::jacobi(SWEEPS), Pressure::multigrid(1e-2, 4)] {
+    for solver in [Pressure::jacobi(SWEEPS), Pressure::multigrid(1e-2, 3)] {
         bench.step(solver, profile)?;
     }
 
@@ -119,14 +119,16 @@ impl Bench {
         Ok(values.into_iter().map(|value| f64::from(value).powi(2)).sum::<f64>().sqrt())
     }
 
-    /// Times whole projections. Each run restores its start, whose own time is taken off.
+    /// Times projections. Each run restores its start, whose own time is taken off. The solver's
+    /// time also leaves out what both solvers share, which a projection of one sweep shows.
     fn solvers(&self, case: &str, start: Start) -> Result<()> {
         let restore = GExecution::<(), Fluid>::build(move |graph, _, fluid| {
             let mut pairs = start.into_iter().zip(start_of(fluid));
             pairs.try_for_each(|(saved, field)| graph.copy(saved, field))?;
             Ok(fluid)
         });
-        let mut contenders = vec![self.contender(self.run(&restore)?.0)];
+        let (one_sweep, _) = self.run(&restore.then(stages::project(Pressure::jacobi(1))))?;
+        let mut contenders = vec![self.contender(self.run(&restore)?.0), self.contender(one_sweep)];
         let before = self.divergence()?;
         let mut rows = Vec::new();
         let mut measure = |solver: Pressure| -> Result<f64> {
@@ -142,12 +144,16 @@ impl Bench {
         for max_cycles in MAX_CYCLES {
             measure(Pressure::multigrid(goal as f32, max_cycles))?;
         }
-        measure(Pressure::multigrid(1e-5, 10))?;
+        measure(Pressure::multigrid(1e-5, 6))?;
 
         let times = medians(&mut contenders)?;
-        println!("\nprojection of {case}, less {:.3} ms to restore it:", times[0]);
-        for (row, time) in rows.iter().zip(times[1..].iter().map(|time| time - times[0])) {
-            println!("{time:9.3} ms, {:4.0}%, {row}", 100.0 * time / (times[1] - times[0]));
+        let (restoring, one_sweep, jacobi) = (times[0], times[1], times[2]);
+        let shared = one_sweep - (jacobi - one_sweep) / f64::from(SWEEPS - 1);
+        println!("\n{case}:\nprojection     solver  of Jacobi");
+        for (row, time) in rows.iter().zip(&times[2..]) {
+            let (whole, solver) = (time - restoring, time - shared);
+            let share = 100.0 * solver / (jacobi - shared);
+            println!("{whole:7.3} ms {solver:7.3} ms {share:9.0}%  {row}");
         }
         Ok(())
     }

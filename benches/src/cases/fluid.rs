@@ -37,5 +37,5 @@ pub(super) fn jacobi_step(gpu: &Gpu, cells: usize) -> Result<Vec<Contender>> {
 }
 
 pub(super) fn multigrid_step(gpu: &Gpu, cells: usize) -> Result<Vec<Contender>> {
-    steps(gpu, cells, Pressure::multigrid(1e-2, 4))
+    steps(gpu, cells, Pressure::multigrid(1e-2, 3))
 }

@@ -30,12 +30,12 @@ fn with_obstacles_it_cuts_the_divergence_ten_thousandfold() {
     // One wall has a small hole, and another seals off a corner.
     let thin_walls = |[x, y, z]: Cell| (y == 13 && (x > 3 || z > 3)) || (x.min(z) == 17 && y < 13);
     let cases = [
-        (ball([32; 3], WALLS), 8),
-        (ball([23, 41, 17], tunnel), 8),
-        (ball([129, 70, 1], WALLS), 10),
-        (ball([1, 30, 45], tunnel), 10),
-        (Scene::new([21, 20, 19], 0.1, WALLS).random(5), 12),
-        (ball([24; 3], WALLS).solid_where(thin_walls), 24),
+        (ball([32; 3], WALLS), 5),
+        (ball([23, 41, 17], tunnel), 6),
+        (ball([129, 70, 1], WALLS), 7),
+        (ball([1, 30, 45], tunnel), 7),
+        (Scene::new([21, 20, 19], 0.1, WALLS).random(5), 8),
+        (ball([24; 3], WALLS).solid_where(thin_walls), 16),
     ];
     on_both_paths(|region| {
         for (scene, max_cycles) in &cases {
@@ -50,12 +50,12 @@ fn with_obstacles_it_cuts_the_divergence_ten_thousandfold() {
 fn it_stops_at_its_tolerance_or_says_that_it_could_not() {
     let scene = ball([20; 3], WALLS);
     on_both_paths(|region| {
-        let (left, cycles) = solve(region, &scene, Pressure::multigrid(1e-2, 8))?;
-        assert!(left <= 1e-2 && cycles.finished, "{left} after {cycles:?}");
+        let (left, cycles) = solve(region, &scene, Pressure::multigrid(1e-3, 4))?;
+        assert!(left <= 1e-3 && cycles.finished, "{left} after {cycles:?}");
         let (left, fewer) =
-            solve(region, &scene, Pressure::multigrid(1e-2, cycles.iterations - 1))?;
-        assert!(left > 1e-2 && !fewer.finished, "{left} after {fewer:?}");
-        let (left, cycles) = solve(region, &scene, Pressure::multigrid(0.0, 16))?;
+            solve(region, &scene, Pressure::multigrid(1e-3, cycles.iterations - 1))?;
+        assert!(left > 1e-3 && !fewer.finished, "{left} after {fewer:?}");
+        let (left, cycles) = solve(region, &scene, Pressure::multigrid(0.0, 8))?;
         assert!(left < 2e-5 && cycles.finished, "{left} after {cycles:?}");
         assert_eq!(cycles.name, "project/loop");
         Ok(())
@@ -67,7 +67,7 @@ fn tiny_empty_and_solid_grids_stay_finite() {
     let sizes = [[1, 1, 1], [2, 1, 1], [2, 2, 2], [3, 2, 1], [70, 1, 1]];
     let tiny = sizes.map(|size| Scene::new(size, 0.1, WALLS).random(3));
     let still = Scene::new([5; 3], 0.1, WALLS);
-    let (settings, stage) = (Settings::new(0.05), stages::project(Pressure::multigrid(0.0, 10)));
+    let (settings, stage) = (Settings::new(0.05), stages::project(Pressure::multigrid(0.0, 6)));
     let region = &mut GBufferRegion::new(fast());
     for scene in tiny.into_iter().chain([still.clone().random(1).solid_where(|_| true), still]) {
         let after = scene.after(region, &settings, &stage).unwrap();

@@ -18,6 +18,8 @@ pub(super) struct Equation {
     /// The net flow into each cell, which the potential must drive out.
     pub(super) excess: Quads,
     pub(super) potential: Quads,
+    /// Where a sweep puts the next potential.
+    pub(super) relaxed: Quads,
     /// One item: the level of the potential that stands for zero pressure.
     pub(super) mean: GBuffer<f32>,
 }
@@ -26,8 +28,9 @@ impl Equation {
     pub(super) fn assemble(graph: &mut Graph<'_>, fluid: Fluid) -> Result<Self> {
         let quads = fluid.grid().quads();
         let links = graph.uninit(quads.iter().product::<u32>() as usize)?;
-        let (excess, potential) = (graph.uninit(links)?, graph.uninit(links)?);
-        let equation = Self { fluid, links, excess, potential, mean: graph.transient(1)? };
+        let (excess, potential, relaxed) =
+            (graph.uninit(links)?, graph.uninit(links)?, graph.uninit(links)?);
+        let equation = Self { fluid, links, excess, potential, relaxed, mean: graph.transient(1)? };
         let program = over_grid("assemble", quads, &[wgsl::VELOCITY, wgsl::FACES, wgsl::QUADS]);
         graph.add(program.each(wgsl::ASSEMBLE)?, equation)
     }
@@ -62,7 +65,6 @@ pub(super) fn with_stencil<L: GLayout>(program: ProgramBuilder<(), L>) -> Progra
 pub(super) struct Sweep {
     #[gexec(flatten)]
     equation: Equation,
-    relaxed: Quads,
     sweep: GUniform<SweepWeights>,
 }
 
@@ -74,14 +76,21 @@ struct SweepWeights {
 }
 
 impl Sweep {
-    /// A sweep into `relaxed`, from the equation's potential times `scale`.
+    /// `weight` times a plain sweep, from the equation's potential times `scale`.
     pub(super) fn new(
         graph: &mut Graph<'_>,
         equation: Equation,
-        relaxed: Quads,
         scale: f32,
         weight: f32,
     ) -> Result<Self> {
-        Ok(Self { equation, relaxed, sweep: graph.uniform(SweepWeights { scale, weight })? })
+        let sweep =
+            graph.uniform(SweepWeights { scale, weight: weight * equation.full_weight() })?;
+        Ok(Self { equation, sweep })
+    }
+
+    /// The equation after the sweep.
+    pub(super) fn result(self) -> Equation {
+        let Equation { potential, relaxed, .. } = self.equation;
+        Equation { potential: relaxed, relaxed: potential, ..self.equation }
     }
 }

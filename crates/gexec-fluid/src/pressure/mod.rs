@@ -34,7 +34,7 @@ impl Pressure {
     }
 
     /// Multigrid cycles until the root mean square of the divergence has fallen to `tolerance`
-    /// times what it was, or as far as `f32` allows. A cycle cuts it about sixfold.
+    /// times what it was, or as far as `f32` allows. A cycle cuts it about twentyfold.
     ///
     /// The GPU stops by itself, and the run's [report](gexec::Report::loops) gives the cycles and
     /// whether they were enough. Those that it skips are cheap but not free, so keep `max_cycles`
@@ -64,14 +64,13 @@ pub(crate) fn project(graph: &mut Graph<'_>, fluid: Fluid, solver: Pressure) -> 
 }
 
 fn jacobi(graph: &mut Graph<'_>, mut equation: Equation, sweeps: u32) -> Result<Equation> {
-    let (program, mut relaxed) = (equation.sweep_program("jacobi")?, equation.uninit(graph)?);
-    // The buffers are swapped outside the state, which an odd count would copy home.
+    let program = equation.sweep_program("jacobi")?;
+    // The equation is not the loop's state, which an odd count would copy home.
     graph.repeat(sweeps, (), |graph, ()| {
         // Half a sweep removes the checkerboard, which whole ones only flip.
         let weight = if graph.iteration() == 0 { 0.5 } else { 1.0 };
-        let sweep = Sweep::new(graph, equation, relaxed, 1.0, weight * equation.full_weight())?;
-        graph.add(&program, sweep)?;
-        std::mem::swap(&mut equation.potential, &mut relaxed);
+        let sweep = Sweep::new(graph, equation, 1.0, weight)?;
+        equation = graph.add(&program, sweep)?.result();
         Ok(())
     })?;
     Ok(equation)

@@ -3,7 +3,7 @@
 use super::STEPS;
 use crate::scene::*;
 
-const WEIGHTS: [f64; 2] = [1.5, 0.57];
+const WEIGHTS: [&[f64]; 3] = [&[0.515, 0.7, 1.1, 3.0], &[0.55, 0.9], &[0.57]];
 
 /// The equation on one level.
 pub(crate) struct Level {
@@ -13,6 +13,10 @@ pub(crate) struct Level {
     leak: Vec<f64>,
     /// What a sweep divides each row by, or zero for a dead one.
     diagonal: Vec<f64>,
+}
+
+fn dimensions(size: Cell) -> usize {
+    size.iter().filter(|&&side| side > 1).count()
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -43,7 +47,7 @@ impl Level {
             }
         }
         let mut level = Self::new(scene.size, links, leak);
-        let full = 2.0 * scene.size.iter().filter(|&&side| side > 1).count() as f64;
+        let full = 2.0 * dimensions(scene.size) as f64;
         level.diagonal.iter_mut().filter(|sum| **sum > 0.0).for_each(|sum| *sum = full);
         level
     }
@@ -70,7 +74,7 @@ impl Level {
             .fold(guess, |x, sweep| self.sweep(&x, excess, if sweep == 0 { 0.5 } else { 1.0 }))
     }
 
-    fn cycle(&self, excess: &[f64], depth: u32) -> Vec<f64> {
+    fn cycle(&self, excess: &[f64], depth: usize, dimensions: usize) -> Vec<f64> {
         if depth > 0 && excess.len() <= 512 && self.size.iter().all(|&side| side <= 16) {
             return self.chebyshev(excess);
         }
@@ -89,11 +93,16 @@ impl Level {
         let leak = restricted(&self.leak, if depth == 0 { 1.0 } else { 0.7 });
         let coarse = Self::new(size, links.filter(|link| link.0 != link.1).collect(), leak);
 
+        let later = WEIGHTS[(depth + 3 - dimensions).min(2)];
+        let weights = [&[dimensions as f64 / 2.0], later].concat();
         let smoothed =
-            |x| WEIGHTS.into_iter().fold(x, |x: Vec<f64>, weight| self.sweep(&x, excess, weight));
+            |x| weights.iter().fold(x, |x: Vec<f64>, &weight| self.sweep(&x, excess, weight));
         let x = smoothed(vec![0.0; excess.len()]);
-        let correction =
-            coarse.cycle(&restricted(&plus(excess, -1.0, &self.times(&x)), 1.0), depth + 1);
+        let correction = coarse.cycle(
+            &restricted(&plus(excess, -1.0, &self.times(&x)), 1.0),
+            depth + 1,
+            dimensions,
+        );
         smoothed(x.iter().zip(&parents).map(|(x, &parent)| x + correction[parent]).collect())
     }
 
@@ -118,7 +127,7 @@ impl Level {
         let mut last: Option<Vec<f64>> = None;
         for _ in 0..cycles {
             let residual = plus(excess, -1.0, &self.times(&x));
-            let mut direction = self.cycle(&residual, 0);
+            let mut direction = self.cycle(&residual, 0, dimensions(self.size));
             if let Some(last) = last {
                 let drain = self.times(&last);
                 direction = plus(&direction, -dot(&direction, &drain) / dot(&last, &drain), &last);
