@@ -4,7 +4,6 @@
 //! cargo run --release --example smoke -- --size 128 --out smoke.gif
 //! ```
 
-use std::f32::consts::TAU;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -30,13 +29,13 @@ struct Arguments {
     #[arg(long, default_value_t = 48, value_parser = value_parser!(u32).range(2..))]
     size: u32,
     /// Frames to simulate, at 25 a second.
-    #[arg(long, default_value_t = 80, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 60, value_parser = value_parser!(u32).range(1..))]
     frames: u32,
     /// A .gif for the animation, or a .png for its last frame.
     #[arg(long, default_value = "smoke.gif")]
     out: PathBuf,
     /// The width and height of the picture.
-    #[arg(long, default_value_t = 360, value_parser = value_parser!(u32).range(1..=8192))]
+    #[arg(long, default_value_t = 320, value_parser = value_parser!(u32).range(1..=8192))]
     pixels: u32,
     /// The field to draw.
     #[arg(long, value_enum, default_value_t = Shown::Dye)]
@@ -62,23 +61,23 @@ fn look(shown: Shown) -> Look {
         Shown::Vorticity => (Field::Vorticity, 30.0),
         Shown::Pressure => (Field::Pressure, 0.15),
     };
-    Look::new().field(field, scale).orbit(0.3, 0.15).zoom(1.35)
+    Look::new().field(field, scale).orbit(0.0, 0.15).zoom(1.4).sun([-0.55, 0.65, 0.5])
 }
 
-/// The scene is a unit cube. The plumes circle slowly, which braids them.
+/// The scene is a unit cube. The plumes sway, and leave a gap through which the ball is seen.
 fn settings(time: f32, time_step: f32) -> Settings {
-    let dyes = [[1.0, 0.1, 0.16], [1.0, 0.55, 0.08], [0.04, 0.5, 1.0]];
-    let air = Settings::new(time_step).buoyancy([0.0, 0.9, 0.0]).confinement(2.0);
-    (0..).zip(dyes).fold(air.cooling(0.7).fading(0.2), |settings, (plume, dye)| {
-        let (sin, cos) = (TAU * plume as f32 / 3.0 + 0.7 * time).sin_cos();
-        let emitter = Emitter::new([0.5 + 0.1 * cos, 0.05, 0.5 + 0.1 * sin], 0.06);
-        let inward_and_up = [-0.08 * cos - 0.1 * sin, 0.35, -0.08 * sin + 0.1 * cos];
-        settings.emitter(emitter.density(9.0).dye(dye).heat(4.0).velocity(inward_and_up))
+    // Each with its angle round the ball, from +x towards the camera.
+    let plumes = [(2.85, [1.0, 0.08, 0.14]), (4.6, [1.0, 0.5, 0.05]), (0.2, [0.03, 0.45, 1.0])];
+    let air = Settings::new(time_step).buoyancy([0.0, 1.8, 0.0]).confinement(0.4);
+    plumes.into_iter().fold(air.cooling(0.3).fading(0.3), |settings, (angle, dye)| {
+        let (sin, cos) = (angle + 0.12 * (2.0 * time + angle).sin()).sin_cos();
+        let emitter = Emitter::new([0.5 + 0.135 * cos, 0.03, 0.5 + 0.135 * sin], 0.05);
+        settings.emitter(emitter.density(12.0).dye(dye).heat(4.0).velocity([0.0, 0.4, 0.0]))
     })
 }
 
 fn ball([x, y, z]: [f32; 3]) -> f32 {
-    (x - 0.5).hypot(y - 0.42).hypot(z - 0.5) - 0.12
+    (x - 0.5).hypot(y - 0.4).hypot(z - 0.53) - 0.145
 }
 
 fn main() -> ExitCode {

@@ -9,8 +9,10 @@ fn terms(at: u32, cell: vec3i) -> vec4f {
     }
     let improved = solution[at] + progress[0].stride * along;
     let left = excess[at] - progress[0].stride * drained;
-    direction[at] = along;
-    drain[at] = drained;
+    if loop_iteration() + 1u < max_cycles {
+        direction[at] = along;
+        drain[at] = drained;
+    }
     solution[at] = improved;
     excess[at] = left;
     return vec4(dot(left, left), 0.0, dot(improved, vec4(1.0)), dot(vec4f(is_live(links[at])), vec4(1.0)));

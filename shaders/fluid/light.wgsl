@@ -4,11 +4,11 @@ var light = vec3(0.0);
 if extinction > 1e-4 {
     let colour = appearance(vec3i(xyz)).rgb;
     let centre = vec3f(xyz) + 0.5;
-    let to_sun = depth_along(centre, look.sun, 1e9, 1.06);
+    let to_sun = depth_along(centre + 0.5 * look.sun, look.sun, 1e9, 1.06);
     let to_sky = depth_along(centre, vec3(0.0, 1.0, 0.0), 0.15 * longest_side(), 1.3);
     // The second term stands for light that has scattered many times, and taken on the colour.
-    let sun = 0.6 * exp(-to_sun) + 0.22 * colour * exp(-0.22 * to_sun);
+    let sun = 0.7 * exp(-1.5 * to_sun) + 0.11 * colour * exp(-0.3 * to_sun);
     let glow = select(0.6, 0.0, look.field == DYE || look.field == DENSITY);
-    light = colour * (SUN * sun + SKY * (0.2 + 0.8 * exp(-0.5 * to_sky)) + glow);
+    light = colour * (SUN * sun + SKY * (0.1 + 0.7 * exp(-0.8 * to_sky)) + glow);
 }
 textureStore(radiance, xyz, vec4(light * extinction, 0.0));

@@ -75,3 +75,25 @@ fn tiny_empty_and_solid_grids_stay_finite() {
         assert!(largest(&after.fields[PRESSURE]) < 100.0, "{:?}", scene.size);
     }
 }
+
+#[test]
+fn a_flow_that_has_almost_died_away_stays_finite() {
+    let scene = Scene::new([9, 8, 7], 0.1, WALLS).random(2);
+    let (settings, stage) = (Settings::new(0.05), stages::project(Pressure::multigrid(0.0, 4)));
+    let region = &mut GBufferRegion::new(fast());
+    for scale in [1e-14, 1e-18, 1e-20, 1e-22] {
+        let faint = scene.with([0, 1, 2, PRESSURE], |field, cell| scale * scene.get(field, cell));
+        let after = faint.after(region, &settings, &stage).unwrap();
+        assert!(largest(&after.fields[0]) < 10.0 * scale, "at {scale}");
+    }
+}
+
+#[test]
+fn no_level_of_an_odd_grid_is_indexed_out_of_range() -> Result<()> {
+    let region = &mut GBufferRegion::new(fast());
+    let fluid = ball([37, 9, 5], WALLS).upload(region, &Settings::new(0.05))?;
+    let mut plan = stages::project(Pressure::multigrid(0.0, 2)).compile(region, &(), fluid)?;
+    plan.set_checked(region, true)?;
+    assert_eq!(plan.run(region)?.wait()?.loops()[0].iterations, 2);
+    Ok(())
+}

@@ -67,8 +67,8 @@ fn dye_shows_in_its_colour_and_place_in_3d_and_in_2d() {
             });
             let picture = draw(region, &scene, Look::new())?;
             let (left, right, below) = (picture.at(-6, 6), picture.at(6, 6), picture.at(0, -6));
-            assert!(matches!(left, [120..=255, ..40, ..40, 255]), "{left:?}");
-            assert!(matches!(right, [..40, ..40, 120..=255, 255]), "{right:?}");
+            assert!(matches!(left, [100..=255, ..40, ..40, 255]), "{left:?}");
+            assert!(matches!(right, [..40, ..40, 100..=255, 255]), "{right:?}");
             assert!(matches!(below, [..90, ..90, ..90, 255]), "{below:?}");
         }
         Ok(())
@@ -109,6 +109,6 @@ fn each_field_shows_its_own_data_alone() {
             pixel[0].max(pixel[2])
         };
         let other = &cases[usize::from(*field == Field::Density)].1;
-        assert!(brightness(scene) > 150 && brightness(other) < 60, "{field:?}");
+        assert!(brightness(scene) > 100 && brightness(other) < 60, "{field:?}");
     }
 }

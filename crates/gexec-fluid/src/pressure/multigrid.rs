@@ -35,6 +35,7 @@ struct Search {
     progress: GBuffer<Progress>,
     done: GBuffer<u32>,
     tolerance: GUniform<f32>,
+    max_cycles: GUniform<u32>,
 }
 
 /// Improves the equation's potential in place.
@@ -51,26 +52,30 @@ pub(super) fn solve(
         direction: equation.uninit(graph)?,
         drain: equation.uninit(graph)?,
         sums: graph.uninit(quads.div_ceil(TILE))?,
-        progress: graph.transient(1)?,
+        progress: graph.uninit(1)?,
         done: graph.uninit(1)?,
         tolerance: graph.uniform(tolerance)?,
+        max_cycles: graph.uniform(max_cycles)?,
     };
     let summing = |name: &str, source: &str, over_quads: bool| {
         let program = GProgram::<(), Search>::builder(name).helpers(wgsl::GRID).helpers(source);
         let program = with_stencil(program).over(move |_, _| if over_quads { quads } else { 1 });
-        program.constant("OVER_QUADS", over_quads).uninit_workgroup_memory().kernel(wgsl::SUMMING)
+        program.constant("OVER_QUADS", over_quads).uninit_workgroup_memory()
     };
-    let judge = summing("judge", wgsl::JUDGE, false)?;
+    let judge = |begins: bool| {
+        let program = summing("judge", wgsl::JUDGE, false).constant("BEGINS", begins);
+        program.overwrites("mean").kernel(wgsl::SUMMING)
+    };
     let iteration = [
-        summing("probe", wgsl::PROBE, true)?,
-        summing("steer", wgsl::STEER, false)?,
-        summing("advance", wgsl::ADVANCE, true)?,
-        judge.clone(),
+        summing("probe", wgsl::PROBE, true).kernel(wgsl::SUMMING)?,
+        summing("steer", wgsl::STEER, false).kernel(wgsl::SUMMING)?,
+        summing("advance", wgsl::ADVANCE, true).kernel(wgsl::SUMMING)?,
+        judge(false)?,
     ];
 
     let hierarchy = Hierarchy::new(graph, equation)?;
-    graph.add(summing("begin", wgsl::BEGIN, true)?, search)?;
-    graph.add(judge, search)?;
+    graph.add(summing("begin", wgsl::BEGIN, true).kernel(wgsl::SUMMING)?, search)?;
+    graph.add(judge(true)?, search)?;
     let is_done = |(): &()| search.done;
     graph.repeat_until(max_cycles, (), is_done, |graph, ()| {
         let potential = hierarchy.cycle(graph, equation)?;

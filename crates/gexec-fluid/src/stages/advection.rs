@@ -19,8 +19,8 @@ struct Advection<T: GStruct> {
 
 /// Carries the smoke, the temperature and the velocity itself with the flow.
 ///
-/// The scheme is MacCormack's: second order, stable at any time step, and limited so that it
-/// makes no new extremes.
+/// The scheme is MacCormack's: second order, and limited so that it makes no new extremes at any
+/// time step.
 pub fn advect() -> GExecution<(), Fluid> {
     GExecution::build(|graph, _, fluid: Fluid| {
         graph.add(advect_field().named("smoke"), (fluid, fluid.smoke))?;
