@@ -65,13 +65,14 @@ fn look(shown: Shown) -> Look {
 }
 
 /// The scene is a unit cube. The plumes sway, and leave a gap through which the ball is seen.
-fn settings(time: f32, time_step: f32) -> Settings {
+fn settings(size: u32, time: f32, time_step: f32) -> Settings {
     // Each with its angle round the ball, from +x towards the camera.
     let plumes = [(2.85, [1.0, 0.08, 0.14]), (4.6, [1.0, 0.5, 0.05]), (0.2, [0.03, 0.45, 1.0])];
+    let radius = f32::max(0.05, 1.5 / size as f32);
     let air = Settings::new(time_step).buoyancy([0.0, 1.8, 0.0]).confinement(0.4);
     plumes.into_iter().fold(air.cooling(0.3).fading(0.3), |settings, (angle, dye)| {
         let (sin, cos) = (angle + 0.12 * (2.0 * time + angle).sin()).sin_cos();
-        let emitter = Emitter::new([0.5 + 0.135 * cos, 0.03, 0.5 + 0.135 * sin], 0.05);
+        let emitter = Emitter::new([0.5 + 0.135 * cos, 0.03, 0.5 + 0.135 * sin], radius);
         settings.emitter(emitter.density(12.0).dye(dye).heat(4.0).velocity([0.0, 0.4, 0.0]))
     })
 }
@@ -101,7 +102,7 @@ fn run(Arguments { size, frames, out, pixels, field }: Arguments) -> Result<()> 
         Boundary::NoSlip,
         Boundary::Outflow,
     );
-    let fluid = Fluid::new(&mut region, &grid, &settings(0.0, time_step))?;
+    let fluid = Fluid::new(&mut region, &grid, &settings(size, 0.0, time_step))?;
     fluid.set_obstacles(&mut region, ball)?;
     let image = region.texture([pixels; 2])?;
     let view = View::new(&mut region, fluid, image, &look(field))?;
@@ -115,7 +116,7 @@ fn run(Arguments { size, frames, out, pixels, field }: Arguments) -> Result<()> 
     let mut next_frame = |frame: u32| -> Result<Option<RgbaImage>> {
         for part in 0..steps_per_frame {
             let time = (frame as f32 * steps_per_frame as f32 + part as f32) * time_step;
-            fluid.set(&mut region, &settings(time, time_step))?;
+            fluid.set(&mut region, &settings(size, time, time_step))?;
             simulate.run(&mut region)?.wait()?;
         }
         progress.inc(1);

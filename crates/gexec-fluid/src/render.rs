@@ -61,15 +61,17 @@ impl View {
 /// Draws a view by marching rays through it, and gives its image: opaque, and encoded as sRGB.
 pub fn render() -> GExecution<(), View, GTexture<Rgba8Unorm, 2>> {
     GExecution::build(|graph, _, view: View| {
-        let over_image = |name| GProgram::builder(name).over(|_, view: &View| view.image);
-        let over_image = |name| over_image(name).helpers(wgsl::GRID).workgroup_size([16, 8, 1]);
+        let over_image = |name| {
+            let program = GProgram::builder(name).over(|_, view: &View| view.image);
+            with_scene(program.helpers(wgsl::GRID).workgroup_size([16, 8, 1]))
+        };
         let over_cells = |name| with_scene(over_grid(name, view.fluid.size(), &[]));
         if is_flat(view.fluid) {
-            graph.add(with_scene(over_image("plane")).each(wgsl::PLANE)?, view)?;
+            graph.add(over_image("plane").each(wgsl::PLANE)?, view)?;
         } else {
             graph.add(over_cells("matter").each(wgsl::MATTER)?, view)?;
             graph.add(over_cells("light").helpers(wgsl::RAYS).each(wgsl::LIGHT)?, view)?;
-            let march = with_scene(over_image("march")).helpers(wgsl::RAYS).helpers(wgsl::SURFACES);
+            let march = over_image("march").helpers(wgsl::RAYS).helpers(wgsl::SURFACES);
             graph.add(march.each(wgsl::MARCH)?, view)?;
         }
         Ok(view.image)
