@@ -24,7 +24,8 @@ for (; t < span.y && clear > 0.004; t += STRIDE) {
     solidity = here.y;
     if here.x > 2e-4 {
         let absorbed = clear * (1.0 - exp(-STRIDE * here.x));
-        colour += absorbed / here.x * textureSampleLevel(radiance, trilinear, point / vec3f(grid.size), 0.0).rgb;
+        let sent = textureSampleLevel(radiance, trilinear, point / vec3f(grid.size), 0.0).rgb;
+        colour += absorbed / here.x * sent;
         clear -= absorbed;
     }
 }

@@ -11,7 +11,8 @@ fn obstacle_colour(point: vec3f, direction: vec3f) -> vec3f {
     let sky = SKY * (0.55 + 0.45 * normal.y);
     let highlight = pow(max(dot(normal, normalize(look.sun - direction)), 0.0), 60.0);
     let rim = pow(saturate(1.0 + dot(normal, direction)), 4.0);
-    return STONE * (0.5 * sun * max(dot(normal, look.sun), 0.0) + 0.6 * sky) + 0.35 * highlight * sun + 0.4 * rim * sky;
+    let matte = STONE * (0.5 * sun * max(dot(normal, look.sun), 0.0) + 0.6 * sky);
+    return matte + 0.35 * highlight * sun + 0.4 * rim * sky;
 }
 
 fn background(eye: vec3f, direction: vec3f) -> vec3f {
