@@ -1,6 +1,7 @@
 use anyhow::Result;
 use gexec::prelude::*;
 use gexec::wgpu;
+use pollster::FutureExt as _;
 
 /// The device of gexec, and one made the same way for lampshade, which is on another wgpu.
 pub struct Devices {

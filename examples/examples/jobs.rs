@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use gexec::jobs::{self, JobGraph, JobSpec, Wave};
+use gexec::jobs::{JobGraph, JobSpec, Wave};
 use gexec::prelude::*;
 
 /// Runs a frame's jobs on the GPU, and prints the order in which they ran.

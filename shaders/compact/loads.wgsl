@@ -29,5 +29,3 @@ fn tile_begin(tile: u32) {
         }
     }
 }
-
-fn tile_prepare(tile: u32) {}

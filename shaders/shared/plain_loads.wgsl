@@ -9,5 +9,3 @@ fn tile_load4(quad: u32) -> array<op_item, 4> {
 }
 
 fn tile_begin(tile: u32) {}
-
-fn tile_prepare(tile: u32) {}

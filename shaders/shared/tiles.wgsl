@@ -5,7 +5,6 @@
 //
 //   tile_load(at), tile_load4(quad)   the items to scan
 //   tile_begin(tile)                  other loads, which are then in flight with these
-//   tile_prepare(tile)                work that can be done before the tile's prefix is known
 //   tile_finish(tile, prefix, total)  the rest; it is called for tile 0 of an empty input too
 //
 // `MODE` says where the prefix comes from.
@@ -77,7 +76,6 @@ fn main(ids: workgroup_ids) {
         var prefix = op_identity();
         for (var tile = 0u; tile == 0u || tile * TILE < item_count(); tile++) {
             let total = tile_scan(tile);
-            tile_prepare(tile);
             tile_finish(tile, prefix, total);
             prefix = op_combine(prefix, total);
         }
@@ -87,7 +85,6 @@ fn main(ids: workgroup_ids) {
         chain_reset();
         let total = tile_scan(tile);
         chain_post(tile, CHAIN_OWN_TOTAL, total);
-        tile_prepare(tile);
         let prefix = chain_prefix(tile);
         chain_post(tile, CHAIN_INCLUSIVE, op_combine(prefix, total));
         tile_finish(tile, prefix, total);
@@ -104,7 +101,6 @@ fn main(ids: workgroup_ids) {
     @if(MODE == OFFSETS) {
         let prefix = totals[workgroup_index];
         let total = tile_scan(workgroup_index);
-        tile_prepare(workgroup_index);
         tile_finish(workgroup_index, prefix, total);
     }
 }

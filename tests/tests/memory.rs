@@ -5,6 +5,7 @@
 use gexec::prelude::*;
 use gexec::{Result, wgpu};
 use gexec_tests::*;
+use pollster::FutureExt as _;
 
 fn resident_kilobytes() -> i64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();

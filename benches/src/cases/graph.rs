@@ -27,8 +27,7 @@ fn add_one() -> Result<GProgram<(), Step>> {
 }
 
 fn ping_pong(nodes: usize) -> Result<GExecution<(), Step>> {
-    let swapping =
-        add_one()?.into_execution().map(|step| Step { input: step.output, output: step.input });
+    let swapping = add_one()?.map(|step| Step { input: step.output, output: step.input });
     Ok(swapping.repeat(move |_| nodes as u32))
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
 use gexec::prelude::*;
-use gexec::queue::{self, Status};
+use gexec::queue::Status;
 use rayon::slice::ParallelSliceMut;
 
 use crate::Contender;
@@ -27,7 +27,7 @@ fn kernel(name: &str, body: &str) -> Result<Transfer> {
 }
 
 fn stock_push() -> Transfer {
-    Transfer::new().add_program(queue::push_into(), |_| (), |l| (l.input, l.work, l.statuses))
+    Transfer::new().add_program(queue::push_into(), |_| (), |l| ((l.input, l.work), l.statuses))
 }
 
 fn stock_pop() -> Transfer {

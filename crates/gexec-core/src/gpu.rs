@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use crate::error::{Error, Limit, Result};
+use crate::request::GpuRequest;
 use crate::runtime::{LateErrors, Pipelines, Staging};
 
 /// A device and its queue, with the pipelines and staging buffers that gexec caches for them.
@@ -30,14 +31,18 @@ impl Gpu {
     ///
     /// `WGPU_BACKEND`, `WGPU_ADAPTER_NAME`, `WGPU_POWER_PREF` and wgpu's other environment
     /// variables are honoured.
-    pub async fn request() -> Result<Self> {
-        Self::request_with(|_| {}).await
+    pub fn request() -> GpuRequest<impl Future<Output = Result<Self>>> {
+        Self::request_with(|_| {})
     }
 
     /// Like [`request`](Self::request), but lets `adjust` change the features and limits first.
-    pub async fn request_with(
+    pub fn request_with(
         adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>),
-    ) -> Result<Self> {
+    ) -> GpuRequest<impl Future<Output = Result<Self>>> {
+        GpuRequest::new(Self::open(adjust))
+    }
+
+    async fn open(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Result<Self> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = choose_adapter(&instance).await?;

@@ -11,13 +11,6 @@ pub(crate) enum Extreme {
 }
 
 impl Extreme {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Least => "argmin",
-            Self::Greatest => "argmax",
-        }
-    }
-
     pub(crate) fn candidates<T: Scalar>(
         self,
         graph: &mut Graph<'_>,
@@ -32,7 +25,14 @@ impl Extreme {
         graph.map(input, Expression::new(call).helpers(gexec_shaders::reduce::EXTREME))
     }
 
-    pub(crate) fn indices(graph: &mut Graph<'_>, winners: GBuffer<u64>) -> Result<GBuffer<u32>> {
-        graph.map(winners, "x.x")
+    pub(crate) fn indices(
+        graph: &mut Graph<'_>,
+        winners: GBuffer<u64>,
+        given: Option<GBuffer<u32>>,
+    ) -> Result<GBuffer<u32>> {
+        let indices = graph.map(winners, "x.x")?;
+        let Some(output) = given else { return Ok(indices) };
+        graph.copy(indices, output)?;
+        graph.fit(output, indices)
     }
 }

@@ -18,6 +18,17 @@ pub(crate) mod sealed {
         /// It is a 64-bit number, which WGSL sees as two words.
         const IS_WIDE: bool = false;
     }
+
+    /// Not `Into<f64>`, which users could rely on and a wider scalar would lack.
+    pub trait Exact {
+        fn exactly(self) -> f64;
+    }
+
+    impl<T: Into<f64>> Exact for T {
+        fn exactly(self) -> f64 {
+            self.into()
+        }
+    }
 }
 
 pub(crate) use sealed::Kind;
@@ -28,7 +39,7 @@ use sealed::Sealed;
 pub trait Number: GStruct + Sealed {}
 
 /// `u32`, `i32` or `f32`.
-pub trait Scalar: Number + PartialOrd + std::fmt::Debug + Into<f64> {}
+pub trait Scalar: Number + PartialOrd + std::fmt::Debug + sealed::Exact {}
 
 macro_rules! sealed {
     ($($number:ident: $kind:ident, $least:ident, $greatest:ident;)*) => {$(

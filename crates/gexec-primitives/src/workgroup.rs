@@ -32,12 +32,14 @@ use crate::tuning::{Lanes, Tuning};
 ///         "@compute @workgroup_size(WORKGROUP_THREADS)
 ///         fn main(ids: workgroup_ids) {
 ///             let i = workgroup_index * WORKGROUP_THREADS + join_workgroup(ids);
-///             let total = workgroup_reduce(select(0.0, data[i], i < item_count()));
-///             if i < item_count() { data[i] /= total; }
+///             var item = 0.0;
+///             if i < item_count() { item = data[i]; }
+///             let total = workgroup_reduce(item);
+///             if i < item_count() { data[i] = item / total; }
 ///         }",
 ///     )?;
 /// # let gpu = Gpu::request().block_on()?;
-/// assert_eq!(shares.into_execution().apply(&gpu, &[1.0, 3.0])?, [0.25, 0.75]);
+/// assert_eq!(shares.apply(&gpu, &[1.0, 3.0])?, [0.25, 0.75]);
 /// # Ok::<(), gexec::Error>(())
 /// ```
 pub trait Collectives: sealed::Sealed {

@@ -64,14 +64,14 @@ pub use gexec_primitives::{jobs, queue};
 /// What most programs need: `use gexec::prelude::*;`.
 pub mod prelude {
     pub use gexec_core::bytemuck::{Pod, Zeroable};
-    pub use pollster::FutureExt as _;
 
     pub use crate::{
         Atomic, Expression, Extent, Flag, GBuffer, GBufferRegion, GExecution, GLayout, GLength,
         GPlan, GProgram, GQueue, GSampler, GStruct, GTexture, GUniform, Gpu, Graph, IntoExecution,
-        Size, bytemuck,
+        Size, bytemuck, texel,
     };
     pub use crate::{Collectives, Operator, compact, compact_into, histogram, reduce, scan, sort};
     pub use crate::{expand, expand_into, partition, partition_into, runs, segmented};
     pub use crate::{gather, gather_into, iota, iota_into, scatter, scatter_into};
+    pub use crate::{jobs, queue};
 }

@@ -53,7 +53,7 @@ pub(crate) fn search(gpu: &Gpu, edges: &Edges, source: u32) -> Result<Found> {
         .constant("SPAN_EDGES", SPAN_EDGES)
         .constant("UNREACHED", UNREACHED)
         .each(include_str!("expand.wgsl"))?;
-    let levels = expand.into_execution().repeat_until(|_| LEVELS_A_RUN, |l| l.frontier.empty());
+    let levels = expand.repeat_until(|_| LEVELS_A_RUN, |l| Flag::empty(l.frontier));
 
     let (starts, targets) = edges.by_vertex();
     let spans_of = |origin: u32| {

@@ -64,7 +64,7 @@ pub(crate) async fn queue_loop(region: &mut GBufferRegion) -> Outcome {
         depths: GBuffer<u32>,
     }
     let level = GProgram::<(), Walk>::each("level", |l| l.work, include_str!("level.wgsl"))?;
-    let walk = level.into_execution().repeat_until(|_| 32, |l| l.work.empty());
+    let walk = level.repeat_until(|_| 32, |l| Flag::empty(l.work));
     let layout = Walk { work: GQueue::new(region, LEN)?, depths: region.buffer(LEN)? };
     layout.work.write(region, &[0])?;
     let report = walk.compile(region, &(), layout)?.run(region)?.await?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gexec::histogram::Histogram;
-use gexec::jobs::{self, JobGraph, JobSpec, Wave};
+use gexec::jobs::{JobGraph, JobSpec, Wave};
 use gexec::prelude::*;
 use gexec::sort::Sort;
 use gexec::{Result, queue};

@@ -5,6 +5,7 @@ use std::process::Command;
 use gexec::prelude::*;
 use gexec::{Error, Result, wgpu};
 use gexec_tests::*;
+use pollster::FutureExt as _;
 
 fn adapter() -> wgpu::Adapter {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();

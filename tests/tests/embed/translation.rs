@@ -7,6 +7,7 @@ use gexec_primitives::tuning::as_device;
 use naga31::back::{hlsl, msl, spv};
 use naga31::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga31::{Module, front::wgsl};
+use pollster::FutureExt as _;
 
 use crate::catalogue::{self, Shaders};
 

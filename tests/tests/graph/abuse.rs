@@ -3,6 +3,7 @@
 use gexec::prelude::*;
 use gexec::{Error, Readback, Report, Result, Run, wgpu};
 use gexec_tests::*;
+use pollster::FutureExt as _;
 
 use crate::common::*;
 

@@ -2,6 +2,7 @@
 
 use gexec::prelude::*;
 use gexec_tests::*;
+use pollster::FutureExt as _;
 
 #[test]
 fn a_helper_that_is_never_called_writes_nothing() {

@@ -3,6 +3,7 @@
 use gexec::Result;
 use gexec::prelude::*;
 use gexec_tests::*;
+use pollster::FutureExt as _;
 
 use crate::common::*;
 

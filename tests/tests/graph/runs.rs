@@ -3,6 +3,7 @@
 use gexec::prelude::*;
 use gexec::{Result, wgpu};
 use gexec_tests::*;
+use pollster::FutureExt as _;
 
 use crate::common::*;
 

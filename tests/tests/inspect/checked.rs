@@ -54,8 +54,8 @@ fn what_is_never_cleared_is_poisoned() {
 #[test]
 fn a_regions_uninit_transient_is_poisoned_and_a_closed_gate_poisons_nothing() {
     let liar = GProgram::<(), Step>::builder("liar").over(|_, l| l.input).overwrites("output");
-    let gated = liar.each(SKIPS_ONE).unwrap().into_execution().when(|l| l.input);
-    let pipeline = step("sparse", SKIPS_ONE).into_execution().then(gated).map(|l| l.output);
+    let gated = liar.each(SKIPS_ONE).unwrap().when(|l| l.input);
+    let pipeline = step("sparse", SKIPS_ONE).then(gated).map(|l| l.output);
     on_both_paths(|region| {
         let input = region.upload(&[0, 6, 7])?;
         for (output, expected) in [(region.uninit(3), POISON), (region.transient(3), 0)] {
@@ -83,8 +83,7 @@ fn a_bad_index_names_the_node_the_binding_the_index_and_the_bound() {
         for (body, field, bad, limit) in cases {
             for input in [spacious, counted(region, &items, 8)?] {
                 let layout = Step { input, output: region.buffer(10)? };
-                let mut plan =
-                    checked(region, step("shift", body).into_execution().named("step"), layout)?;
+                let mut plan = checked(region, step("shift", body).named("step"), layout)?;
                 let error = assert_error(plan.run(region)?.wait(), &["`step/shift`", field]);
                 let Error::OutOfRange { binding, index, bound, .. } = error else {
                     panic!("{error}")

@@ -113,7 +113,7 @@ fn hostile_names_stay_text() -> Result<()> {
         region.rename(&items.items, name)?;
         let program =
             GProgram::<(), Items>::each(name, |l| l.items, "items[i] += 1u; // </script>")?;
-        let pipeline = program.into_execution().repeat(|_| 2).named(name);
+        let pipeline = program.repeat(|_| 2).named(name);
         pipeline.compile(region, &(), items).map(|plan| plan.explain())
     };
     let plain = explain("plain")?;

@@ -66,7 +66,7 @@ fn nodes_groups_and_iterations_are_summed() {
 #[test]
 fn a_run_can_have_more_dispatches_than_a_query_set_holds() {
     let count = wgpu::QUERY_SET_MAX_QUERIES + 1;
-    let pipeline = bump("bump").into_execution().repeat(move |_| count);
+    let pipeline = bump("bump").repeat(move |_| count);
     with_both_timers(|region| {
         let items = region.upload(&[0])?;
         let profile = pipeline.compile(region, &(), Items { items })?.profile(region)?.wait()?;
@@ -83,7 +83,7 @@ fn a_run_can_have_more_dispatches_than_a_query_set_holds() {
 fn a_run_with_nothing_to_do_has_an_empty_profile() {
     with_both_timers(|region| {
         let items = region.upload(&[1, 2])?;
-        let mut plan = bump("bump").into_execution().compile(region, &(), Items { items })?;
+        let mut plan = bump("bump").compile(region, &(), Items { items })?;
         region.write(items, &[])?;
         let profile = plan.profile(region)?.wait()?;
         assert_eq!((profile.timings().len(), profile.total()), (0, Duration::ZERO));
@@ -96,7 +96,7 @@ fn a_run_with_nothing_to_do_has_an_empty_profile() {
 fn a_device_without_timestamps_is_an_error_and_runs_nothing() -> Result<()> {
     let region = &mut GBufferRegion::new(baseline());
     let items = region.upload(&[1])?;
-    let mut plan = bump("bump").into_execution().compile(region, &(), Items { items })?;
+    let mut plan = bump("bump").compile(region, &(), Items { items })?;
     assert_error(plan.profile(region), &["no timestamps", "TIMESTAMP_QUERY"]);
     plan.run(region)?;
     assert_eq!(read(region, items)?, [2]);
@@ -107,7 +107,7 @@ fn a_device_without_timestamps_is_an_error_and_runs_nothing() -> Result<()> {
 fn hostile_names_stay_text() -> Result<()> {
     let region = &mut GBufferRegion::new(fast());
     let items = Items { items: region.upload(&[1])? };
-    let pipeline = bump(HOSTILE).into_execution().named(HOSTILE);
+    let pipeline = bump(HOSTILE).named(HOSTILE);
     let profile = pipeline.compile(region, &(), items)?.profile(region)?.wait()?;
     assert_eq!(trace_events(&profile)[1]["name"], HOSTILE);
     let table = profile.to_string();

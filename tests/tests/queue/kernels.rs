@@ -1,7 +1,6 @@
 //! Queues in users' own programs and loops.
 
 use gexec::prelude::*;
-use gexec::queue;
 use gexec_tests::*;
 
 use crate::{counts_of, items_of, sorted, wrapped};
@@ -32,7 +31,7 @@ fn walk() -> GProgram<(), Walk> {
 
 #[test]
 fn a_loop_works_a_queue_off_across_runs() {
-    let until_empty = walk().into_execution().repeat_until(|_| 10, |l| l.work.empty());
+    let until_empty = walk().repeat_until(|_| 10, |l| Flag::empty(l.work));
     on_both_paths(|region| {
         let layout = Walk { work: wrapped(region, 25_000, &[0])?, visits: region.buffer(32_767)? };
         let (mut plan, report) = run(region, &until_empty, layout)?;
@@ -66,10 +65,10 @@ fn a_transient_queue_starts_empty_in_every_run() {
 fn queues_can_change_places_in_a_loop() {
     let body = "var item: u32; source_pop(&item); sink_push(item + 1u);";
     let relay = GProgram::<(), Relay>::each("relay", |l| l.source, body).unwrap();
-    let swap = relay.into_execution().map(|l| Relay { source: l.sink, sink: l.source });
+    let swap = relay.map(|l| Relay { source: l.sink, sink: l.source });
     on_both_paths(|region| {
         for rounds in [2, 3] {
-            let until = swap.repeat_until(move |_| rounds, |l| l.source.empty());
+            let until = swap.repeat_until(move |_| rounds, |l| Flag::empty(l.source));
             for execution in [swap.repeat(move |_| rounds), until] {
                 let (source, sink) = (wrapped(region, 5, &[10, 20, 30])?, wrapped(region, 5, &[])?);
                 run(region, execution, Relay { source, sink })?;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use gexec::prelude::*;
-use gexec::queue::{self, Status};
+use gexec::queue::Status;
 use gexec::{Result, queue::Counts};
 use gexec_tests::*;
 
@@ -59,7 +59,7 @@ fn compare(region: &mut GBufferRegion, capacity: usize, position: u32) -> Result
     let (refused, taken) = (region.counted(2 * capacity + 3)?, region.counted(capacity)?);
     let mixed = GProgram::<(), Mixed>::each("mixed", |l| l.offers, MIXED)?.into_execution();
     let mut mixed = mixed.compile(region, &(), Mixed { work, offers, refused, taken })?;
-    let mut push = queue::push_into().compile(region, &(), (offers, work, statuses))?;
+    let mut push = queue::push_into().compile(region, &(), ((offers, work), statuses))?;
     let mut pop = queue::pop_into().compile(region, &(), (work, (offers, statuses)))?;
 
     let mut rng = fastrand::Rng::with_seed(capacity as u64 + u64::from(position));

@@ -1,7 +1,6 @@
 //! Pushes that do not fit, and that nobody handles.
 
 use gexec::prelude::*;
-use gexec::queue;
 use gexec_tests::*;
 
 use crate::{counts_of, items_of, sorted, wrapped};

@@ -1,7 +1,7 @@
 //! The stock job record.
 
 use gexec::prelude::*;
-use gexec::queue::{self, Job, PoppedJobs, Status};
+use gexec::queue::{Job, PoppedJobs, Status};
 use gexec_tests::*;
 
 use crate::{counts_of, items_of, sorted, wrapped};
@@ -26,7 +26,7 @@ fn a_payload_outside_the_arena_is_not_pushed() {
         );
 
         let statuses = region.buffer(7)?;
-        let statuses = output(region, queue::push_jobs_into(), (jobs, arena, queue, statuses))?;
+        let statuses = output(region, queue::push_jobs_into(), ((jobs, arena, queue), statuses))?;
         assert_eq!(statuses.iter().filter(|&&status| status == Status::FULL).count(), 2);
         assert_eq!(counts_of(region, queue)?, [4, 4, 0, 2]);
         Ok(())
@@ -66,13 +66,13 @@ fn an_output_is_fitted_to_the_jobs_asked_for() {
         let into = |payloads| PoppedJobs { jobs: two, payloads, statuses };
         for payloads in [region.counted(20)?, region.buffer(20)?, region.buffer(4)?] {
             let queue = wrapped(region, 3, &jobs)?;
-            let (plan, _) = run(region, queue::pop_jobs_into(2), (queue, arena, into(payloads)))?;
+            let (plan, _) = run(region, queue::pop_jobs_into(2), ((queue, arena), into(payloads)))?;
             assert_eq!(read(region, plan.output().payloads)?, [7, 8, 9, 0]);
             assert_eq!(items_of(region, queue)?, jobs[2..]);
         }
         for short in [region.counted(3)?, region.buffer(3)?] {
             let queue = wrapped(region, 3, &jobs)?;
-            let (plan, _) = run(region, queue::pop_jobs_into(2), (queue, arena, into(short)))?;
+            let (plan, _) = run(region, queue::pop_jobs_into(2), ((queue, arena), into(short)))?;
             assert_error(read(region, plan.output().payloads), &["4 items", "3"]);
         }
         Ok(())

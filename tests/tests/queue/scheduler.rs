@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use gexec::Result;
-use gexec::jobs::{self, GJobs, JobGraph, JobSpec, Wave};
+use gexec::jobs::{GJobs, JobGraph, JobSpec, Wave};
 use gexec::prelude::*;
 use gexec_tests::*;
 

@@ -1,8 +1,9 @@
 //! The stock programs, and what the host does with a queue.
 
 use gexec::prelude::*;
-use gexec::queue::{self, Status};
+use gexec::queue::Status;
 use gexec_tests::*;
+use pollster::FutureExt as _;
 
 use crate::{counts_of, items_of, wrapped};
 
@@ -46,7 +47,7 @@ fn lengths_on_the_gpu_say_how_much_is_pushed_and_popped() {
         let queue = wrapped(region, 700, &[[9, 9, 9, 9]])?;
         let data: Vec<[u32; 4]> = (0..600).map(|k| [k, k + 1, k + 2, k + 3]).collect();
         let (items, statuses) = (counted(region, &data, 50)?, region.counted(650)?);
-        assert_eq!(output(region, queue::push_into(), (items, queue, statuses))?, [DONE; 600]);
+        assert_eq!(output(region, queue::push_into(), ((items, queue), statuses))?, [DONE; 600]);
 
         let some = counted(region, &[[0; 4]; 2], 50)?;
         run(region, queue::pop_into(), (queue, (some, statuses)))?;

@@ -171,3 +171,28 @@ fn discarding_an_output_points_to_the_into_form() -> Result<()> {
     assert!(matches!(error, Error::DiscardedOutput { .. }));
     Ok(())
 }
+
+#[test]
+fn the_shorthands_write_a_given_output() {
+    type IntoForm = GExecution<(), (GBuffer<u32>, GBuffer<u32>), GBuffer<u32>>;
+    let cases: [(IntoForm, &[u32]); 10] = [
+        (reduce::sum_into(), &[17]),
+        (reduce::min_into(), &[3]),
+        (reduce::max_into(), &[9]),
+        (reduce::argmin_into(), &[1]),
+        (reduce::argmax_into(), &[2]),
+        (scan::argmin_into(), &[0, 1, 1]),
+        (scan::argmax_into(), &[0, 0, 2]),
+        (sort::argsort_into(), &[1, 0, 2]),
+        (sort::records_into::<u32, _>("~x"), &[9, 5, 3]),
+        (sort::interleaved_into::<u32, _>(), &[3, 5, 9]),
+    ];
+    let region = &mut GBufferRegion::new(baseline());
+    let input = counted(region, &[5, 3, 9], 1).unwrap();
+    for (program, expected) in cases {
+        for given in [region.upload(&[7; 4]).unwrap(), region.counted(4).unwrap()] {
+            assert_eq!(output(region, &program, (input, given)).unwrap(), expected);
+            assert!(read(region, given).unwrap().starts_with(expected));
+        }
+    }
+}

@@ -67,8 +67,7 @@ fn main() -> Result<()> {
         next_id: region.buffer(1)?,
         delivered: region.buffer(items.div_ceil(32) as usize)?,
     };
-    let mut plan =
-        round.into_execution().repeat(|_| ROUNDS_A_RUN).compile(&mut region, &(), soak)?;
+    let mut plan = round.repeat(|_| ROUNDS_A_RUN).compile(&mut region, &(), soak)?;
 
     // The last run is one in which nothing moves.
     let began = Instant::now();

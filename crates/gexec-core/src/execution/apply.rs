@@ -9,7 +9,7 @@ use crate::layout::GLayout;
 use crate::region::GBufferRegion;
 
 /// A layout that [`GExecution::apply`] can fill and read: a buffer, or a tuple of such layouts.
-pub trait HostLayout: GLayout {
+pub trait HostLayout: GLayout + sealed::Sealed {
     /// A slice for each buffer.
     type Slices<'a>;
     /// A `Vec` for each buffer.
@@ -21,6 +21,13 @@ pub trait HostLayout: GLayout {
     /// Blocks until the buffers have been read.
     fn download(&self, region: &GBufferRegion) -> Result<Self::Vecs>;
 }
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+impl<T> sealed::Sealed for GBuffer<T> {}
+impl sealed::Sealed for () {}
 
 impl<T: GStruct> HostLayout for GBuffer<T> {
     type Slices<'a> = &'a [T];
@@ -50,6 +57,8 @@ impl HostLayout for () {
 
 macro_rules! tuples {
     ($(($($part:ident $index:tt),+))*) => {$(
+        impl<$($part),+> sealed::Sealed for ($($part,)+) {}
+
         impl<$($part: HostLayout),+> HostLayout for ($($part,)+) {
             type Slices<'a> = ($($part::Slices<'a>,)+);
             type Vecs = ($($part::Vecs,)+);
@@ -68,13 +77,17 @@ macro_rules! tuples {
 tuples! {
     (A 0, B 1)
     (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
 }
 
 impl<L: HostLayout, R: HostLayout> GExecution<(), L, R> {
     /// Uploads `input`, runs once, and blocks until the result has been read back.
     ///
     /// The transfers take far longer than most programs. To run again or to go on with the
-    /// result, keep the data in a [`GBufferRegion`] and [`compile`](Self::compile).
+    /// result, keep the data in a [`GBufferRegion`] and [`compile`](Self::compile). That also
+    /// gives the [report](crate::Report), which tells whether a loop stopped at its maximum.
     pub fn apply(&self, gpu: &Gpu, input: L::Slices<'_>) -> Result<R::Vecs> {
         let mut region = GBufferRegion::new(gpu);
         let layout = L::upload(&mut region, input)?;

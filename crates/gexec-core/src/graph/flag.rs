@@ -42,9 +42,9 @@ impl Flag {
         Self { kind: Kind::Word(words, word), is_opposite: false }
     }
 
-    /// Set when the buffer has no items.
-    pub fn empty<T: crate::GStruct>(buffer: GBuffer<T>) -> Self {
-        !Self::from(buffer.length())
+    /// Set when a buffer or a queue has no items.
+    pub fn empty(items: impl Into<GLength>) -> Self {
+        !Self::from(items.into())
     }
 
     pub(super) fn guards_against_faults(self) -> bool {

@@ -43,6 +43,12 @@ impl<T: GStruct> GBuffer<T> {
     }
 }
 
+impl<T: GStruct> From<GBuffer<T>> for GLength {
+    fn from(buffer: GBuffer<T>) -> Self {
+        buffer.length()
+    }
+}
+
 impl<T: GStruct> GLayout for GBuffer<T> {
     fn declare(declarations: &mut Declarations) {
         declarations.leaf(FieldKind::Buffer(WgslType::of::<T>()));

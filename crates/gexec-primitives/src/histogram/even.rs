@@ -45,7 +45,7 @@ pub(super) fn bin_of<T: Scalar>(
 ) -> Result<Expression> {
     let invalid = |problem| Error::invalid(format!("a histogram over {range:?}"), problem);
     let outliers = if histogram.clamps { [0, histogram.bins - 1] } else { [u32::MAX; 2] };
-    let (start, end) = (range.0.map(Into::<f64>::into), range.1.map(Into::<f64>::into));
+    let (start, end) = (range.0.map(T::exactly), range.1.map(T::exactly));
     if T::KIND == Kind::Float {
         let floats = floats(histogram.bins, outliers, start, end);
         let floats =
@@ -54,7 +54,7 @@ pub(super) fn bin_of<T: Scalar>(
             .uniform("range", graph.uniform(floats)?)
             .helpers(wgsl::EVEN_FLOATS));
     }
-    let least: f64 = T::LEAST.into();
+    let least = T::LEAST.exactly();
     let [start, end] = [start, end].map(|bound| bound.map(|at| (at - least) as i64));
     let integers = integers(histogram.bins, outliers, start, end)
         .ok_or_else(|| invalid("its range is empty"))?;

@@ -4,7 +4,7 @@
 //! for each [`Wave`] of jobs whose dependencies are done.
 //!
 //! ```
-//! use gexec::jobs::{self, JobGraph, JobSpec, Wave};
+//! use gexec::jobs::{JobGraph, JobSpec, Wave};
 //! use gexec::prelude::*;
 //!
 //! #[derive(Clone, Copy, GLayout)]

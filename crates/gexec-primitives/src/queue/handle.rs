@@ -2,8 +2,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use gexec::{
-    Declarations, Domain, Extent, Flag, GBuffer, GLayout, GLength, GStruct, Graph, Result, Size,
-    Visitor,
+    Declarations, Domain, Extent, GBuffer, GLayout, GLength, GStruct, Graph, Result, Size, Visitor,
 };
 
 use super::commit::{self, Parts};
@@ -50,14 +49,14 @@ impl<T: GStruct> GQueue<T> {
         self.ring.length()
     }
 
-    /// Set when the queue has no items: the end of a loop that works it off.
-    #[must_use]
-    pub fn empty(self) -> Flag {
-        Flag::empty(self.ring)
-    }
-
     pub(super) fn parts(self) -> Parts<T> {
         Parts { ring: self.ring, state: self.state }
+    }
+}
+
+impl<T: GStruct> From<GQueue<T>> for GLength {
+    fn from(queue: GQueue<T>) -> Self {
+        queue.length()
     }
 }
 

@@ -76,9 +76,9 @@ pub fn push_jobs() -> GExecution<(), (Jobs, Arena, GQueue<Job>), Statuses> {
     .named("queue push jobs")
 }
 
-/// [`push_jobs`] with the layout `(jobs, arena, queue, statuses)`.
-pub fn push_jobs_into() -> GExecution<(), (Jobs, Arena, GQueue<Job>, Statuses), Statuses> {
-    GExecution::build(|graph, _, (jobs, arena, queue, statuses)| {
+/// [`push_jobs`] on `((jobs, arena, queue), statuses)`.
+pub fn push_jobs_into() -> GExecution<(), ((Jobs, Arena, GQueue<Job>), Statuses), Statuses> {
+    GExecution::build(|graph, _, ((jobs, arena, queue), statuses)| {
         let statuses = graph.fit(statuses, jobs)?;
         add_push(graph, Push { jobs, arena, queue, statuses })
     })
@@ -88,7 +88,7 @@ pub fn push_jobs_into() -> GExecution<(), (Jobs, Arena, GQueue<Job>, Statuses), 
 /// Pops `count` times from `(queue, arena)`, and copies each payload out to `stride` words.
 ///
 /// ```
-/// # use gexec::{prelude::*, queue::{self, *}};
+/// # use gexec::{prelude::*, queue::*};
 /// # let mut region = GBufferRegion::new(&Gpu::request().block_on()?);
 /// let mut words = Vec::new();
 /// let job = Job::with_payload(1, &[5, 6], &mut words)?;
@@ -111,10 +111,11 @@ pub fn pop_jobs(count: usize, stride: u32) -> GExecution<(), (GQueue<Job>, Arena
     .named("queue pop jobs")
 }
 
-/// [`pop_jobs`] with the layout `(queue, arena, output)`. The count is the length of the
-/// output's `jobs`.
-pub fn pop_jobs_into(stride: u32) -> GExecution<(), (GQueue<Job>, Arena, PoppedJobs), PoppedJobs> {
-    GExecution::build(move |graph, _, (queue, arena, output): (_, _, PoppedJobs)| {
+/// [`pop_jobs`] on `((queue, arena), output)`. The count is the length of the output's `jobs`.
+pub fn pop_jobs_into(
+    stride: u32,
+) -> GExecution<(), ((GQueue<Job>, Arena), PoppedJobs), PoppedJobs> {
+    GExecution::build(move |graph, _, ((queue, arena), output): (_, PoppedJobs)| {
         add_unpack(graph, queue, arena, output, stride, |graph, payload_words| {
             let needed = graph.counted_by(output.payloads, payload_words, 0)?;
             graph.fit(output.payloads, needed)

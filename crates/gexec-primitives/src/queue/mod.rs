@@ -3,7 +3,7 @@
 //!
 //! ```
 //! use gexec::prelude::*;
-//! use gexec::queue::{self, Status};
+//! use gexec::queue::Status;
 //!
 //! # let gpu = Gpu::request().block_on()?;
 //! let mut region = GBufferRegion::new(&gpu);

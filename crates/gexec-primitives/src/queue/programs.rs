@@ -35,9 +35,9 @@ pub fn push<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), Statuses> {
     .named("queue push")
 }
 
-/// [`push`] with the layout `(items, queue, statuses)`.
-pub fn push_into<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>, Statuses), Statuses> {
-    GExecution::build(|graph, _, (items, queue, statuses)| {
+/// [`push`] on `((items, queue), statuses)`.
+pub fn push_into<T: GStruct>() -> GExecution<(), ((GBuffer<T>, GQueue<T>), Statuses), Statuses> {
+    GExecution::build(|graph, _, ((items, queue), statuses)| {
         let statuses = graph.fit(statuses, items)?;
         add_push(graph, Attempt { queue, items, statuses })
     })
@@ -48,7 +48,7 @@ pub fn push_into<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>, Statuse
 /// overflow.
 ///
 /// ```
-/// # use gexec::{prelude::*, queue::{self, *}};
+/// # use gexec::{prelude::*, queue::*};
 /// # let mut region = GBufferRegion::new(&Gpu::request().block_on()?);
 /// let layout = (region.upload(&[7, 8])?, GQueue::new(&mut region, 4)?);
 /// let mut plan = queue::extend().then(queue::drain()).compile(&mut region, &(), layout)?;
@@ -68,7 +68,7 @@ pub fn extend<T: GStruct>() -> GExecution<(), (GBuffer<T>, GQueue<T>), GQueue<T>
 /// and then zeros with [`Status::EMPTY`].
 ///
 /// ```
-/// # use gexec::{prelude::*, queue::{self, *}};
+/// # use gexec::{prelude::*, queue::*};
 /// # let mut region = GBufferRegion::new(&Gpu::request().block_on()?);
 /// let queue = GQueue::<u32>::new(&mut region, 4)?;
 /// let mut plan = queue::clear().then(queue::pop(1)).compile(&mut region, &(), queue)?;
@@ -84,7 +84,7 @@ pub fn pop<T: GStruct>(count: usize) -> GExecution<(), GQueue<T>, Popped<T>> {
     .named("queue pop")
 }
 
-/// [`pop`] with the layout `(queue, (items, statuses))`. The count is the length of `items`.
+/// [`pop`] on `(queue, (items, statuses))`. The count is the length of `items`.
 pub fn pop_into<T: GStruct>() -> GExecution<(), (GQueue<T>, Popped<T>), Popped<T>> {
     GExecution::build(|graph, _, (queue, (items, statuses))| add_pop(graph, queue, items, statuses))
         .named("queue pop")
@@ -100,7 +100,7 @@ pub fn drain<T: GStruct>() -> GExecution<(), GQueue<T>, GBuffer<T>> {
     .named("queue drain")
 }
 
-/// [`drain`] with the layout `(queue, items)`. What does not fit `items` is reported, and stays
+/// [`drain`] on `(queue, items)`. What does not fit `items` is reported, and stays
 /// in the queue.
 pub fn drain_into<T: GStruct>() -> GExecution<(), (GQueue<T>, GBuffer<T>), GBuffer<T>> {
     GExecution::build(|graph, _, (queue, items)| {

@@ -40,12 +40,37 @@ pub fn max<T: Number>() -> GExecution<(), GBuffer<T>> {
 
 /// The index of the first of the least items. NaN is skipped, and with no item it is `u32::MAX`.
 pub fn argmin<T: Scalar>() -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
-    index_of(Extreme::Least)
+    stock("argmin", |graph, input| add_arg(graph, Extreme::Least, input, None))
 }
 
 /// The index of the first of the greatest items. NaN is skipped, and with no item it is `u32::MAX`.
 pub fn argmax<T: Scalar>() -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
-    index_of(Extreme::Greatest)
+    stock("argmax", |graph, input| add_arg(graph, Extreme::Greatest, input, None))
+}
+
+/// [`sum`] on `(input, output)`.
+pub fn sum_into<T: Number>() -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
+    by_into(Operator::sum())
+}
+
+/// [`min`] on `(input, output)`.
+pub fn min_into<T: Number>() -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
+    by_into(Operator::min())
+}
+
+/// [`max`] on `(input, output)`.
+pub fn max_into<T: Number>() -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
+    by_into(Operator::max())
+}
+
+/// [`argmin`] on `(input, output)`.
+pub fn argmin_into<T: Scalar>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
+    stock("argmin", |graph, (input, output)| add_arg(graph, Extreme::Least, input, Some(output)))
+}
+
+/// [`argmax`] on `(input, output)`.
+pub fn argmax_into<T: Scalar>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
+    stock("argmax", |graph, (input, output)| add_arg(graph, Extreme::Greatest, input, Some(output)))
 }
 
 /// The total under any operator.
@@ -60,12 +85,15 @@ pub fn by_into<T: GStruct>(
     stock("reduce", move |graph, (input, output)| add(graph, &operator, input, Some(output)))
 }
 
-fn index_of<T: Scalar>(extreme: Extreme) -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
-    stock(extreme.name(), move |graph, input| {
-        let candidates = extreme.candidates(graph, input)?;
-        let winner = add(graph, &Operator::min(), candidates, None)?;
-        Extreme::indices(graph, winner)
-    })
+fn add_arg<T: Scalar>(
+    graph: &mut Graph<'_>,
+    extreme: Extreme,
+    input: GBuffer<T>,
+    output: Option<GBuffer<u32>>,
+) -> Result<GBuffer<u32>> {
+    let candidates = extreme.candidates(graph, input)?;
+    let winner = add(graph, &Operator::min(), candidates, None)?;
+    Extreme::indices(graph, winner, output)
 }
 
 pub(crate) fn add<T: GStruct>(

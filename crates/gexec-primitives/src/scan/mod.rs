@@ -43,12 +43,22 @@ pub fn exclusive_into<T: Number>() -> GExecution<(), (GBuffer<T>, GBuffer<T>), G
 
 /// For each item, the index of the least so far, as [`reduce::argmin`](crate::reduce::argmin) has it.
 pub fn argmin<T: Scalar>() -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
-    running_extreme(Extreme::Least)
+    stock("argmin", |graph, input| add_arg(graph, Extreme::Least, input, None))
 }
 
 /// For each item, the index of the greatest so far, as [`reduce::argmax`](crate::reduce::argmax) has it.
 pub fn argmax<T: Scalar>() -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
-    running_extreme(Extreme::Greatest)
+    stock("argmax", |graph, input| add_arg(graph, Extreme::Greatest, input, None))
+}
+
+/// [`argmin`] on `(input, output)`.
+pub fn argmin_into<T: Scalar>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
+    stock("argmin", |graph, (input, output)| add_arg(graph, Extreme::Least, input, Some(output)))
+}
+
+/// [`argmax`] on `(input, output)`.
+pub fn argmax_into<T: Scalar>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
+    stock("argmax", |graph, (input, output)| add_arg(graph, Extreme::Greatest, input, Some(output)))
 }
 
 /// Scans with any operator.
@@ -89,12 +99,15 @@ impl<T: GStruct> Scan<T> {
     }
 }
 
-fn running_extreme<T: Scalar>(extreme: Extreme) -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
-    stock(extreme.name(), move |graph, input| {
-        let candidates = extreme.candidates(graph, input)?;
-        let winners = add(graph, &Operator::min(), true, candidates, None)?;
-        Extreme::indices(graph, winners)
-    })
+fn add_arg<T: Scalar>(
+    graph: &mut Graph<'_>,
+    extreme: Extreme,
+    input: GBuffer<T>,
+    output: Option<GBuffer<u32>>,
+) -> Result<GBuffer<u32>> {
+    let candidates = extreme.candidates(graph, input)?;
+    let winners = add(graph, &Operator::min(), true, candidates, None)?;
+    Extreme::indices(graph, winners, output)
 }
 
 pub(crate) fn add<T: GStruct>(

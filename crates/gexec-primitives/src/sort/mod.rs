@@ -65,14 +65,32 @@ pub fn argsort<K: Key>() -> GExecution<(), GBuffer<K>, GBuffer<u32>> {
     Sort::new().argsort()
 }
 
+/// [`argsort`] on `(keys, indices)`.
+pub fn argsort_into<K: Key>() -> GExecution<(), (GBuffer<K>, GBuffer<u32>), GBuffer<u32>> {
+    Sort::new().argsort_into()
+}
+
 /// Records in the ascending order of a WGSL expression: see [`Sort::records`].
 pub fn records<K: Key, T: GStruct>(key: impl Into<Expression>) -> GExecution<(), GBuffer<T>> {
     Sort::new().records::<K, T>(key)
 }
 
+/// [`records`] on `(input, output)`.
+pub fn records_into<K: Key, T: GStruct>(
+    key: impl Into<Expression>,
+) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
+    Sort::new().records_into::<K, T>(key)
+}
+
 /// Records in the ascending order of their first field: see [`Sort::interleaved`].
 pub fn interleaved<K: Key, T: GStruct>() -> GExecution<(), GBuffer<T>> {
     Sort::new().interleaved::<K, T>()
+}
+
+/// [`interleaved`] on `(input, output)`.
+pub fn interleaved_into<K: Key, T: GStruct>() -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>>
+{
+    Sort::new().interleaved_into::<K, T>()
 }
 
 /// A sort with options.
