@@ -14,6 +14,7 @@
 //! resources behind handles.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 #[cfg(not(any(feature = "wgpu-30", feature = "wgpu-31")))]
 compile_error!("gexec needs a wgpu version: turn on the feature `wgpu-31` or `wgpu-30`");

@@ -23,6 +23,7 @@
 //! the renderer takes y as up.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod check;
 mod emitter;

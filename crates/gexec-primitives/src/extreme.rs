@@ -22,7 +22,7 @@ impl Extreme {
             Kind::Float => "extreme_of_float",
         };
         let call = format!("{function}(bitcast<u32>(x), i, {})", self == Self::Greatest);
-        graph.map(input, Expression::new(call).helpers(gexec_shaders::reduce::EXTREME))
+        graph.map(input, Expression::new(&call).helpers(gexec_shaders::reduce::EXTREME))
     }
 
     pub(crate) fn indices(

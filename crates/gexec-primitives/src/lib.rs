@@ -2,6 +2,7 @@
 //! which re-exports all of this.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 // The derives name their traits through `gexec`.
 extern crate gexec_core as gexec;

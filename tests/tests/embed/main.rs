@@ -6,6 +6,7 @@ mod device;
 mod drawing;
 #[cfg(feature = "glam")]
 mod glam_types;
+mod traits;
 // The faked devices and naga's writers are those of wgpu 31.
 #[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
 mod translation;

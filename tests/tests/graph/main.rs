@@ -1,6 +1,7 @@
 //! Programs, executions, regions and plans, without the stock programs.
 
 mod abuse;
+mod advice;
 mod combinators;
 mod common;
 mod composite;

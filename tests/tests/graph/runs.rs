@@ -219,3 +219,14 @@ fn imports_that_cannot_work_are_errors() -> Result<()> {
     assert_eq!(rerun(&mut plan, region)?, [2]);
     Ok(())
 }
+
+#[test]
+fn a_plan_follows_a_capacity_that_it_only_asked_for() -> Result<()> {
+    let region = &mut new_region();
+    let model = region.buffer::<u32>(2)?;
+    let mut plan = plan_of(region, move |graph| graph.transient::<u32>(graph.capacity(model)?))?;
+    assert_eq!(rerun(&mut plan, region)?, [0; 2]);
+    region.reserve(model, 5)?;
+    assert_eq!(rerun(&mut plan, region)?, [0; 5]);
+    Ok(())
+}

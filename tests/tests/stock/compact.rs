@@ -90,3 +90,9 @@ fn a_predicate_follows_its_uniform() {
         Ok(())
     });
 }
+
+#[test]
+fn a_predicate_that_is_a_number_holds_unless_it_is_zero() {
+    let kept = compact("x // not a bool").apply(baseline(), &[0.5_f32, 0.0, -3.0]).unwrap();
+    assert_eq!(kept, [0.5, -3.0]);
+}

@@ -101,7 +101,8 @@ impl Graph<'_> {
         }
         for ((from, to), field) in result.handles.iter().zip(&home.handles).zip(&home.names) {
             if from != to && sources.get(&to.id()) != Some(&from.id()) {
-                let problem = "only buffers can change places; return it where it was passed in";
+                let problem = "only buffers are copied back; return it where it was passed in, as \
+                               after an even number of swaps";
                 return Err(Error::invalid(format!("the carried {}", self.place(field)), problem));
             }
         }

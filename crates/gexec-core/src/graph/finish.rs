@@ -100,6 +100,7 @@ impl Graph<'_> {
         }
         self.export_taps()?;
         self.clamp_counters()?;
+        self.resolve_measured()?;
         Ok(self.out)
     }
 

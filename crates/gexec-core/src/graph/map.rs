@@ -214,5 +214,6 @@ fn map_spec(inputs: &[(View, WgslType)], result: &WgslType, expression: &Express
     let helpers = expression.helpers.iter().map(|text| Piece::new("helpers", text));
     let pieces =
         [Piece::new("expression", &expression.source)].into_iter().chain(helpers).collect();
-    Spec::new(Form::Map { inputs: inputs.len() }, buffers.chain(uniforms).collect(), pieces)
+    let (form, fields) = (Form::Map { inputs: inputs.len() }, buffers.chain(uniforms).collect());
+    Spec { passed_to: expression.passed_to.clone(), ..Spec::new(form, fields, pieces) }
 }

@@ -3,6 +3,7 @@
 //! A *store* is memory: one resource to the planner. A *buffer* is a store with a length, so
 //! several can share a store. A *view* is a buffer with the item size of one handle.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -110,14 +111,27 @@ pub(super) struct Tables {
     pub(super) unclamped: BTreeSet<usize>,
     known: HashMap<HandleId, Known>,
     identities: HashMap<Identity, usize>,
+    /// The region's buffers whose capacities were asked for before they were known.
+    measured: RefCell<Vec<HandleId>>,
 }
 
 impl Graph<'_> {
     /// How many items `buffer` has room for. A change of capacity builds the graph again, so it
     /// is safe to choose programs and size scratch by it.
-    pub fn capacity<T: GStruct>(&mut self, buffer: GBuffer<T>) -> Result<usize> {
-        let view = self.view_for(buffer, "capacity")?;
-        Ok(usize::try_from(self.capacity_of(view)).unwrap_or(usize::MAX))
+    pub fn capacity<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<usize> {
+        if let Some(&Known::Buffer(buffer)) = self.tables.known.get(&buffer.id) {
+            let capacity = self.capacity_of(View { buffer, stride: stride_of::<T>() });
+            return Ok(usize::try_from(capacity).unwrap_or(usize::MAX));
+        }
+        self.region.find(buffer.id, || format!("a buffer given to {}", self.place("capacity")))?;
+        self.tables.measured.borrow_mut().push(buffer.id);
+        self.region.capacity(buffer)
+    }
+
+    /// Puts the buffers whose capacities were asked for in the signature, used or not.
+    pub(super) fn resolve_measured(&mut self) -> Result<()> {
+        let what = |_: &Self| "a buffer given to `capacity`".to_owned();
+        self.tables.measured.take().into_iter().try_for_each(|id| self.resolve(id, &what).map(drop))
     }
 
     pub(super) fn capacity_of(&self, view: View) -> u64 {

@@ -7,19 +7,20 @@ use crate::handle::{GUniform, HandleId};
 #[must_use]
 pub struct Expression {
     pub(crate) source: String,
+    pub(crate) passed_to: Vec<String>,
     pub(crate) helpers: Vec<String>,
     pub(crate) uniforms: Vec<(String, WgslType, HandleId)>,
 }
 
 impl Expression {
     /// An expression of the item `x` and its index `i`.
-    pub fn new(source: impl Into<String>) -> Self {
-        Self { source: source.into(), helpers: Vec::new(), uniforms: Vec::new() }
+    pub fn new(source: &str) -> Self {
+        source.to_owned().into()
     }
 
     /// Adds functions, constants and structs that the expression can use.
-    pub fn helpers(mut self, source: impl Into<String>) -> Self {
-        self.helpers.push(source.into());
+    pub fn helpers(mut self, source: &str) -> Self {
+        self.helpers.push(source.to_owned());
         self
     }
 
@@ -31,8 +32,7 @@ impl Expression {
 
     /// The same expression as the argument of a WGSL `function`, such as `u32` for a predicate.
     pub fn passed_to(mut self, function: &str) -> Self {
-        // The line break ends a trailing comment.
-        self.source = format!("{function}({}\n)", self.source);
+        self.passed_to.push(function.to_owned());
         self
     }
 }
@@ -45,6 +45,6 @@ impl From<&str> for Expression {
 
 impl From<String> for Expression {
     fn from(source: String) -> Self {
-        Self::new(source)
+        Self { source, passed_to: Vec::new(), helpers: Vec::new(), uniforms: Vec::new() }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::error::{Error, Limit, Result};
 use crate::gpu::{Gpu, if_ready};
 use crate::handle::texel::TextureType;
-use crate::shader::{Binding, BindingKind, Shader, Variant};
+use crate::shader::{Binding, BindingKind, Shader, Source, Variant};
 use crate::sync::lock;
 
 #[derive(Debug)]
@@ -42,6 +42,7 @@ impl Pipelines {
             return Ok(pipeline.clone());
         }
         check_limits(gpu.limits(), name, variant)?;
+        check_textures(gpu, name, shader, variant)?;
         let module = compile(gpu, name, variant)?;
         let pipeline = gpu
             .scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant, &module))?;
@@ -68,6 +69,30 @@ fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<
         max_sampled_textures_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampled(_)));
         max_storage_textures_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::StorageTexture(..)));
         max_samplers_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampler(_)));
+    }
+    Ok(())
+}
+
+fn check_textures(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> Result<()> {
+    let features = gpu.features();
+    let can_update = |format: wgpu::TextureFormat| {
+        let flags = format.guaranteed_format_features(features).flags;
+        flags.contains(wgpu::TextureFormatFeatureFlags::STORAGE_READ_WRITE)
+            || features.contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+    };
+    for binding in &variant.bindings {
+        if let BindingKind::StorageTexture(texture, wgpu::StorageTextureAccess::ReadWrite) =
+            binding.kind
+            && let Source::Field(field) = binding.source
+            && !can_update(texture.format)
+        {
+            let problem = format!(
+                "this device cannot both load and store {:?} in one program; read from one \
+                 texture and write another",
+                texture.format
+            );
+            return Err(Error::layout(name, &shader.spec.fields[field].name, problem));
+        }
     }
     Ok(())
 }

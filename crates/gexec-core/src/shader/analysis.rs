@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::reflect::Reflection;
-use super::{Form, Source, Spec, VariantKey, coverage, generate, rewrite};
+use super::{Form, Source, Spec, VariantKey, advice, coverage, generate, rewrite};
 use crate::error::{Error, Result};
 use crate::layout::FieldKind;
 use crate::wgsl::{Constants, Fault, Output, Token, name_problem, preprocess, scan, tokenize};
@@ -38,7 +38,7 @@ pub(crate) struct Analysis {
     pub(super) directives: Vec<Token>,
     pub(super) main: Vec<Token>,
     pub(super) helpers: Vec<Token>,
-    /// A map's expression as it was written.
+    /// A map's expression, before it is made a statement.
     pub(super) expression: Vec<Token>,
     pub(super) names: HashSet<Arc<str>>,
     /// The module-scope names that the user's text and the layout take.
@@ -73,6 +73,11 @@ impl Analysis {
             rewrite::drop_unused_functions(&mut this.helpers, &this.main, &reflection.entry_point);
             this.names = &scan::names(&this.main) | &scan::names(&this.helpers);
         }
+        if spec.is_per_item() {
+            // A map keeps its unused helpers, which may be shared with a kernel.
+            let helpers = if spec.form == Form::Each { &this.helpers[..] } else { &[] };
+            advice::refuse_barriers(this.main.iter().chain(helpers)).map_err(wgsl_error)?;
+        }
         this.learn(spec, &reflection);
         Ok(this)
     }
@@ -97,7 +102,7 @@ impl Analysis {
             if index == 0 { &mut self.main } else { &mut self.helpers }.extend(tokens);
         }
         if let Form::Map { inputs } = spec.form {
-            self.expression = std::mem::take(&mut self.main);
+            self.expression = rewrite::passed_to(&spec.passed_to, std::mem::take(&mut self.main))?;
             self.main = rewrite::map_body(inputs, &self.expression)?;
         }
         self.names = &scan::names(&self.main) | &scan::names(&self.helpers);

@@ -5,6 +5,7 @@
 //! GPU lengths, gated or not, with maps fused in or not. Equal specs share one [`Shader`], so
 //! describing a program again costs a hash, and finds the same pipelines.
 
+mod advice;
 mod analysis;
 mod check;
 mod coverage;
@@ -57,6 +58,8 @@ pub(crate) struct Spec {
     pub(crate) fields: Vec<Field>,
     /// The main text, then helpers.
     pub(crate) pieces: Vec<Piece>,
+    /// The functions round a map's expression, innermost first.
+    pub(crate) passed_to: Vec<String>,
     pub(crate) constants: Vec<(String, Constant)>,
     pub(crate) aliases: Vec<(String, WgslType)>,
     pub(crate) entry_point: Option<String>,
@@ -78,6 +81,7 @@ impl Spec {
             form,
             fields,
             pieces,
+            passed_to: Vec::new(),
             constants: Vec::new(),
             aliases: Vec::new(),
             entry_point: None,

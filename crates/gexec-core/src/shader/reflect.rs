@@ -6,7 +6,7 @@ use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, T
 
 use super::generate::Module;
 use super::twin::Twins;
-use super::{Binding, BindingKind, Source, Spec};
+use super::{Binding, BindingKind, Source, Spec, advice};
 use crate::element::WgslType;
 use crate::error::{Error, Result};
 use crate::handle::texel::TextureType;
@@ -61,7 +61,7 @@ impl Reflector<'_> {
     }
 
     fn wgsl_error(&self, fault: Fault) -> Error {
-        fault.into_error(self.name, &self.spec.pieces)
+        advice::with_cure(self.spec, fault).into_error(self.name, &self.spec.pieces)
     }
 
     fn unplaced(&self, message: String) -> Error {
@@ -196,7 +196,10 @@ impl Reflector<'_> {
                 is_meant.then(|| id.unwrap_or_else(|| name.clone()))
             })
         };
-        let missing = |name: &String| self.unplaced(format!("there is no override {name:?}"));
+        let missing = |name: &String| {
+            let names: Vec<_> = module.overrides.iter().flat_map(|(_, each)| &each.name).collect();
+            self.unplaced(format!("there is no override {name:?}, only {names:?}"))
+        };
         given
             .iter()
             .map(|(name, value)| Ok((key_of(name).ok_or_else(|| missing(name))?, *value)))

@@ -63,6 +63,23 @@ pub(super) fn drop_unused_functions(helpers: &mut Vec<Token>, main: &[Token], en
     }
 }
 
+/// `expression` within calls of `functions`, which errors place at its start.
+pub(super) fn passed_to(
+    functions: &[String],
+    mut expression: Vec<Token>,
+) -> Result<Vec<Token>, Fault> {
+    let Some(origin) = expression.first().map(|first| first.origin) else { return Ok(expression) };
+    for function in functions {
+        let mut call =
+            tokenize(&format!("{function}(\n)"), 0).map_err(|fault| Fault { origin, ..fault })?;
+        call.iter_mut().for_each(|token| token.origin = origin);
+        let closing = call.len().saturating_sub(1);
+        call.splice(closing..closing, expression);
+        expression = call;
+    }
+    Ok(expression)
+}
+
 /// The statements that write a map's `expression` out.
 pub(super) fn map_body(inputs: usize, expression: &[Token]) -> Result<Vec<Token>, Fault> {
     let Some(first) = expression.first() else {

@@ -75,5 +75,5 @@ pub(crate) fn flags_of<T: GStruct>(
     input: GBuffer<T>,
     predicate: &Expression,
 ) -> Result<GBuffer<u32>> {
-    graph.map(input, predicate.clone().passed_to("u32"))
+    graph.map(input, predicate.clone().passed_to("bool").passed_to("u32"))
 }

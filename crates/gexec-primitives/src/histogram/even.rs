@@ -59,7 +59,7 @@ pub(super) fn bin_of<T: Scalar>(
     let integers = integers(histogram.bins, outliers, start, end)
         .ok_or_else(|| invalid("its range is empty"))?;
     let ordered = if T::KIND == Kind::Signed { "bitcast<u32>(x) ^ 0x80000000u" } else { "x" };
-    let bin = Expression::new(format!("even_integer_bin({ordered}, range)"));
+    let bin = Expression::new(&format!("even_integer_bin({ordered}, range)"));
     Ok(bin.uniform("range", graph.uniform(integers)?).helpers(wgsl::EVEN_INTEGERS))
 }
 
