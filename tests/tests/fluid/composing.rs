@@ -27,7 +27,12 @@ fn an_applications_field_moves_as_the_temperature_does() {
         let fluid = scene.upload(region, &Settings::new(0.1))?;
         let own = region.upload(&scene.fields[TEMPERATURE])?;
         run(region, stages::advect_field(), (fluid, own))?;
+        let pairs = Vec::from_iter(scene.fields[TEMPERATURE].iter().map(|&value| [0.0, value]));
+        let pairs = region.upload(&pairs)?;
+        run(region, stages::advect_field(), (fluid, pairs))?;
         run(region, stages::advect(), fluid)?;
+        let mut both = read(region, pairs)?.into_iter().zip(read(region, own)?);
+        assert!(both.all(|([zero, value], alone)| zero == 0.0 && (value - alone).abs() < 1e-5));
         assert_eq!(read(region, own)?, read(region, fluid.temperature)?);
 
         let (short, words) = (region.buffer::<f32>(7)?, region.buffer::<u32>(7)?);

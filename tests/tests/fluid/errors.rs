@@ -92,6 +92,7 @@ fn a_step_that_blows_up_fails_its_run() {
                 let scene =
                     calm.with([field], |_, cell| if cell == [3, 2, 2] { value } else { 0.0 });
                 let result = scene.after(region, &Settings::new(0.1), &step(solver));
+                println!("{solver:?} with {value} in field {field}");
                 assert_error(result, &["blown up"]);
             }
         }

@@ -77,6 +77,11 @@ fn advected<T: GStruct>(
             .alias::<T>("Item")
             .constant("FIELD", field as u32)
             .constant("LAYERS", fluid.size()[2].min(2));
+        let program = match size_of::<T>() {
+            4 => program.alias::<u32>("Bits"),
+            8 => program.alias::<[u32; 2]>("Bits"),
+            _ => program.alias::<[u32; 4]>("Bits"),
+        };
         graph.add(program.each(body)?, Advection { fluid, source, predicted, corrected })?;
     }
     Ok(corrected)
