@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use gexec::Result;
 use gexec::histogram::Histogram;
 use gexec::jobs::{JobGraph, JobSpec, Wave};
 use gexec::prelude::*;
 use gexec::sort::Sort;
-use gexec::{Result, queue};
 use gexec_fluid::{Emitter, Fluid, Grid, Look, Pressure, Settings, View};
 use gexec_tests::stock::Affine;
 

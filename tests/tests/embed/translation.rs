@@ -23,7 +23,7 @@ struct Device {
 #[rustfmt::skip]
 const DEVICES: [Device; 4] = [
     Device { name: "NVIDIA", vendor: 0x10de, kind: DeviceType::DiscreteGpu, lanes: Some([32, 32]), has_high_limits: true },
-    Device { name: "portable", vendor: 0, kind: DeviceType::Other, lanes: Some([8, 64]), has_high_limits: false },
+    Device { name: "portable", vendor: 0, kind: DeviceType::Other, lanes: Some([4, 128]), has_high_limits: false },
     Device { name: "baseline", vendor: 0, kind: DeviceType::Other, lanes: None, has_high_limits: false },
     Device { name: "software", vendor: 0, kind: DeviceType::Cpu, lanes: Some([4, 4]), has_high_limits: true },
 ];

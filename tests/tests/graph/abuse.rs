@@ -122,7 +122,9 @@ fn a_buffer_of_another_device_is_an_error() -> Result<()> {
     let (device, queue) = adapter.request_device(&Default::default()).block_on().unwrap();
     let region = &mut GBufferRegion::new(&Gpu::from_device(&device, &queue));
     let (device, queue) = adapter.request_device(&Default::default()).block_on().unwrap();
-    for other in [&Gpu::from_device(&device, &queue), baseline()] {
+    // wgpu 30 cannot tell that a buffer is of another instance.
+    let of_another_instance = cfg!(not(feature = "wgpu-30")).then(baseline);
+    for other in [&Gpu::from_device(&device, &queue)].into_iter().chain(of_another_instance) {
         let foreign = region.import(&own_buffer(other, &[1], READABLE), ..)?;
         assert!(run(region, increment(), foreign).is_err() && read(region, foreign).is_err());
     }

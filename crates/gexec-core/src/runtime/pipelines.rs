@@ -100,7 +100,9 @@ fn check_textures(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> 
 /// The source is known to be valid, so this fails where it needs a feature that the device lacks.
 fn compile(gpu: &Gpu, name: &str, variant: &Variant) -> Result<wgpu::ShaderModule> {
     let source = wgpu::ShaderSource::Wgsl(variant.source.as_str().into());
-    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(name), source };
+    // wgpu 30 puts the label in the SPIR-V, where a NUL would end it early.
+    let label = name.replace('\0', " ");
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&label), source };
     let (what, mut failed) = (|| format!("node `{name}`"), None);
     let create = || failed.insert(gpu.device().create_shader_module(descriptor)).clone();
     gpu.scoped(what, create).map_err(|error| {

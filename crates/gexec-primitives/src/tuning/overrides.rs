@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use gexec::wgpu::{AdapterInfo, DeviceType};
+use gexec::wgpu::{AdapterInfo, Backend, DeviceType};
 use gexec::{Error, Result};
 
 use super::{Tuning, tables};
@@ -30,7 +30,7 @@ pub fn with_overrides<R>(knobs: &[(&str, u32)], work: impl FnOnce() -> Result<R>
     result
 }
 
-/// Calls `work` with the row of another kind of device.
+/// Calls `work` with the row of another kind of Vulkan device.
 pub fn as_device<R>(vendor: u32, device_type: DeviceType, work: impl FnOnce() -> R) -> R {
     let outer = DISGUISE.replace(Some((vendor, device_type)));
     let result = work();
@@ -39,8 +39,8 @@ pub fn as_device<R>(vendor: u32, device_type: DeviceType, work: impl FnOnce() ->
 }
 
 pub(super) fn disguised(info: &AdapterInfo) -> AdapterInfo {
-    let (vendor, device_type) = DISGUISE.get().unwrap_or((info.vendor, info.device_type));
-    AdapterInfo { vendor, device_type, ..info.clone() }
+    let Some((vendor, device_type)) = DISGUISE.get() else { return info.clone() };
+    AdapterInfo { vendor, device_type, backend: Backend::Vulkan, ..info.clone() }
 }
 
 pub(super) fn applied(mut tuning: Tuning) -> Tuning {
