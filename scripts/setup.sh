@@ -6,6 +6,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Mesa prints an error for each instance where this is unset, as it is in containers.
 export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}"
 
+# One set for every cargo command of the tests, so that the dependencies are built once.
+TEST_FEATURES=--features=gexec-tests/glam,gexec-tests/translation
+
 has() { command -v "$1" >/dev/null; }
 
 target_dir() { cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'; }
@@ -30,7 +33,7 @@ need_rust() {
     if ! has cc && has apt-get; then install_packages gcc libc6-dev; fi
 }
 
-# Sets ADAPTER to its description. The arguments go to cargo, to choose the profile.
+# Sets ADAPTER to its description. The arguments go to cargo, to choose the build.
 need_adapter() {
     cargo build "$@" --example adapter
     ADAPTER=$(cargo run --quiet "$@" --example adapter 2>/dev/null) && return

@@ -69,7 +69,8 @@ fn run(budget: usize) -> Result<()> {
         JobSpec::new(id).priority(priority).after(dependencies.iter().copied())
     }))?;
     let work = GProgram::<(), Work>::each("work", |l| l.wave, WORK)?;
-    let frame = jobs::schedule().budget(budget).run(work, |wave, &records| Work { wave, records });
+    let frame =
+        jobs::schedule().budget(budget).each_wave(work, |wave, &records| Work { wave, records });
 
     let mut region = GBufferRegion::new(&Gpu::request().block_on()?);
     let layout = (graph.upload(&mut region)?, region.buffer(graph.len())?);

@@ -4,7 +4,7 @@
 // Each tile posts its own total, and then the total up to its end. Only what is in one atomic word
 // passes safely between workgroups, so each word has 16 bits of the item beside its state, and an
 // entry counts when all its states agree. `CHAIN_WINDOW` invocations each poll one earlier tile.
-// If one has not posted after `CHAIN_POLLS` tries, this workgroup computes its total itself.
+// If one has not posted after `CHAIN_POLLS` tries, this workgroup scans that tile itself.
 
 const CHAIN_EMPTY = 0u;
 const CHAIN_OWN_TOTAL = 1u;
@@ -17,6 +17,9 @@ struct chain_entry {
 
 // Of the nearest polled tile that ends the walk: twice its end, plus 1 if it has stalled.
 var<workgroup> chain_stop: atomic<u32>;
+
+// The total of the earlier tiles that the walk has passed.
+var<private> chain_prefix: op_item;
 
 // The ticket counter comes first. Entries are padded, because polls of one cache line take turns.
 fn chain_start(tile: u32) -> u32 {
@@ -50,27 +53,17 @@ fn chain_poll(tile: u32) -> chain_entry {
     return chain_entry(CHAIN_EMPTY, op_identity());
 }
 
-// Call it before the barriers that precede `chain_prefix`.
+// Call it before the barriers that precede `chain_walk`.
 fn chain_reset() {
     if workgroup_thread == 0u {
         atomicStore(&chain_stop, 0u);
     }
 }
 
-// A plain loop, because it is rare and the tile's own items are holding the registers.
-fn chain_recompute(tile: u32) -> op_item {
-    var total = op_identity();
-    for (var k = 0u; k < 4u * ROWS; k++) {
-        total = op_combine(total, tile_load(tile * TILE + workgroup_thread * 4u * ROWS + k));
-    }
-    return workgroup_reduce(total);
-}
-
-fn chain_prefix(tile: u32) -> op_item {
-    var prefix = op_identity();
-    // The tiles from here on are in `prefix`.
-    var end = tile;
-    while end > 0u {
+// Takes the tiles before `start` into `chain_prefix`, nearest first. Gives the end of a tile that
+// has stalled, which is then the next to take, or 0 once the prefix is whole.
+fn chain_walk(start: u32) -> u32 {
+    for (var end = start; end > 0u; end -= min(end, CHAIN_WINDOW)) {
         let polled = end - min(end, CHAIN_WINDOW) + workgroup_thread;
         var entry = chain_entry(CHAIN_OWN_TOTAL, op_identity());
         if polled < end {
@@ -83,15 +76,42 @@ fn chain_prefix(tile: u32) -> op_item {
         }
         let stop = workgroupUniformLoad(&chain_stop);
         chain_reset();
-        prefix = op_combine(workgroup_reduce(op_choose(op_identity(), entry.item, polled + 1u >= stop / 2u)), prefix);
-        if stop == 0u {
-            end -= min(end, CHAIN_WINDOW);
-        } else if stop % 2u == 1u {
-            end = stop / 2u - 1u;
-            prefix = op_combine(chain_recompute(end), prefix);
+        chain_prefix = op_combine(workgroup_reduce(op_choose(op_identity(), entry.item, polled + 1u >= stop / 2u)), chain_prefix);
+        if stop != 0u {
+            return (stop % 2u) * (stop / 2u);
+        }
+    }
+    return 0u;
+}
+
+// Scans `tile`, fills `chain_prefix`, and gives the tile's total.
+//
+// Stalled tiles go through the same call of `tile_scan`, and this tile again after them. A second
+// copy of the loads could round a predicate on floats differently, and as a loop of its own it
+// gave wrong totals on an NVIDIA driver.
+fn chain_scan(tile: u32) -> op_item {
+    chain_reset();
+    chain_prefix = op_identity();
+    var total = op_identity();
+    var scanned = tile;
+    var end = tile;
+    loop {
+        total = tile_scan(scanned);
+        if scanned == tile {
+            chain_post(tile, CHAIN_OWN_TOTAL, total);
+        } else {
+            chain_prefix = op_combine(total, chain_prefix);
+        }
+        end = chain_walk(end);
+        if end > 0u {
+            end--;
+            scanned = end;
+        } else if scanned != tile {
+            scanned = tile;
         } else {
             break;
         }
     }
-    return prefix;
+    chain_post(tile, CHAIN_INCLUSIVE, op_combine(chain_prefix, total));
+    return total;
 }

@@ -4,7 +4,7 @@
 // 16 bytes wide and neighbouring lanes are neighbours in memory. The kernel supplies:
 //
 //   tile_load(at), tile_load4(quad)   the items to scan
-//   tile_begin(tile)                  other loads, which are then in flight with these
+//   tile_begin(tile)                  other loads, which are then in flight with these; no stores
 //   tile_finish(tile, prefix, total)  the rest; it is called for tile 0 of an empty input too
 //
 // `MODE` says where the prefix comes from.
@@ -82,12 +82,8 @@ fn main(ids: workgroup_ids) {
     }
     @if(MODE == CHAINED) {
         let tile = take_tile(workgroup_index, 0u);
-        chain_reset();
-        let total = tile_scan(tile);
-        chain_post(tile, CHAIN_OWN_TOTAL, total);
-        let prefix = chain_prefix(tile);
-        chain_post(tile, CHAIN_INCLUSIVE, op_combine(prefix, total));
-        tile_finish(tile, prefix, total);
+        let total = chain_scan(tile);
+        tile_finish(tile, chain_prefix, total);
     }
     @if(MODE == TOTALS) {
         let total = tile_scan(workgroup_index);

@@ -11,9 +11,14 @@ use crate::*;
 /// More than one workgroup takes alone, on any device.
 pub const LARGE: usize = 70_001;
 
-/// Like `on_both_paths`, and again with every third tile withholding its results.
+/// Both `on_both_paths` and [`with_stalls`].
 pub fn also_with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
     on_both_paths(&mut test);
+    with_stalls(test);
+}
+
+/// Like `on_both_paths`, with every third tile withholding its results.
+pub fn with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
     println!("with stalled tiles");
     on_both_paths(|region| {
         with_overrides(&[("stall_period", 3), ("chain_polls", 2)], || test(region))

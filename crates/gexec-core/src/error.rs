@@ -106,7 +106,7 @@ pub enum Error {
         /// The limit's value.
         allowed: u64,
         /// What to do about it.
-        cure: &'static str,
+        cure: String,
     },
 
     /// A handle or plan was used with a region that did not make it.
@@ -179,7 +179,8 @@ pub enum Error {
     #[error(
         "the work did not run: its encoder was dropped or not submitted, or the device is lost"
     )]
-    NotSubmitted,
+    #[non_exhaustive]
+    NotSubmitted {},
 
     /// wgpu or the device refused something.
     #[error("{what}: {message}")]
@@ -245,6 +246,6 @@ impl Limit {
             return Ok(());
         }
         let Self { name: limit, allowed, cure } = self;
-        Err(Error::Limit { what: what(), limit, needed, allowed, cure })
+        Err(Error::Limit { what: what(), limit, needed, allowed, cure: cure.to_owned() })
     }
 }

@@ -51,6 +51,7 @@ impl Emitter {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, GStruct)]
+#[gexec(rename = "fluid_emitter")]
 pub(crate) struct EmitterData {
     centre: [f32; 3],
     radius: f32,

@@ -11,7 +11,8 @@ use crate::{Grid, Settings};
 ///
 /// Each field has an item for every cell, with x fastest, and the application can read and write
 /// any of them. Its own programs can take this layout too: they see the fields by these names,
-/// with `grid.size: vec3i`, `grid.cell_size` and `settings.time_step`.
+/// with `grid.size: vec3i`, `grid.cell_size` and `settings.time_step`. Names that start with
+/// `fluid_` are taken.
 #[derive(Clone, Copy, Debug, GLayout)]
 pub struct Fluid {
     /// The velocity along x, at the middle of each cell's low x face.
@@ -35,7 +36,9 @@ pub struct Fluid {
     pub(crate) grid: BoundGrid,
     pub(crate) settings: GUniform<SettingsData>,
     /// Switches that the host decides, so that a stage with nothing to do is not recorded.
+    #[gexec(rename = "fluid_is_confined")]
     pub(crate) is_confined: GUniform<u32>,
+    #[gexec(rename = "fluid_is_diffused")]
     pub(crate) is_diffused: [GUniform<u32>; DIFFUSION_PAIRS],
 }
 

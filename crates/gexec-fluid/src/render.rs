@@ -52,6 +52,17 @@ impl View {
         self.fluid
     }
 
+    /// The texture that it draws into.
+    pub fn image(&self) -> GTexture<Rgba8Unorm, 2> {
+        self.image
+    }
+
+    /// Frees what the view made, and leaves the fluid and the image. [`GBufferRegion::free`] frees
+    /// those too.
+    pub fn free(self, region: &mut GBufferRegion) -> Result<()> {
+        region.free(&(self.look, self.matter, self.radiance, self.trilinear))
+    }
+
     /// Changes the field, the camera and the light for the runs that are encoded from now on.
     pub fn set(&self, region: &mut GBufferRegion, look: &Look) -> Result<()> {
         region.set(self.look, look.data(&self.fluid.grid())?)

@@ -164,6 +164,7 @@ impl Settings {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec(rename = "fluid_settings")]
 pub(crate) struct SettingsData {
     acceleration: [f32; 3],
     time_step: f32,

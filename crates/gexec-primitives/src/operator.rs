@@ -39,7 +39,8 @@ impl<T: GStruct> Operator<T> {
         }
     }
 
-    /// Adds functions, constants and structs that the expression can use.
+    /// Adds functions, constants and structs that the expression can use. They can have any name
+    /// that does not start with `op_`; only the structs are seen by the kernel round them.
     pub fn helpers(mut self, source: &str) -> Self {
         self.helpers.push(source.to_owned());
         self
@@ -81,18 +82,21 @@ impl<T: GStruct> Operator<T> {
         let words: &[u32] = &bytemuck::pod_collect_to_vec(bytemuck::bytes_of(&self.identity));
         let words: Vec<String> = words.iter().map(|word| format!("{word}u")).collect();
         // The expression has lines of its own, so that an error shows it alone.
-        let functions = format!(
-            "fn op_combine(a: op_item, b: op_item) -> op_item {{ return\n{}\n; }}\n\
-             fn op_identity() -> op_item {{ return op_item_from_words(array({})); }}",
+        let combine = format!(
+            "fn op_combine(a: op_item, b: op_item) -> op_item {{ return\n{}\n; }}",
             self.expression,
+        );
+        let identity = format!(
+            "fn op_identity() -> op_item {{ return op_item_from_words(array({})); }}",
             words.join(", "),
         );
         let builder = builder
             .alias::<T>("op_item")
             .constant("OP_WORDS", words_of::<T>())
             .constant("OP_IS_INTEGER_SUM", self.is_integer_sum)
-            .helpers(&functions);
-        self.helpers.iter().fold(builder, |builder, source| builder.helpers(source))
+            .helpers(&identity)
+            .scoped_helpers(&combine, &["op_combine", "op_combine_values"]);
+        self.helpers.iter().fold(builder, |builder, source| builder.scoped_helpers(source, &[]))
     }
 }
 

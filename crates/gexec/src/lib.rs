@@ -49,6 +49,7 @@
 //! | --- | --- |
 //! | `wgpu-31` (default) | Builds on wgpu 31, which is re-exported as [`wgpu`] |
 //! | `wgpu-30` | Builds on wgpu 30 instead |
+//! | `glam`, `glam-033` | Makes the types of glam 0.34, or 0.33, elements and fields |
 
 #![forbid(unsafe_code)]
 

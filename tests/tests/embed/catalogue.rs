@@ -156,16 +156,22 @@ impl Catalogue<'_> {
         Ok(())
     }
 
-    /// The collectives as users get them, in a dispatch that the GPU sizes.
+    /// The collectives as users get them, and a whole shader in a dispatch that the GPU sizes.
     fn own_kernel(&mut self) -> Result<()> {
         let kernel = "@compute @workgroup_size(WORKGROUP_THREADS) fn main(ids: workgroup_ids) {
             let i = join_workgroup(ids);
             data[i] = workgroup_scan(data[i]).exclusive;
         }";
         let program = GProgram::<(), GBuffer<u32>>::builder("own")
-            .over(|_, data| Extent::indirect(*data, 0))
+            .over(|_, data| *data)
             .collectives(&Operator::<u32>::max(), 64);
+        let shader = "@group(0) @binding(0) var<storage, read_write> _1: array<u32>;
+            @compute @workgroup_size(1) fn main() { _1[0] = 1u; }";
+        let whole = GProgram::<(), (GBuffer<u32>, GBuffer<u32>)>::builder("whole")
+            .over(|_, (arguments, _)| Extent::indirect(*arguments, 0));
         let words = self.input()?;
+        let output = self.input()?;
+        self.add(whole.wgsl(shader)?.into_execution(), (words, output))?;
         self.add(program.kernel(kernel)?.into_execution(), words)
     }
 
@@ -183,7 +189,7 @@ impl Catalogue<'_> {
             let ids = self.input()?;
             for scheduler in [jobs::schedule(), jobs::schedule().budget(count as usize / 2)] {
                 self.add(
-                    scheduler.run(&work, |wave, &ids| Work { wave, ids }),
+                    scheduler.each_wave(&work, |wave, &ids| Work { wave, ids }),
                     (jobs.clone(), ids),
                 )?;
             }

@@ -18,7 +18,10 @@ impl Picture {
         let view = View::new(region, fluid, image, &Look::new())?;
         view.set(region, &look)?;
         let (plan, _) = run(region, render(), view)?;
-        Ok(Self(region.read_texture(plan.output())?.wait()?))
+        assert_eq!(plan.output(), view.image());
+        view.free(region)?;
+        assert_error(view.set(region, &look), &["freed"]);
+        Ok(Self(region.read_texture(image)?.wait()?))
     }
 
     /// The pixel that far to the right of the middle, and above it.

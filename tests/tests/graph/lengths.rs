@@ -234,3 +234,13 @@ fn misused_lengths_and_counters_are_errors() -> Result<()> {
     assert_error(read(region, output), &["the counter of", "freed"]);
     Ok(())
 }
+
+#[test]
+fn the_grid_of_a_counted_buffer_is_as_long_as_the_buffer() -> Result<()> {
+    let region = &mut new_region();
+    let data = counted(region, &[0_u32; 3], 100)?;
+    let body = "data[i] = grid_size().x * grid_size().y * grid_size().z;";
+    let measure = GProgram::<(), GBuffer<u32>>::each("measure", |data| *data, body)?;
+    assert_eq!(output(region, measure, data)?, [3; 3]);
+    Ok(())
+}

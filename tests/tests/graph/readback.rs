@@ -65,3 +65,22 @@ fn data_larger_than_a_staging_buffer_makes_the_round_trip() -> Result<()> {
     assert!(read(region, data)? == items);
     Ok(())
 }
+
+#[test]
+fn a_length_and_a_range_are_read_at_their_place_in_an_encoder() -> Result<()> {
+    let region = &mut new_region();
+    let data = counted(region, &[0, 1, 2], 5)?;
+    let mut plan = increment().then(compact("x > 1u")).compile(region, &(), data)?;
+    let mut encoder = region.gpu().device().create_command_encoder(&Default::default());
+    let mut reads = Vec::new();
+    for _ in 0..2 {
+        plan.encode(region, &mut encoder)?;
+        let len = region.encode_read_len(&mut encoder, plan.output())?;
+        reads.push((len, region.encode_read_range(&mut encoder, plan.output(), 1..2)?));
+    }
+    region.gpu().queue().submit([encoder.finish()]);
+    for ((len, second), expected) in reads.into_iter().zip([2, 3]) {
+        assert_eq!((len.wait()?, second.wait()?), (expected, vec![3]));
+    }
+    Ok(())
+}

@@ -30,7 +30,7 @@ const WORK: &str = "
 
 fn scheduled(budget: usize) -> GExecution<(), (GJobs, Outcomes), Outcomes> {
     let work = GProgram::<(), Work>::each("work", |l| l.wave, WORK).unwrap();
-    jobs::schedule().budget(budget).run(work, |wave, &outcomes| Work { wave, outcomes })
+    jobs::schedule().budget(budget).each_wave(work, |wave, &outcomes| Work { wave, outcomes })
 }
 
 fn model(graph: &JobGraph, budget: usize) -> Vec<Outcome> {

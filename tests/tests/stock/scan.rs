@@ -38,6 +38,49 @@ fn an_operator_need_not_commute() {
 }
 
 #[test]
+fn the_helpers_of_an_operator_can_have_the_names_of_the_kernel_or_of_built_ins() {
+    let helpers = "const ROWS = 2u;
+        struct Pair { ROWS: u32, reports: u32 }
+        fn min(pair: Pair) -> u32 { return pair.ROWS + pair.reports; }
+        fn item_count(a: u32) -> u32 { return a * ROWS - a; }
+        fn reports(a: u32, b: u32) -> u32 { return min(Pair(item_count(a), b)); }";
+    let sum = Operator::new("reports(a, b)", 0_u32).helpers(helpers);
+    let data = random::<u32>(12, LARGE);
+    let sums = running(&data, 0, u32::wrapping_add);
+    on_both_paths(|region| {
+        let (gpu, heads) = (region.gpu(), vec![0; LARGE]);
+        assert_same(&scan::by(sum.clone()).inclusive().apply(gpu, &data)?, &sums, "scan");
+        let totals = segmented::by(sum.clone()).reduce().apply(gpu, (&data, &heads))?;
+        assert_eq!(totals, [sums[LARGE - 1]]);
+        assert_eq!(reduce::by(sum.clone()).apply(gpu, &data)?, totals);
+        Ok(())
+    });
+    let twice = sum.helpers("fn reports() {}");
+    assert_error(
+        scan::by(twice).inclusive().apply(fast(), &data),
+        &["`reports`", "fn reports() {}"],
+    );
+}
+
+/// Sums items of `WORDS` words, each word on its own.
+fn check_sum_of_words<const WORDS: usize>(region: &mut GBufferRegion) -> gexec::Result<()> {
+    let sums = Vec::from_iter((0..WORDS).map(|k| format!("a[{k}] + b[{k}]"))).join(", ");
+    let item = if WORDS <= 4 { format!("vec{WORDS}u") } else { "array".to_owned() };
+    let sum = scan::by(Operator::new(&format!("{item}({sums})"), [0_u32; WORDS])).inclusive();
+    let add = |a: [u32; WORDS], b: [u32; WORDS]| std::array::from_fn(|k| a[k].wrapping_add(b[k]));
+    check_large(region, &sum, &random(11, LARGE), |data| running(data, [0; WORDS], add))
+}
+
+#[test]
+fn stalled_tiles_are_made_up_for_with_items_of_any_width() {
+    with_stalls(|region| {
+        check_sum_of_words::<4>(region)?;
+        check_sum_of_words::<5>(region)?;
+        check_sum_of_words::<9>(region)
+    });
+}
+
+#[test]
 fn every_number_has_its_sum_min_and_max() {
     on_both_paths(|region| {
         check_large(region, &scan::inclusive(), &random(4, LARGE), |data| {

@@ -15,10 +15,11 @@ pub trait HostLayout: GLayout + sealed::Sealed {
     /// A `Vec` for each buffer.
     type Vecs;
 
-    /// Makes the buffers in `region`.
+    // Makes the buffers in `region`. This and the next are not part of the API.
+    #[doc(hidden)]
     fn upload(region: &mut GBufferRegion, slices: Self::Slices<'_>) -> Result<Self>;
 
-    /// Blocks until the buffers have been read.
+    #[doc(hidden)]
     fn download(&self, region: &GBufferRegion) -> Result<Self::Vecs>;
 }
 
@@ -75,11 +76,14 @@ macro_rules! tuples {
 }
 
 tuples! {
+    (A 0)
     (A 0, B 1)
     (A 0, B 1, C 2)
     (A 0, B 1, C 2, D 3)
     (A 0, B 1, C 2, D 3, E 4)
     (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
 }
 
 impl<L: HostLayout, R: HostLayout> GExecution<(), L, R> {

@@ -43,7 +43,7 @@ impl Failure {
                     limit,
                     needed,
                     allowed,
-                    cure,
+                    cure: cure.to_owned(),
                 }
             }
         }

@@ -54,7 +54,10 @@ impl Visitor {
 
     /// Adds `step` to the graph after each program that writes to a handle of this layout. The
     /// step must bind those handles through another layout type, or it would trigger itself.
-    pub fn after_write(&mut self, step: impl FnOnce(&mut Graph<'_>) -> Result<()> + 'static) {
+    pub fn after_write(
+        &mut self,
+        step: impl FnOnce(&mut Graph<'_>) -> Result<()> + Send + Sync + 'static,
+    ) {
         self.steps.push((self.field_start..OPEN, Box::new(step)));
     }
 

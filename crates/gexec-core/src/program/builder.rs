@@ -32,8 +32,9 @@ use crate::wgsl::Piece;
 /// | `data_push(item) -> bool` | appends to a counted buffer; what does not fit is reported as overflow |
 /// | `data_set_len(n)` | sets the length of a counted buffer |
 ///
-/// and for the dispatch `item_count()`, `grid_size()`, `workgroup_count()` and
-/// `loop_iteration()`, which counts the innermost `repeat` or `repeat_until` from 0.
+/// and for the dispatch `item_count()`, `workgroup_count()`, `grid_size()`, which is a `vec2u` over
+/// a 2-D grid and a `vec3u` otherwise, and `loop_iteration()`, which counts the innermost `repeat`
+/// or `repeat_until` from 0.
 ///
 /// Two attributes are expanded before compiling. Both take integer and boolean constants: those
 /// from [`constant`](Self::constant), those at module scope, and `SUBGROUPS`, which tells whether
@@ -64,12 +65,24 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
 
     /// Adds module-scope WGSL: functions, constants and structs. A struct named like a `GStruct`
     /// of the layout stands in for the generated one, and is checked against it.
-    pub fn helpers(mut self, source: &str) -> Self {
+    pub fn helpers(self, source: &str) -> Self {
+        self.with_piece(source, false)
+    }
+
+    /// Like [`helpers`](Self::helpers), for WGSL from someone who does not know this program's
+    /// names. Its functions, constants, variables and aliases are seen only by the program's scoped
+    /// helpers, except for `exports`, so they clash with nothing else.
+    pub fn scoped_helpers(mut self, source: &str, exports: &[&str]) -> Self {
+        self.spec.exports.extend(exports.iter().map(|&name| name.to_owned()));
+        self.with_piece(source, true)
+    }
+
+    fn with_piece(mut self, source: &str, is_scoped: bool) -> Self {
         let role = match self.spec.pieces.len() {
             0 => "helpers".to_owned(),
             earlier => format!("helpers {}", earlier + 1),
         };
-        self.spec.pieces.push(Piece::new(role, source));
+        self.spec.pieces.push(Piece { is_scoped, ..Piece::new(role, source) });
         self
     }
 

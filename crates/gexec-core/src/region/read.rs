@@ -64,6 +64,16 @@ impl GBufferRegion {
         buffer: GBuffer<T>,
         range: impl RangeBounds<usize>,
     ) -> Result<Readback<Vec<T>>> {
+        self.submitted(|encoder| self.encode_read_range(encoder, buffer, range))
+    }
+
+    /// Like [`read_range`](Self::read_range), recorded into `encoder`.
+    pub fn encode_read_range<T: GStruct>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        buffer: GBuffer<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Readback<Vec<T>>> {
         let capacity = self.capacity(buffer)? as u64;
         let (start, end) = resolve_range(&range, capacity, |&at| at as u64);
         if start > end || end > capacity {
@@ -73,21 +83,26 @@ impl GBufferRegion {
         let stride = u64::from(stride_of::<T>());
         let mut place = self.backing_with(buffer.id, BufferUsages::COPY_SRC)?.clone();
         place.offset += start * stride;
-        self.submitted(|encoder| {
-            let items = self.download(encoder, &place, (end - start) * stride)?;
-            let len = (end - start) as usize;
-            let readback = Readback::new(&self.gpu, items.signals(), move || items.to_vec(len));
-            self.unless_faulty(buffer.id, readback)
-        })
+        let items = self.download(encoder, &place, (end - start) * stride)?;
+        let len = (end - start) as usize;
+        let readback = Readback::new(&self.gpu, items.signals(), move || items.to_vec(len));
+        self.unless_faulty(buffer.id, readback)
     }
 
     /// The length of `buffer`, wherever it lives. After an overflow it is the capacity.
     pub fn read_len<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<Readback<usize>> {
-        self.submitted(|encoder| {
-            let length = self.encode_length(encoder, buffer.id)?;
-            let signals = length.counter.iter().flat_map(Download::signals).collect();
-            Ok(Readback::new(&self.gpu, signals, move || Ok(length.of::<T>(length.items()?))))
-        })
+        self.submitted(|encoder| self.encode_read_len(encoder, buffer))
+    }
+
+    /// Like [`read_len`](Self::read_len), recorded into `encoder`.
+    pub fn encode_read_len<T: GStruct>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        buffer: GBuffer<T>,
+    ) -> Result<Readback<usize>> {
+        let length = self.encode_length(encoder, buffer.id)?;
+        let signals = length.counter.iter().flat_map(Download::signals).collect();
+        Ok(Readback::new(&self.gpu, signals, move || Ok(length.of::<T>(length.items()?))))
     }
 
     /// A counter past the capacity is an error of the buffer called `strict`, if that is given.

@@ -95,7 +95,7 @@ impl<T> Readback<T> {
                 // A callback that another thread has taken is sure to come.
                 grace = grace
                     .checked_sub((!signal.is_in_flight()).into())
-                    .ok_or(Error::NotSubmitted)?;
+                    .ok_or(Error::NotSubmitted {})?;
                 std::thread::sleep(Duration::from_millis(1));
             }
         }

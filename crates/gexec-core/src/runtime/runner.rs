@@ -158,7 +158,8 @@ impl Runner {
     fn report(&self, region: &GBufferRegion, run: Arc<Signal>) -> Run {
         let (lowered, plan) = (self.compiled.lowered.clone(), self.serial);
         Readback::new(region.gpu(), vec![run.clone()], move || {
-            let words = run.outcome().ok_or(Error::NotSubmitted)?.as_ref().map_err(Error::clone)?;
+            let words =
+                run.outcome().ok_or(Error::NotSubmitted {})?.as_ref().map_err(Error::clone)?;
             Report::new(plan, &lowered, words)
         })
     }

@@ -70,6 +70,6 @@ impl Trigger {
 
 impl Drop for Trigger {
     fn drop(&mut self) {
-        self.0.settle(Err(Error::NotSubmitted));
+        self.0.settle(Err(Error::NotSubmitted {}));
     }
 }

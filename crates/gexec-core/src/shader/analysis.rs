@@ -7,7 +7,9 @@ use super::reflect::Reflection;
 use super::{Form, Source, Spec, VariantKey, advice, coverage, generate, rewrite};
 use crate::error::{Error, Result};
 use crate::layout::FieldKind;
-use crate::wgsl::{Constants, Fault, Output, Token, name_problem, preprocess, scan, tokenize};
+use crate::wgsl::{
+    Constants, Fault, Output, Token, hide_names, name_problem, preprocess, scan, tokenize,
+};
 
 /// The condition that is true on devices with subgroup operations.
 pub(super) const SUBGROUPS: &str = "SUBGROUPS";
@@ -91,7 +93,9 @@ impl Analysis {
             }
         }
         let pieces = spec.pieces.iter().enumerate().map(|(n, piece)| tokenize(&piece.text, n));
-        let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
+        let mut pieces = pieces.collect::<Result<Vec<_>, _>>()?;
+        let scoped = pieces.iter_mut().zip(&spec.pieces).filter(|(_, piece)| piece.is_scoped);
+        hide_names(scoped.map(|(tokens, _)| tokens).collect(), &spec.exports);
         for tokens in &pieces {
             constants.learn(tokens);
             self.depends_on_subgroups |= tokens.iter().any(|token| token.is(SUBGROUPS));

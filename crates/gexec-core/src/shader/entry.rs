@@ -46,6 +46,7 @@ impl Generator<'_> {
         self.offer("item_count", |_| "() -> u32 { return gexec_items(); }".to_owned());
         self.offer("workgroup_count", |_| "() -> u32 { return gexec_workgroups(); }".to_owned());
         self.offer("grid_size", |this| match this.spec.rank {
+            1 => "() -> vec3<u32> { return vec3(gexec_items(), 1u, 1u); }".to_owned(),
             2 => "() -> vec2<u32> { return gexec_size().xy; }".to_owned(),
             _ => "() -> vec3<u32> { return gexec_size(); }".to_owned(),
         });

@@ -58,6 +58,8 @@ pub(crate) struct Spec {
     pub(crate) fields: Vec<Field>,
     /// The main text, then helpers.
     pub(crate) pieces: Vec<Piece>,
+    /// The names that scoped pieces share with the others.
+    pub(crate) exports: Vec<String>,
     /// The functions round a map's expression, innermost first.
     pub(crate) passed_to: Vec<String>,
     pub(crate) constants: Vec<(String, Constant)>,
@@ -81,6 +83,7 @@ impl Spec {
             form,
             fields,
             pieces,
+            exports: Vec::new(),
             passed_to: Vec::new(),
             constants: Vec::new(),
             aliases: Vec::new(),

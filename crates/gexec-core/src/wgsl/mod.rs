@@ -7,6 +7,7 @@ mod evaluate;
 mod output;
 mod preprocess;
 pub(crate) mod scan;
+mod scope;
 mod spans;
 mod token;
 mod wording;
@@ -14,6 +15,7 @@ mod wording;
 pub(crate) use evaluate::Constants;
 pub(crate) use output::Output;
 pub(crate) use preprocess::preprocess;
+pub(crate) use scope::hide_names;
 pub(crate) use token::{Origin, Token, tokenize};
 
 /// One text that a user or a layout passed in.
@@ -22,11 +24,13 @@ pub(crate) struct Piece {
     /// What error messages call it: "body", "helpers".
     pub(crate) role: String,
     pub(crate) text: String,
+    /// What it declares is hidden from the pieces that are not scoped.
+    pub(crate) is_scoped: bool,
 }
 
 impl Piece {
     pub(crate) fn new(role: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { role: role.into(), text: text.into() }
+        Self { role: role.into(), text: text.into(), is_scoped: false }
     }
 }
 
@@ -43,10 +47,10 @@ impl Fault {
     }
 
     pub(crate) fn into_error(self, program: &str, pieces: &[Piece]) -> crate::Error {
-        let mut message = self.message;
+        let mut message = self.message.replace(scope::HIDDEN, "");
         let mut position = None;
         if let Some(Origin { piece, offset }) = self.origin {
-            let Piece { role, text } = &pieces[piece];
+            let Piece { role, text, .. } = &pieces[piece];
             let (before, after) = text.split_at(text.floor_char_boundary(offset));
             let line = before.matches('\n').count() + 1;
             let left = before.rsplit('\n').next().unwrap_or_default();

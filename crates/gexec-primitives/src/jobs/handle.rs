@@ -6,7 +6,7 @@ use gexec_derive::GLayout;
 
 use super::tables::{JobDependency, ScheduledJob, Tables};
 
-/// A [`JobGraph`](super::JobGraph) in a region, for [`Scheduler::run`](super::Scheduler::run).
+/// A [`JobGraph`](super::JobGraph) in a region, for [`Scheduler::each_wave`](super::Scheduler::each_wave).
 /// No run changes it, so any number of plans can share it. Cloning is cheap.
 #[derive(Clone)]
 pub struct GJobs {

@@ -18,7 +18,7 @@
 //!     }
 //!     totals[job.index] = total;
 //! ")?;
-//! let frame = jobs::schedule().run(work, |wave, &totals| Work { wave, totals });
+//! let frame = jobs::schedule().each_wave(work, |wave, &totals| Work { wave, totals });
 //!
 //! let graph = JobGraph::new([JobSpec::new(1), JobSpec::new(20), JobSpec::new(300).after([1, 20])])?;
 //! # let gpu = Gpu::request().block_on()?;

@@ -43,7 +43,7 @@ impl Scheduler {
     ///
     /// `work` is any program or execution. It runs once for each wave, on the layout that
     /// `layout` makes from the wave and the state, and sees what all earlier waves wrote.
-    pub fn run<E: IntoExecution, L: GLayout>(
+    pub fn each_wave<E: IntoExecution, L: GLayout>(
         self,
         work: E,
         layout: impl Fn(Wave, &L) -> E::Layout + Send + Sync + 'static,

@@ -39,6 +39,7 @@ pub(super) struct ScheduledJob {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable, GStruct)]
+#[gexec(rename = "ScheduledDependency")]
 pub(super) struct JobDependency {
     id: u32,
     index: u32,

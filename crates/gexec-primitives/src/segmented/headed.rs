@@ -41,6 +41,10 @@ impl<T: GStruct, K: GStruct, L: GLayout> Kernel<'_, T, K, L> {
         finish: impl Fn(Builder<Headed<T>, L>) -> Builder<Headed<T>, L>,
     ) -> Result<()> {
         let Self { operator, marks, over, capacity, layout } = self;
+        if operator.needs_fixed_order {
+            // Two kernels then read the marks, and must agree on them.
+            graph.materialize(marks.buffer)?;
+        }
         let operator = &operator
             .lifted("op_combine_segments(a, b)", |identity| Headed([identity, T::zeroed()]))
             .helpers(wgsl::OPERATOR);
