@@ -63,7 +63,6 @@ const NVIDIA: Tuning = Tuning {
     chain_stride: 16,
     serial_tiles: 2,
     scan_rows: 8,
-    compact_threads: 384,
     compact_rows: 6,
     reduce_threads: 512,
     reduce_workgroups: 2048,
