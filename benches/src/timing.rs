@@ -1,5 +1,5 @@
 //! The method of every figure, the same as in `cub/cub.cu`: the median of 7 rounds, after one to
-//! warm up, of 10 runs back to back with one wait.
+//! warm up, of 10 runs back to back with one wait. Here an untimed run precedes each round.
 
 use std::time::Instant;
 
@@ -73,6 +73,7 @@ impl Contender {
         (self.prepare)()?;
         // Untimed: the first run after another device's turn pays for the GPU's context switch.
         (self.run)()?;
+        (self.prepare)()?;
         (self.wait)()?;
         let start = Instant::now();
         (0..self.runs).try_for_each(|_| (self.run)())?;
