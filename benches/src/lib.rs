@@ -8,5 +8,5 @@ mod timing;
 mod workload;
 
 pub use devices::Devices;
-pub use timing::{Contender, medians};
+pub use timing::{Contender, medians, raise_clock};
 pub use workload::Workload;

@@ -1,10 +1,10 @@
 //! The method of every figure, the same as in `cub/cub.cu`: the median of 7 rounds, after one to
 //! warm up, of 10 runs back to back with one wait. Here an untimed run precedes each round.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use gexec::{GBufferRegion, GLayout, GPlan, Gpu, wgpu};
+use gexec::{GBuffer, GBufferRegion, GLayout, GPlan, GProgram, Gpu, wgpu};
 
 const ROUNDS: usize = 7;
 const RUNS: usize = 10;
@@ -80,6 +80,24 @@ impl Contender {
         (self.wait)()?;
         Ok(start.elapsed().as_secs_f64() * 1e3 / self.runs as f64)
     }
+}
+
+/// Keeps the GPU busy for a second. While the host makes and checks a case's data, an H100 under
+/// Vulkan falls to a sixth of its clock, and a short case never raises it. CUDA holds it up.
+pub fn raise_clock(gpu: &Gpu) -> Result<()> {
+    if gpu.info().device_type == wgpu::DeviceType::Cpu {
+        return Ok(());
+    }
+    let body = "var x = i; for (var k = 0u; k < 256u; k++) { x = x * x + k; } data[i] = x;";
+    let busy = GProgram::<(), GBuffer<u32>>::each("busy", |data| *data, body)?;
+    let mut region = GBufferRegion::new(gpu);
+    let data = region.buffer(1 << 23)?;
+    let mut plan = busy.compile(&mut region, &(), data)?;
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_secs(1) {
+        plan.run(&mut region)?;
+    }
+    Ok(plan.run(&mut region)?.wait().map(drop)?)
 }
 
 /// The milliseconds of a run of each contender. They take turns, so that drift hits all alike.

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::{Context, Result};
 use clap::Parser;
 use gexec_benches::cases::{ALL, Case};
-use gexec_benches::{Devices, medians};
+use gexec_benches::{Devices, medians, raise_clock};
 
 /// Checks and times gexec and its peers, and prints lines `WHO CASE ITEMS MS ms`.
 #[derive(Parser)]
@@ -45,6 +45,7 @@ fn main() -> Result<()> {
 
 fn compare(devices: &Devices, case: Case, items: usize) -> Result<()> {
     let mut contenders = case.contenders(devices, items)?;
+    raise_clock(&devices.gpu)?;
     for (milliseconds, contender) in medians(&mut contenders)?.into_iter().zip(&contenders) {
         println!("{} {} {items} {milliseconds:.4} ms", contender.who, case.name);
     }

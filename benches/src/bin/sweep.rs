@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use gexec::Gpu;
 use gexec_benches::cases::Case;
-use gexec_benches::{Contender, Devices, Workload, medians};
+use gexec_benches::{Contender, Devices, Workload, medians, raise_clock};
 use gexec_primitives::tuning::with_overrides;
 use rayon::prelude::*;
 
@@ -83,6 +83,7 @@ fn sweep_line(
                 Err(error) => println!("  failed {who}: {error:#}"),
             }
         }
+        raise_clock(gpu)?;
         for (milliseconds, contender) in medians(&mut contenders)?.into_iter().zip(&contenders) {
             println!("  {milliseconds:.4} ms {}", contender.who);
         }

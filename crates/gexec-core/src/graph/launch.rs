@@ -19,6 +19,8 @@ use crate::shader::{FOLD_WIDTH, Form};
 
 /// Up to here, idle workgroups cost less than an indirect dispatch and the node that prepares it.
 const MOST_IDLE_WORKGROUPS: u64 = 8192;
+/// The same on an adapter that runs on the CPU, where each takes microseconds.
+const MOST_IDLE_IN_SOFTWARE: u64 = 256;
 
 /// Leaves room for the last workgroup's indices to pass the end without wrapping.
 const ITEM_LIMIT: Limit = Limit {
@@ -184,7 +186,9 @@ impl Graph<'_> {
                 .try_for_each(|side| self.require_within(side, limit, "workgroups", call))?;
         }
         let total = self.out.values.volume(groups);
-        let is_small = !is_whole && self.out.values.estimate(total) <= MOST_IDLE_WORKGROUPS;
+        let is_software = self.gpu().info().device_type == wgpu::DeviceType::Cpu;
+        let most_idle = if is_software { MOST_IDLE_IN_SOFTWARE } else { MOST_IDLE_WORKGROUPS };
+        let is_small = !is_whole && self.out.values.estimate(total) <= most_idle;
         Ok(Launch::Indirect(match call.work {
             Work::Indirect { store, word } => self.guarded_arguments(call, store, word)?,
             _ if is_small => return Ok(Launch::Direct(shape)),
