@@ -63,6 +63,7 @@ impl Output {
     /// Validates with every capability. What the device lacks shows when a pipeline is made.
     pub(crate) fn validate(&self, module: &naga::Module) -> Result<naga::valid::ModuleInfo, Fault> {
         use naga::valid::{Capabilities, ValidationFlags, Validator};
+        #[allow(clippy::result_large_err, reason = "naga 30 does not box it")]
         let validate = |module: &_| {
             Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module)
         };
