@@ -6,4 +6,4 @@ var sum = 0.0;
         sum += residual(cell);
     }
 }
-hand_up(i, sum);
+hand_up(child(xyz, 0u), sum);

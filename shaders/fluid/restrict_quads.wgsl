@@ -7,7 +7,7 @@ var sum = vec4(0.0);
         sum += residual(cell);
     }
 }
-hand_up(parent_of(first), sum.x + sum.y);
+hand_up(first, sum.x + sum.y);
 if first.x + 2 < grid.size.x {
-    hand_up(parent_of(first) + 1u, sum.z + sum.w);
+    hand_up(first + vec3(2, 0, 0), sum.z + sum.w);
 }

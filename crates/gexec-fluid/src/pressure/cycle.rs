@@ -85,10 +85,6 @@ impl Hierarchy {
                 excess: graph.uninit(grid.cell_count())?,
                 potential: graph.uninit(grid.cell_count())?,
             };
-            match levels.last() {
-                None => coarsen(graph, size, true, WithParent { child: equation, parent })?,
-                Some(&(_, child)) => coarsen(graph, size, false, WithParent { child, parent })?,
-            }
             levels.push((size, parent));
             let is_short = size.iter().all(|&side| side <= COARSEST_SIDE);
             if is_short && grid.cell_count() <= COARSEST_CELLS as usize {
@@ -107,11 +103,18 @@ impl Hierarchy {
         WEIGHTS[(depth + usize::from(self.dimensions < 3)).min(WEIGHTS.len() - 1)]
     }
 
-    fn handing_up<L: GLayout>(&self, program: ProgramBuilder<(), L>) -> ProgramBuilder<(), L> {
+    fn handing_up<L: GLayout>(
+        &self,
+        program: ProgramBuilder<(), L>,
+        from_quads: bool,
+    ) -> ProgramBuilder<(), L> {
+        let program = program.helpers(wgsl::COARSEN).constant("FROM_QUADS", from_quads);
         program.helpers(wgsl::HAND_UP).constant("FIRST_WEIGHT", self.first_weight())
     }
 
     /// An approximate potential for the equation's excess. The equation's own is not used.
+    ///
+    /// It is the body of a loop, whose first iteration works out the levels' couplings.
     pub(super) fn cycle(&self, graph: &mut Graph<'_>, equation: Equation) -> Result<Quads> {
         let (quads, program) = (equation.fluid.grid().quads(), equation.sweep_program("sweep")?);
         let (first, later) = (self.first_weight(), self.later_weights(0));
@@ -129,7 +132,7 @@ impl Hierarchy {
             Equation { relaxed: equation.uninit(graph)?, ..graph.add(&program, both)?.result() };
         let swept = sweeps(graph, started, &later[1..])?;
         let blocks = [quads[0], quads[1].div_ceil(2), quads[2].div_ceil(2)];
-        let restrict = self.handing_up(with_stencil(over_grid("restrict", blocks, &[])));
+        let restrict = self.handing_up(with_stencil(over_grid("restrict", blocks, &[])), true);
         let layout = WithParent { child: swept, parent: self.levels[0].1 };
         graph.add(restrict.each(wgsl::RESTRICT_QUADS)?, layout)?;
 
@@ -158,7 +161,7 @@ impl Hierarchy {
         };
         graph.named(&group, |graph| {
             let swept = sweeps(graph, level)?;
-            let restrict = self.handing_up(on_level("restrict", parent_size));
+            let restrict = self.handing_up(on_level("restrict", parent_size), false);
             graph.add(restrict.each(wgsl::RESTRICT_LEVEL)?, WithParent { child: swept, parent })?;
 
             let parent = self.solve_level(graph, depth + 1)?;
@@ -169,16 +172,6 @@ impl Hierarchy {
             sweeps(graph, child.result())
         })
     }
-}
-
-fn coarsen<L: GLayout>(
-    graph: &mut Graph<'_>,
-    parent_size: [u32; 3],
-    from_quads: bool,
-    layout: WithParent<L>,
-) -> Result<()> {
-    let program = over_grid("coarsen", parent_size, &[wgsl::QUADS]);
-    graph.add(program.constant("FROM_QUADS", from_quads).each(wgsl::COARSEN)?, layout).map(drop)
 }
 
 fn on_level<L: GLayout>(name: &str, size: [u32; 3]) -> ProgramBuilder<(), L> {
