@@ -36,7 +36,8 @@ need_rust() {
 # Sets ADAPTER to its description. The arguments go to cargo, to choose the build.
 need_adapter() {
     cargo build "$@" --example adapter
-    ADAPTER=$(cargo run --quiet "$@" --example adapter 2>/dev/null) && return
+    # Mesa's software OpenGL does not count: it has no subgroups, and cannot store to volumes.
+    ADAPTER=$(cargo run --quiet "$@" --example adapter 2>/dev/null) && [[ $ADAPTER != *"(gl, Cpu)" ]] && return
     if has apt-get; then
         echo "There is no GPU adapter, so gexec will run on lavapipe, Mesa's software Vulkan driver." >&2
         install_packages mesa-vulkan-drivers libvulkan1

@@ -81,18 +81,25 @@ fn check_textures(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> 
             || features.contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
     };
     for binding in &variant.bindings {
-        if let BindingKind::StorageTexture(texture, wgpu::StorageTextureAccess::ReadWrite) =
-            binding.kind
-            && let Source::Field(field) = binding.source
-            && !can_update(texture.format)
-        {
-            let problem = format!(
+        let (&BindingKind::StorageTexture(texture, access), Source::Field(field)) =
+            (&binding.kind, binding.source)
+        else {
+            continue;
+        };
+        let problem = if texture.rank == 3 && gpu.info().backend == wgpu::Backend::Gl {
+            "on OpenGL, wgpu stores only to the first layer of a 3-D texture; install a Vulkan \
+             driver, or use another back end"
+                .to_owned()
+        } else if access == wgpu::StorageTextureAccess::ReadWrite && !can_update(texture.format) {
+            format!(
                 "this device cannot both load and store {:?} in one program; read from one \
                  texture and write another",
                 texture.format
-            );
-            return Err(Error::layout(name, &shader.spec.fields[field].name, problem));
-        }
+            )
+        } else {
+            continue;
+        };
+        return Err(Error::layout(name, &shader.spec.fields[field].name, problem));
     }
     Ok(())
 }
