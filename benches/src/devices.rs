@@ -43,9 +43,9 @@ impl Devices {
         };
         Ok(Gpu::request_with(adjust).block_on()?)
     }
+}
 
-    /// Whether the adapter runs on the CPU, where cases of a fixed size take a smaller one.
-    pub fn is_software(&self) -> bool {
-        self.gpu.info().device_type == wgpu::DeviceType::Cpu
-    }
+/// Whether the adapter runs on the CPU, where cases of a fixed size take a smaller one.
+pub fn is_software(gpu: &Gpu) -> bool {
+    gpu.info().device_type == wgpu::DeviceType::Cpu
 }

@@ -7,6 +7,6 @@ mod lampshade_peer;
 mod timing;
 mod workload;
 
-pub use devices::Devices;
+pub use devices::{Devices, is_software};
 pub use timing::{Contender, medians, raise_clock};
 pub use workload::Workload;

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use gexec::{GBuffer, GBufferRegion, GLayout, GPlan, GProgram, Gpu, wgpu};
 
+use crate::is_software;
+
 const ROUNDS: usize = 7;
 const RUNS: usize = 10;
 
@@ -85,7 +87,7 @@ impl Contender {
 /// Keeps the GPU busy for a second. While the host makes and checks a case's data, an H100 under
 /// Vulkan falls to a sixth of its clock, and a short case never raises it. CUDA holds it up.
 pub fn raise_clock(gpu: &Gpu) -> Result<()> {
-    if gpu.info().device_type == wgpu::DeviceType::Cpu {
+    if is_software(gpu) {
         return Ok(());
     }
     let body = "var x = i; for (var k = 0u; k < 256u; k++) { x = x * x + k; } data[i] = x;";

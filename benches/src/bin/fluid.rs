@@ -7,7 +7,7 @@ use clap::Parser;
 use gexec::Report;
 use gexec::prelude::*;
 use gexec_benches::cases::fluid::{SWEEPS, plume};
-use gexec_benches::{Contender, Devices, medians};
+use gexec_benches::{Contender, Devices, is_software, medians};
 use gexec_fluid::{Fluid, Pressure, stages, step};
 
 /// The most cycles that a timed multigrid solve may take. Those that it skips cost time too.
@@ -30,8 +30,7 @@ struct Arguments {
 fn main() -> Result<()> {
     let Arguments { size, baseline, profile } = Arguments::parse();
     let gpu = Devices::open_gpu(baseline)?;
-    let is_software = gpu.info().device_type == gexec::wgpu::DeviceType::Cpu;
-    let side = size.unwrap_or(if is_software { 32 } else { 128 });
+    let side = size.unwrap_or(if is_software(&gpu) { 32 } else { 128 });
     println!("{side}³ cells on {}", gpu.info().name);
 
     let mut region = GBufferRegion::new(&gpu);

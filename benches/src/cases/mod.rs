@@ -9,7 +9,7 @@ mod transfers;
 use anyhow::{Context, Result};
 use gexec::Gpu;
 
-use crate::{Contender, Devices, Workload, lampshade_peer};
+use crate::{Contender, Devices, Workload, is_software, lampshade_peer};
 
 /// Makes and checks the contenders of a case for a number of items.
 type Contenders = fn(&Gpu, usize) -> Result<Vec<Contender>>;
@@ -86,7 +86,9 @@ impl Case {
     /// The size that it always has, if it has one.
     pub fn fixed_size(self, devices: &Devices) -> Option<usize> {
         match self.kind {
-            Kind::Fixed(_, full, small) => Some(if devices.is_software() { small } else { full }),
+            Kind::Fixed(_, full, small) => {
+                Some(if is_software(&devices.gpu) { small } else { full })
+            }
             _ => None,
         }
     }
