@@ -245,7 +245,11 @@ impl Limit {
         if needed <= self.allowed {
             return Ok(());
         }
+        Err(self.error(needed, what()))
+    }
+
+    pub(crate) fn error(self, needed: u64, what: String) -> Error {
         let Self { name: limit, allowed, cure } = self;
-        Err(Error::Limit { what: what(), limit, needed, allowed, cure: cure.to_owned() })
+        Error::Limit { what, limit, needed, allowed, cure: cure.to_owned() }
     }
 }

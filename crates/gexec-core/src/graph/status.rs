@@ -37,14 +37,8 @@ impl Failure {
                 index: found as u32,
                 bound: !(needed as u32),
             },
-            &Self::Limit { node, limit: Limit { name: limit, allowed, cure }, unit } => {
-                Error::Limit {
-                    what: format!("node `{}`, in {unit},", labels.path(node)),
-                    limit,
-                    needed,
-                    allowed,
-                    cure: cure.to_owned(),
-                }
+            Self::Limit { node, limit, unit } => {
+                limit.error(needed, format!("node `{}`, in {unit},", labels.path(*node)))
             }
         }
     }
