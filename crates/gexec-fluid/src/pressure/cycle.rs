@@ -73,9 +73,9 @@ pub(super) struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub(super) fn new(graph: &mut Graph<'_>, equation: Equation) -> Result<Self> {
-        let mut levels: Vec<([u32; 3], Level)> = Vec::new();
-        let mut size = equation.fluid.size();
+    pub(super) fn new(graph: &mut Graph<'_>, finest: Grid) -> Result<Self> {
+        let mut levels = Vec::new();
+        let mut size = finest.size();
         loop {
             size = size.map(|side| side.div_ceil(2));
             let grid = Grid::new(size, 1.0).all_sides(Boundary::Periodic);
@@ -88,7 +88,7 @@ impl Hierarchy {
             levels.push((size, parent));
             let is_short = size.iter().all(|&side| side <= COARSEST_SIDE);
             if is_short && grid.cell_count() <= COARSEST_CELLS as usize {
-                return Ok(Self { levels, dimensions: equation.fluid.grid().dimensions() });
+                return Ok(Self { levels, dimensions: finest.dimensions() });
             }
         }
     }

@@ -73,7 +73,7 @@ pub(super) fn solve(
         judge(false)?,
     ];
 
-    let hierarchy = Hierarchy::new(graph, equation)?;
+    let hierarchy = Hierarchy::new(graph, equation.fluid.grid())?;
     graph.add(summing("begin", wgsl::BEGIN, true).kernel(wgsl::SUMMING)?, search)?;
     graph.add(judge(true)?, search)?;
     let is_done = |(): &()| search.done;
