@@ -2,9 +2,9 @@
 
 fn tile_finish(tile: u32, prefix: u32, total: u32) {
     let fitting = min(total, output_capacity() - min(prefix, output_capacity()));
-    @unroll for (var row = 0u; row < ROWS; row++) {
+    @unroll(!IS_WIDE) for (var row = 0u; row < ROWS; row++) {
         var place = tile_before[row];
-        @unroll for (var k = 0u; k < 4u; k++) {
+        @unroll(!IS_WIDE) for (var k = 0u; k < 4u; k++) {
             if tile_items[row][k] != 0u && place < fitting {
                 @if(IS_SMALL) output[prefix + place] = own_items[row][k];
                 @else output[prefix + place] = input[4u * tile_quad(tile, row) + k];
@@ -12,7 +12,7 @@ fn tile_finish(tile: u32, prefix: u32, total: u32) {
             }
         }
     }
-    if workgroup_thread == 0u && tile_is_last(tile) {
+    @if(SETS_LENGTH) if workgroup_thread == 0u && tile_is_last(tile) {
         output_set_len(prefix + total);
     }
 }

@@ -1,7 +1,8 @@
 // The loads of a kernel on `tiles.wgsl` that scans the marks of `input` and moves its items.
 //
 // Items go straight to their places: on an H100, gathering them in workgroup memory first was
-// slower. Small ones are loaded along with the marks, and large ones only if they move.
+// slower. Small ones are loaded along with the marks, and large ones only if they move. Those
+// that are `IS_WIDE` are moved in a loop, because each copy of their move takes long to compile.
 
 @if(IS_SMALL) var<private> own_items: array<array<input_item, 4>, ROWS>;
 

@@ -5,9 +5,9 @@ fn word_at(at: u32) -> u32 {
     return pattern[part / 4u][part % 4u];
 }
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
-    let quad = workgroup_index * 256u + thread;
+    let quad = workgroup_index * THREADS + thread;
     let first = 4u * quad;
     if first + 4u <= item_count() {
         let four = array(word_at(first), word_at(first + 1u), word_at(first + 2u), word_at(first + 3u));

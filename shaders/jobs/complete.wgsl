@@ -1,6 +1,5 @@
 // Retires the jobs of a wave, and makes ready each dependent whose last dependency is among them.
 
-const THREADS = 256u;
 // A job with more dependents than this shares them with its workgroup.
 const FEW = 8u;
 
@@ -31,7 +30,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
 fn unlock(list: vec2u, start: u32, stride: u32) {
     for (var k = start; k < list.y; k += stride) {
         let rank = dependents[list.x + k];
-        if atomicAdd(&finished_dependencies[rank], 1u) + 1u == jobs[rank].dependency_count {
+        if atomicSub(&unfinished_dependencies[rank], 1u) == 1u {
             add_ready(rank, 1);
         }
     }

@@ -12,11 +12,12 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     }
     let old = workgroupUniformLoad(&outgrown);
     if old.y != 0u {
-        // Three reversals turn the old part until its head is in slot 0.
-        reverse(thread, 0u, old.y);
-        reverse(thread, old.y, old.x);
-        storageBarrier();
-        reverse(thread, 0u, old.x);
+        // Three reversals turn the old part until its head is in slot 0: before the head, from the
+        // head on, and then all of it. One call for all keeps the code for wide items short.
+        for (var part = 0u; part < 3u; part++) {
+            reverse(thread, select(0u, old.y, part == 1u), select(old.x, old.y, part == 0u));
+            storageBarrier();
+        }
     }
     if thread == 0u {
         commit(state[0].head - old.y);

@@ -1,7 +1,14 @@
-// Writes the total of `input` to `output[0]`, for `tiles.wgsl`. The operator need not commute.
+// Writes the total of `input` to `output[0]`, for `tiles.wgsl` and `chunks.wgsl`. The operator need
+// not commute.
 
-fn tile_finish(tile: u32, prefix: op_item, total: op_item) {
+fn item_finish(at: u32, before: op_item, item: op_item, after: op_item) {}
+
+fn input_finish(total: op_item) {
+    output[0] = total;
+}
+
+@if(!IN_CHUNKS) fn tile_finish(tile: u32, prefix: op_item, total: op_item) {
     if workgroup_thread == 0u && tile_is_last(tile) {
-        output[0] = op_combine(prefix, total);
+        input_finish(op_combine(prefix, total));
     }
 }

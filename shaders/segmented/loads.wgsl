@@ -1,4 +1,4 @@
-// The loads of a kernel on `tiles.wgsl` whose segments start at item 0 and at each marked item.
+// The loads of a scan whose segments start at item 0 and at each marked item.
 
 // Each segment starts from the identity, as a whole scan does: the least of a lone NaN is infinity.
 fn segment_item(value: input_item, heads: u32) -> op_item {
@@ -9,7 +9,7 @@ fn tile_load(at: u32) -> op_item {
     return segment_item(input[at], marks_at(at) | u32(at == 0u));
 }
 
-fn tile_load4(quad: u32) -> array<op_item, 4> {
+@if(!IN_CHUNKS) fn tile_load4(quad: u32) -> array<op_item, 4> {
     let values = input_load4(quad);
     let heads = marks_at_quad(quad);
     return array(

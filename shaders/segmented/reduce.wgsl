@@ -13,28 +13,35 @@ fn segment_write(at: u32, run: op_item) {
     }
 }
 
-fn tile_finish(tile: u32, prefix: op_item, total: op_item) {
+fn item_finish(at: u32, before: op_item, item: op_item, after: op_item) {
+    if item.heads != 0u {
+        if at > 0u {
+            segment_write(at, before);
+        }
+        @if(HAS_KEYS) if before.heads < firsts_capacity() {
+            firsts[before.heads] = marks[at];
+        }
+    }
+}
+
+fn input_finish(total: op_item) {
+    if item_count() > 0u {
+        segment_write(0u, total);
+    }
+    @if(SETS_LENGTH) output_set_len(total.heads);
+    @if(HAS_KEYS) firsts_set_len(total.heads);
+}
+
+@if(!IN_CHUNKS) fn tile_finish(tile: u32, prefix: op_item, total: op_item) {
     @unroll for (var row = 0u; row < ROWS; row++) {
         var run = op_combine(prefix, tile_before[row]);
         @unroll for (var k = 0u; k < 4u; k++) {
-            let at = 4u * tile_quad(tile, row) + k;
-            if tile_items[row][k].heads != 0u {
-                if at > 0u {
-                    segment_write(at, run);
-                }
-                @if(HAS_KEYS) if run.heads < firsts_capacity() {
-                    firsts[run.heads] = marks[at];
-                }
-            }
-            run = op_combine(run, tile_items[row][k]);
+            let next = op_combine(run, tile_items[row][k]);
+            item_finish(4u * tile_quad(tile, row) + k, run, tile_items[row][k], next);
+            run = next;
         }
     }
     if workgroup_thread == 0u && tile_is_last(tile) {
-        let whole = op_combine(prefix, total);
-        if item_count() > 0u {
-            segment_write(0u, whole);
-        }
-        @if(!HAS_OFFSETS) output_set_len(whole.heads);
-        @if(HAS_KEYS) firsts_set_len(whole.heads);
+        input_finish(op_combine(prefix, total));
     }
 }

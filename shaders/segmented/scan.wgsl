@@ -1,15 +1,13 @@
-// Writes the scan of each segment of `input` to `output`, on top of `loads.wgsl`.
+// Writes the scan of each segment of `input` to `output`, on top of `loads.wgsl` and
+// `scan/store.wgsl`.
 
-fn tile_finish(tile: u32, prefix: op_item, total: op_item) {
-    @unroll for (var row = 0u; row < ROWS; row++) {
-        var run = op_combine(prefix, tile_before[row]);
-        var four: array<output_item, 4>;
-        @unroll for (var k = 0u; k < 4u; k++) {
-            let next = op_combine(run, tile_items[row][k]);
-            let before = op_choose(run, op_identity(), tile_items[row][k].heads != 0u);
-            four[k] = op_choose(before, next, IS_INCLUSIVE).value;
-            run = next;
+fn scan_result(before: op_item, item: op_item, after: op_item) -> output_item {
+    @if(IS_INCLUSIVE) return after.value;
+    @else {
+        var result = before.value;
+        if item.heads != 0u {
+            result = op_identity().value;
         }
-        output_store_within(tile_quad(tile, row), four);
+        return result;
     }
 }

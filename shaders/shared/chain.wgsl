@@ -17,6 +17,8 @@ struct chain_entry {
 
 // Of the nearest polled tile that ends the walk: twice its end, plus 1 if it has stalled.
 var<workgroup> chain_stop: atomic<u32>;
+// A copy of it, because older WebGPU has no `workgroupUniformLoad` of an atomic.
+var<workgroup> chain_stop_copy: u32;
 
 // The total of the earlier tiles that the walk has passed.
 var<private> chain_prefix: op_item;
@@ -53,13 +55,6 @@ fn chain_poll(tile: u32) -> chain_entry {
     return chain_entry(CHAIN_EMPTY, op_identity());
 }
 
-// Call it before the barriers that precede `chain_walk`.
-fn chain_reset() {
-    if workgroup_thread == 0u {
-        atomicStore(&chain_stop, 0u);
-    }
-}
-
 // Takes the tiles before `start` into `chain_prefix`, nearest first. Gives the end of a tile that
 // has stalled, which is then the next to take, or 0 once the prefix is whole.
 fn chain_walk(start: u32) -> u32 {
@@ -74,8 +69,11 @@ fn chain_walk(start: u32) -> u32 {
         if mark != 0u && subgroup_lane == 0u {
             atomicMax(&chain_stop, mark);
         }
-        let stop = workgroupUniformLoad(&chain_stop);
-        chain_reset();
+        workgroupBarrier();
+        if workgroup_thread == 0u {
+            chain_stop_copy = atomicExchange(&chain_stop, 0u);
+        }
+        let stop = workgroupUniformLoad(&chain_stop_copy);
         chain_prefix = op_combine(workgroup_reduce(op_choose(op_identity(), entry.item, polled + 1u >= stop / 2u)), chain_prefix);
         if stop != 0u {
             return (stop % 2u) * (stop / 2u);
@@ -90,7 +88,9 @@ fn chain_walk(start: u32) -> u32 {
 // copy of the loads could round a predicate on floats differently, and as a loop of its own it
 // gave wrong totals on an NVIDIA driver.
 fn chain_scan(tile: u32) -> op_item {
-    chain_reset();
+    if workgroup_thread == 0u {
+        atomicStore(&chain_stop, 0u);
+    }
     chain_prefix = op_identity();
     var total = op_identity();
     var scanned = tile;

@@ -4,8 +4,9 @@
 // Given: the type `op_item` of `OP_WORDS` words, `op_combine`, `op_identity`, `OP_IS_INTEGER_SUM`,
 // `WORKGROUP_THREADS`, and the device's range of lanes, `SUBGROUP_LEAST` to `SUBGROUP_MOST`.
 
+// `gexec_subgroup_id` is `subgroup_id`, or a stand-in for it in browsers, which may lack it.
 @if(SUBGROUPS) struct workgroup_ids {
-    @builtin(subgroup_id) subgroup: u32,
+    @builtin(gexec_subgroup_id) subgroup: u32,
     @builtin(subgroup_invocation_id) lane: u32,
     @builtin(subgroup_size) lanes: u32,
 }
@@ -45,10 +46,11 @@ fn subgroup_lanes() -> u32 {
 }
 
 fn op_choose(no: op_item, yes: op_item, condition: bool) -> op_item {
+    var chosen = no;
     if condition {
-        return yes;
+        chosen = yes;
     }
-    return no;
+    return chosen;
 }
 
 @if(SUBGROUPS) fn subgroup_item_of(item: op_item, lane: u32) -> op_item {

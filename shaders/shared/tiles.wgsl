@@ -6,17 +6,6 @@
 //   tile_load(at), tile_load4(quad)   the items to scan
 //   tile_begin(tile)                  other loads, which are then in flight with these; no stores
 //   tile_finish(tile, prefix, total)  the rest; it is called for tile 0 of an empty input too
-//
-// `MODE` says where the prefix comes from.
-
-// One workgroup takes all tiles in turn.
-const SERIAL = 0u;
-// From the earlier tiles of this same dispatch.
-const CHAINED = 1u;
-// There is none: the tile's total goes into `totals`.
-const TOTALS = 2u;
-// From `totals`, which have been scanned meanwhile.
-const OFFSETS = 3u;
 
 const TILE = WORKGROUP_THREADS * ROWS * 4u;
 

@@ -9,6 +9,8 @@ const COUNT_MASK = 0x3fffffffu;
 const OWN_COUNT = 1u << 30u;
 
 var<workgroup> stalled_end: atomic<u32>;
+// A copy of it, because older WebGPU has no `workgroupUniformLoad` of an atomic.
+var<workgroup> stalled_end_copy: u32;
 var<workgroup> recounts: array<atomic<u32>, DIGITS>;
 
 fn inclusive_state() -> u32 {
@@ -80,11 +82,14 @@ fn look_back(tile: u32, totals: array<u32, OWNED>, shifts: array<u32, OWNED>) {
                 }
             }
         }
-        let end = workgroupUniformLoad(&stalled_end);
+        workgroupBarrier();
+        if workgroup_thread == 0u {
+            stalled_end_copy = atomicExchange(&stalled_end, 0u);
+        }
+        let end = workgroupUniformLoad(&stalled_end_copy);
         if end == 0u {
             break;
         }
-        atomicStore(&stalled_end, 0u);
         recount(end - 1u);
         @unroll for (var k = 0u; k < OWNED; k++) {
             if owns_digits() && walks[k].end == end {

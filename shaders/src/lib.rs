@@ -96,6 +96,7 @@ pub mod core {
         CLAMP = "clamp",
         COPY = "copy",
         COUNT = "count",
+        COUNT_SUBGROUPS = "count_subgroups",
         FILL = "fill",
         GATE = "gate",
         GUARD_LAUNCH = "guard_launch",
@@ -110,10 +111,14 @@ pub mod core {
 pub mod shared {
     sources!("shared":
         CHAIN = "chain",
+        CHUNKS = "chunks",
         FLAG_MARKS = "flag_marks",
         KEY_MARKS = "key_marks",
+        MODES = "modes",
         PLAIN_LOADS = "plain_loads",
+        RUN_HEADS = "run_heads",
         SEARCH = "search",
+        SET_LENGTH = "set_length",
         SUBGROUP = "subgroup",
         SWEEP = "sweep",
         THREADS_CHECK = "threads_check",
@@ -130,7 +135,7 @@ pub mod scan {
 
 /// Reductions.
 pub mod reduce {
-    sources!("reduce": COMMUTATIVE = "commutative", EXTREME = "extreme", ORDERED = "ordered");
+    sources!("reduce": COMMUTATIVE = "commutative", EXTREME = "extreme", FLOATS = "floats", ORDERED = "ordered");
 }
 
 /// Compaction.

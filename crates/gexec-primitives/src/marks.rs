@@ -1,6 +1,7 @@
 //! Which items a kernel singles out: those to keep, or those that start a segment.
 
-use gexec::{GBuffer, GLayout, GStruct, ProgramBuilder};
+use gexec::{GBuffer, GLayout, GProgram, GStruct, Graph, ProgramBuilder, Result};
+use gexec_derive::GLayout;
 use gexec_shaders::shared as wgsl;
 
 use crate::stock::words_of;
@@ -12,7 +13,26 @@ pub(crate) struct Marks<K> {
     are_keys: bool,
 }
 
+#[derive(Clone, Copy, GLayout)]
+struct RunHeads<K> {
+    marks: GBuffer<K>,
+    heads: GBuffer<u32>,
+}
+
 impl Marks<u32> {
+    /// Like [`runs_of`](Self::runs_of), but a pass of its own compares the keys and writes flags.
+    /// That keeps wide keys out of the unrolled code of the kernels that read the marks.
+    pub(crate) fn flag_runs_of<K: GStruct>(
+        graph: &mut Graph<'_>,
+        keys: GBuffer<K>,
+    ) -> Result<Self> {
+        let builder = GProgram::<(), RunHeads<K>>::builder("heads").over(|_, layout| layout.marks);
+        let program = Marks::runs_of(keys).declare(builder).each(wgsl::RUN_HEADS)?;
+        let heads = graph.uninit(keys)?;
+        graph.add(program, RunHeads { marks: keys, heads })?;
+        Ok(Self::flags(heads))
+    }
+
     /// Marks the items whose flags are not zero.
     pub(crate) fn flags(buffer: GBuffer<u32>) -> Self {
         Self { buffer, are_keys: false }

@@ -109,27 +109,47 @@ impl<T: Number> Operator<T> {
         Self { is_integer_sum: T::KIND != Kind::Float && !T::IS_WIDE, ..sum }
     }
 
-    /// The lesser item. A NaN loses to any number, where the device keeps to IEEE 754.
+    /// The lesser item. Of floats, a NaN loses to any number, subnormals count, and −0 is less
+    /// than 0, on every device.
     pub fn min() -> Self {
-        Self::choice(["b", "a"], T::GREATEST)
+        match T::KIND {
+            Kind::Float => Self::float_choice("op_float_min", T::GREATEST),
+            _ => Self::integer_choice(["b", "a"], T::GREATEST),
+        }
     }
 
-    /// The greater item. A NaN loses to any number, where the device keeps to IEEE 754.
+    /// The greater item. Floats compare as for [`min`](Self::min), and a NaN loses here too.
     pub fn max() -> Self {
-        Self::choice(["a", "b"], T::LEAST)
+        match T::KIND {
+            Kind::Float => Self::float_choice("op_float_max", T::LEAST),
+            _ => Self::integer_choice(["a", "b"], T::LEAST),
+        }
+    }
+
+    /// `function` is one of `floats.wgsl`.
+    fn float_choice(function: &str, identity: T) -> Self {
+        let floats = WgslType::of::<T>();
+        let bits = match words_of::<T>() {
+            1 => "u32".to_owned(),
+            components => format!("vec{components}<u32>"),
+        };
+        let choice =
+            format!("bitcast<{floats}>({function}(bitcast<{bits}>(a), bitcast<{bits}>(b)))");
+        let helpers = format!("alias op_float_bits = {bits};\n{}", gexec_shaders::reduce::FLOATS);
+        // Choosing never rounds.
+        Self::new(&choice, identity).helpers(&helpers).commutative().unreproducible()
     }
 
     /// Takes `b` if `lesser` is less than `greater`.
-    fn choice([lesser, greater]: [&str; 2], identity: T) -> Self {
+    fn integer_choice([lesser, greater]: [&str; 2], identity: T) -> Self {
         let high = if T::KIND == Kind::Signed { "bitcast<i32>" } else { "u32" };
-        let takes_b = match T::KIND {
-            _ if T::IS_WIDE => format!(
+        let takes_b = if T::IS_WIDE {
+            format!(
                 "select({high}({lesser}.y) < {high}({greater}.y), {lesser}.x < {greater}.x, a.y == b.y)"
-            ),
-            Kind::Float => format!("({lesser} < {greater}) | (a != a)"),
-            _ => format!("{lesser} < {greater}"),
+            )
+        } else {
+            format!("{lesser} < {greater}")
         };
-        // Choosing never rounds.
-        Self::new(&format!("select(a, b, {takes_b})"), identity).commutative().unreproducible()
+        Self::new(&format!("select(a, b, {takes_b})"), identity).commutative()
     }
 }

@@ -1,22 +1,31 @@
-//! Adds a kernel that is built on `tiles.wgsl`, in as few dispatches as its input allows.
+//! Adds a kernel that scans a whole buffer, in as few dispatches as its input allows.
 //!
 //! | Input | Dispatches |
 //! | --- | --- |
 //! | a few tiles | one workgroup takes them in turn |
 //! | more | a clear, and one chained pass |
 //! | more, with sums of floats | the tiles' totals, their scan, and the pass |
+//! | wide items | the same, with `chunks.wgsl` in place of `tiles.wgsl` |
 
 use gexec::{
     Atomic, Declarations, GBuffer, GLayout, GLength, GProgram, GStruct, Graph, ProgramBuilder,
     Result, Size, Visitor,
 };
+use gexec_derive::GLayout;
 use gexec_shaders::shared as wgsl;
 
 use crate::operator::Operator;
-use crate::scan;
 use crate::stock::words_of;
 use crate::tuning::Tuning;
 use crate::workgroup::{collectives_for, threads_for};
+use crate::{reduce, scan};
+
+/// The items that each invocation of `chunks.wgsl` takes, and the invocations of its workgroups.
+const CHUNK: u32 = 16;
+const CHUNK_THREADS: u32 = 64;
+
+/// The storage bindings of a kernel with an input, marks, an output, its counter, and the chain.
+const BINDINGS_WITH_COUNTER: u32 = 5;
 
 /// `MODE` in WGSL.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +60,12 @@ impl<T: GStruct, L: GLayout> GLayout for Tiled<T, L> {
 
 pub(crate) type Builder<T, L> = ProgramBuilder<(), Tiled<T, L>>;
 
+#[derive(Clone, Copy, GLayout)]
+struct Counted<U> {
+    count: GBuffer<u32>,
+    output: GBuffer<U>,
+}
+
 /// The threads of a workgroup, and the rows of four items that each takes.
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {
@@ -74,6 +89,16 @@ impl Shape {
     }
 }
 
+/// Whether items of `T` are too wide for tiles, and so are scanned in chunks.
+pub(crate) fn is_wide<T>(graph: &Graph<'_>) -> bool {
+    words_of::<T>() > Tuning::of(graph.gpu()).most_tiled_words
+}
+
+/// Whether the device has too few bindings for a kernel to set its output's length itself.
+pub(crate) fn sets_lengths_apart(graph: &Graph<'_>) -> bool {
+    Tuning::of(graph.gpu()).storage_bindings < BINDINGS_WITH_COUNTER
+}
+
 /// A kernel that scans items of `T`, with the layout `L`.
 pub(crate) struct Tiles<'a, T, L> {
     pub(crate) name: &'a str,
@@ -92,23 +117,46 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         if self.is_small(graph) {
             return self.add_serial(graph);
         }
-        if self.operator.needs_fixed_order {
+        if self.operator.needs_fixed_order || is_wide::<T>(graph) {
             let totals = self.add_totals(graph)?;
-            let offsets = scan::add_spine(graph, self.operator, totals)?;
-            return self.dispatch(graph, Mode::Offsets, offsets.cast(), offsets);
+            return self.add_after_totals(graph, totals);
         }
         let chain = graph.transient::<u32>(
-            (self.tiles() + 1) * chain_stride::<T>(&Tuning::of(graph.gpu())) as usize,
+            (self.tiles(graph) + 1) * chain_stride::<T>(&Tuning::of(graph.gpu())) as usize,
         )?;
         self.dispatch(graph, Mode::Chained, chain, chain.cast())
+    }
+
+    /// Like [`add`](Self::add), for a kernel that sets the length of `output` if `SETS_LENGTH`.
+    /// `length` is that length, as a WGSL expression of the total `x` of all items.
+    ///
+    /// Where the device [`sets_lengths_apart`], the input is read twice.
+    pub(crate) fn add_counting<U: GStruct>(
+        self,
+        graph: &mut Graph<'_>,
+        output: GBuffer<U>,
+        length: &str,
+    ) -> Result<()> {
+        let sets_length = self.is_small(graph) || !sets_lengths_apart(graph);
+        let describe = |builder| (self.describe)(builder).constant("SETS_LENGTH", sets_length);
+        let kernel = Tiles { describe: &describe, ..self };
+        if sets_length {
+            return kernel.add(graph);
+        }
+        let totals = kernel.add_totals(graph)?;
+        let total = reduce::add(graph, kernel.operator, totals, None)?;
+        let count = graph.map(total, length)?;
+        let program = GProgram::<(), Counted<U>>::each("set length", |_| 1, wgsl::SET_LENGTH)?;
+        graph.add(program, Counted { count, output })?;
+        kernel.add_after_totals(graph, totals)
     }
 
     /// Whether one workgroup is best. Sums of floats must not depend on the capacity, and the
     /// ways of bracketing them agree only within one tile.
     pub(crate) fn is_small(&self, graph: &Graph<'_>) -> bool {
-        let most =
-            if self.operator.needs_fixed_order { 1 } else { Tuning::of(graph.gpu()).serial_tiles };
-        self.tiles() <= most as usize
+        let takes_one = self.operator.needs_fixed_order || is_wide::<T>(graph);
+        let most = if takes_one { 1 } else { Tuning::of(graph.gpu()).serial_tiles };
+        self.tiles(graph) <= most as usize
     }
 
     pub(crate) fn add_serial(&self, graph: &mut Graph<'_>) -> Result<()> {
@@ -116,15 +164,22 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         self.dispatch(graph, Mode::Serial, unused, unused.cast())
     }
 
-    /// The total of each tile.
+    /// The total of each tile, or of each chunk.
     pub(crate) fn add_totals(&self, graph: &mut Graph<'_>) -> Result<GBuffer<T>> {
-        let totals = graph.uninit(Size::counted(self.tiles()))?;
+        let totals = graph.uninit(Size::counted(self.tiles(graph)))?;
         self.dispatch(graph, Mode::Totals, totals.cast(), totals)?;
         Ok(totals)
     }
 
-    fn tiles(&self) -> usize {
-        self.capacity.div_ceil(self.shape.items() as usize).max(1)
+    fn add_after_totals(&self, graph: &mut Graph<'_>, totals: GBuffer<T>) -> Result<()> {
+        let offsets = scan::add_spine(graph, self.operator, totals)?;
+        self.dispatch(graph, Mode::Offsets, offsets.cast(), offsets)
+    }
+
+    /// The most tiles, or chunks, that the input can have.
+    fn tiles(&self, graph: &Graph<'_>) -> usize {
+        let items = if is_wide::<T>(graph) { CHUNK } else { self.shape.items() };
+        self.capacity.div_ceil(items as usize).max(1)
     }
 
     /// Each mode uses at most one of `chain` and `totals`, and the other is never bound.
@@ -137,15 +192,23 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
     ) -> Result<()> {
         let (tuning, over, Shape { threads, rows }) =
             (Tuning::of(graph.gpu()), self.over, self.shape);
-        let mut builder =
-            GProgram::builder(if mode == Mode::Totals { "totals" } else { self.name })
-                .over(move |_, _| over)
-                .tile(self.shape.items())
-                .workgroups(1..=if mode == Mode::Serial { 1 } else { u32::MAX })
-                .constant("MODE", mode as u32)
-                .constant("ROWS", rows);
-        builder = (self.describe)(collectives_for(graph.gpu(), builder, self.operator, threads));
-        builder = match mode {
+        let in_chunks = is_wide::<T>(graph);
+        let builder = GProgram::builder(if mode == Mode::Totals { "totals" } else { self.name })
+            .over(move |_, _| over)
+            .workgroups(1..=if mode == Mode::Serial { 1 } else { u32::MAX })
+            .constant("MODE", mode as u32)
+            .constant("IN_CHUNKS", in_chunks)
+            .helpers(wgsl::MODES);
+        let (builder, entry_point) = if in_chunks {
+            let builder = self.operator.declare(builder).tile(CHUNK * CHUNK_THREADS);
+            let builder = builder.constant("CHUNK", CHUNK);
+            (builder.constant("WORKGROUP_THREADS", CHUNK_THREADS), wgsl::CHUNKS)
+        } else {
+            let builder = collectives_for(graph.gpu(), builder, self.operator, threads);
+            (builder.tile(self.shape.items()).constant("ROWS", rows), wgsl::TILES)
+        };
+        let builder = (self.describe)(builder);
+        let builder = match mode {
             Mode::Chained => with_chain(builder, &tuning, tuning.chain_window.min(threads))
                 .constant("CHAIN_STRIDE", chain_stride::<T>(&tuning))
                 .helpers(wgsl::CHAIN),
@@ -153,7 +216,7 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
             Mode::Serial | Mode::Offsets => builder,
         };
         let layout = Tiled { own: self.layout.clone(), chain: chain.atomic(), totals };
-        graph.add(builder.kernel(wgsl::TILES)?, layout).map(drop)
+        graph.add(builder.kernel(entry_point)?, layout).map(drop)
     }
 }
 

@@ -2,7 +2,11 @@ use gexec::{GLayout, GStruct, Gpu, Params, ProgramBuilder};
 use gexec_shaders::shared as wgsl;
 
 use crate::operator::Operator;
+use crate::stock::words_of;
 use crate::tuning::{Lanes, Tuning};
+
+/// Larger items are combined in loops, because every copy of their operator takes long to compile.
+const MOST_UNROLLED_WORDS: u32 = 4;
 
 /// Gives a [`kernel`](ProgramBuilder::kernel) the scans and reductions that the stock programs
 /// are made of. They use subgroup operations where the device has them.
@@ -68,7 +72,12 @@ pub(crate) fn collectives_for<P: Params, L: GLayout, T: GStruct>(
     operator: &Operator<T>,
     threads: u32,
 ) -> ProgramBuilder<P, L> {
-    declare(builder, operator, threads, Tuning::of(gpu).lanes()).uninit_workgroup_memory()
+    let tuning = Tuning::of(gpu);
+    let builder = declare(builder, operator, threads, tuning.lanes()).uninit_workgroup_memory();
+    match tuning.unrolls_collectives {
+        0 => builder.constant("WORKGROUP_UNROLLS", false),
+        _ => builder,
+    }
 }
 
 fn declare<P: Params, L: GLayout, T: GStruct>(
@@ -80,6 +89,7 @@ fn declare<P: Params, L: GLayout, T: GStruct>(
     operator
         .declare(builder)
         .constant("WORKGROUP_THREADS", threads)
+        .constant("WORKGROUP_UNROLLS", words_of::<T>() <= MOST_UNROLLED_WORDS)
         .constant("SUBGROUP_LEAST", lanes.least)
         .constant("SUBGROUP_MOST", lanes.most)
         .helpers(wgsl::SUBGROUP)

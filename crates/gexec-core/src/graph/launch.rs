@@ -149,6 +149,11 @@ impl Graph<'_> {
             .ok_or_else(|| Error::invalid(what(self), "it counts workgroups, not items"))
     }
 
+    /// The items that one workgroup of `call` covers along each axis.
+    fn tile(&self, call: &Call<'_>) -> [u32; 3] {
+        self.analysis(call).tile(&call.shader.spec, self.default_workgroup())
+    }
+
     /// The workgroups along each axis, or their bound if the GPU counts the items.
     pub(super) fn workgroups(&mut self, call: &Call<'_>) -> [Value; 3] {
         let sides = match call.work {
@@ -157,7 +162,7 @@ impl Graph<'_> {
             Work::Workgroups(groups) => return self.constants(groups),
             Work::Indirect { .. } => return [Value::ONE; 3],
         };
-        let (tile, spec) = (self.analysis(call).tile, &call.shader.spec);
+        let (tile, spec) = (self.tile(call), &call.shader.spec);
         [0, 1, 2].map(|axis| match axis < spec.rank {
             true => self.out.values.tiles(sides[axis], tile[axis], spec.workgroups),
             false => Value::ONE,
@@ -223,7 +228,7 @@ impl Graph<'_> {
         most_groups: Value,
     ) -> Result<usize> {
         let spec = &call.shader.spec;
-        let (tile, (least, most)) = (self.analysis(call).tile[0], spec.workgroups);
+        let (tile, (least, most)) = (self.tile(call)[0], spec.workgroups);
         let fold_past = if spec.form == Form::Whole { u32::MAX } else { self.max_workgroups() };
         let settings = self.constants([tile, least, most, 1, 1, fold_past, FOLD_WIDTH]);
         let arguments = self.arguments(Amount::Gpu(count), settings, call.gate)?;

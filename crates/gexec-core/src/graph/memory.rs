@@ -1,10 +1,10 @@
 //! Clears, fills and copies. They are kernels, so they split no pass and a gate can skip them.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use gexec_shaders::core as wgsl;
 
-use super::builtin::{Builtin, Fields};
+use super::builtin::Fields;
 use super::control::Gate;
 use super::counts::Amount;
 use super::launch::Work;
@@ -17,33 +17,44 @@ use crate::handle::GBuffer;
 use crate::layout::FieldKind;
 use crate::plan::Role;
 use crate::region::check_uniform_size;
-use crate::shader::{Form, Shader, Spec};
+use crate::shader::{DefaultWorkgroup, Form, Shader, Spec};
 use crate::wgsl::Piece;
 
-/// The words that one workgroup of these kernels takes.
-const TILE: u32 = 4 * 256;
+/// The kernels that almost every graph needs, for one size of workgroup.
+struct WordKernels {
+    copy: Arc<Shader>,
+    fill_word: Arc<Shader>,
+}
 
-static COPY: Builtin = LazyLock::new(|| {
-    let spec = word_kernel(Fields::new().store("source").store("destination"), wgsl::COPY);
-    Shader::new("copy", spec).expect("gexec's own WGSL is valid")
-});
+impl WordKernels {
+    fn of(workgroup: DefaultWorkgroup) -> &'static Self {
+        static KERNELS: [OnceLock<WordKernels>; 2] = [const { OnceLock::new() }; 2];
+        KERNELS[workgroup as usize].get_or_init(|| {
+            let fields = Fields::new().store("source").store("destination");
+            let copy = Shader::new("copy", word_kernel(fields, wgsl::COPY, workgroup));
+            let copy = copy.expect("gexec's own WGSL is valid");
+            Self { copy, fill_word: fill_shader(1, workgroup) }
+        })
+    }
+}
 
-static FILL_WORD: Builtin = LazyLock::new(|| fill_shader(1));
-
-fn word_kernel(Fields(fields): Fields, source: &str) -> Spec {
+/// A kernel in which each invocation takes four words.
+fn word_kernel(Fields(fields): Fields, source: &str, workgroup: DefaultWorkgroup) -> Spec {
     Spec {
-        tile: Some(TILE),
+        constants: vec![("THREADS".to_owned(), workgroup.invocations().into())],
+        tile: Some(4 * workgroup.invocations()),
         never_overflows: true,
         ..Spec::new(Form::Kernel, fields, vec![Piece::new("kernel", source)])
     }
 }
 
-fn fill_shader(period: usize) -> Arc<Shader> {
+fn fill_shader(period: usize, workgroup: DefaultWorkgroup) -> Arc<Shader> {
     let quads = period.div_ceil(4);
     let pattern = WgslType::new(Shape::Array(WgslType::of::<[u32; 4]>(), quads), 16 * quads);
     let mut spec = word_kernel(
         Fields::new().store("words").with("pattern", FieldKind::Uniform(pattern)),
         wgsl::FILL,
+        workgroup,
     );
     spec.constants.push(("PERIOD".to_owned(), (period as u32).into()));
     Shader::new("fill", spec).expect("gexec's own WGSL is valid")
@@ -95,7 +106,7 @@ impl Graph<'_> {
         let operands = vec![Operand::Store(source), Operand::Filled(store)];
         let call = Call {
             label,
-            shader: &COPY,
+            shader: &WordKernels::of(self.default_workgroup()).copy,
             work: Work::of(words),
             operands,
             gate: self.gate(),
@@ -109,7 +120,8 @@ impl Graph<'_> {
     pub(super) fn copy_aside(&mut self, source: usize, target: usize, words: Amount) -> Result<()> {
         let (label, work, gate) = (self.label(&"copy".into()), Work::of(words), self.gate());
         let operands = vec![Operand::Store(source), Operand::Store(target)];
-        self.emit(&Call { label, shader: &COPY, work, operands, gate, is_helper: true }).map(drop)
+        let shader = &WordKernels::of(self.default_workgroup()).copy;
+        self.emit(&Call { label, shader, work, operands, gate, is_helper: true }).map(drop)
     }
 
     /// The clear before the first use of a transient.
@@ -131,7 +143,7 @@ impl Graph<'_> {
         let operands = vec![Operand::Filled(store), Operand::Block(pattern)];
         let call = Call {
             label,
-            shader: &FILL_WORD,
+            shader: &WordKernels::of(self.default_workgroup()).fill_word,
             work: Work::of(words),
             operands,
             gate,
@@ -144,8 +156,10 @@ impl Graph<'_> {
 
     fn fill_view(&mut self, name: &str, view: View, pattern: &[u8]) -> Result<usize> {
         let (label, words) = (self.label(&name.into()), self.words_of(view)?);
-        let shader =
-            if pattern.len() == 4 { FILL_WORD.clone() } else { fill_shader(pattern.len() / 4) };
+        let shader = match pattern.len() / 4 {
+            1 => WordKernels::of(self.default_workgroup()).fill_word.clone(),
+            period => fill_shader(period, self.default_workgroup()),
+        };
         let operands = vec![
             Operand::Filled(self.buffer(view).store),
             Operand::Block(Block::Bytes(pattern.into())),

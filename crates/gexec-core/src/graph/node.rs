@@ -13,7 +13,9 @@ use crate::handle::{Handle, HandleId};
 use crate::layout::{FieldKind, GLayout, Visitor};
 use crate::plan::{Role, Step};
 use crate::program::Extent;
-use crate::shader::{Analysis, Count, FieldKey, Form, Shader, Variant, VariantKey};
+use crate::shader::{
+    Analysis, Count, DefaultWorkgroup, FieldKey, Form, Shader, Variant, VariantKey,
+};
 
 /// The contents of a uniform binding that the host fills.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -171,6 +173,10 @@ impl Graph<'_> {
         self.gpu().features().contains(wgpu::Features::SUBGROUP)
     }
 
+    pub(super) fn default_workgroup(&self) -> DefaultWorkgroup {
+        DefaultWorkgroup::within(self.gpu().limits())
+    }
+
     pub(super) fn analysis<'c>(&self, call: &Call<'c>) -> &'c Analysis {
         call.shader.analysis(self.has_subgroups())
     }
@@ -236,6 +242,7 @@ impl Graph<'_> {
         let mut recipes = Vec::new();
         if call.shader.spec.form != Form::Whole {
             key.browser = self.gpu().info().backend == wgpu::Backend::BrowserWebGpu;
+            key.workgroup = self.default_workgroup();
             key.gated = gated;
             key.domain = self.items(call.work).map_or(Count::Host, Amount::key);
             for (index, operand) in call.operands.iter().enumerate() {

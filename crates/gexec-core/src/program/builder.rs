@@ -44,6 +44,7 @@ use crate::wgsl::Piece;
 ///   or parameter after it.
 /// - `@unroll for (var k = 0u; k < N; k++) { … }` repeats the body with `k` as a `u32` constant.
 ///   Drivers do not unroll wgpu's guarded loops, so this is what keeps an array in registers.
+///   `@unroll(CONDITION)` leaves the loop as it is where the condition is false.
 #[must_use]
 pub struct ProgramBuilder<P, L> {
     name: Arc<str>,
@@ -107,7 +108,8 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
         self
     }
 
-    /// The workgroup size of an `each` program. The default has 256 invocations.
+    /// The workgroup size of an `each` program. The default has 256 invocations, or 128 on a
+    /// device that allows no more.
     pub fn workgroup_size(mut self, size: [u32; 3]) -> Self {
         self.spec.workgroup_size = Some(size);
         self

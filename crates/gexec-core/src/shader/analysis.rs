@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::reflect::Reflection;
-use super::{Form, Source, Spec, VariantKey, advice, coverage, generate, rewrite};
+use super::{
+    DefaultWorkgroup, Form, Source, Spec, VariantKey, advice, coverage, generate, rewrite,
+};
 use crate::error::{Error, Result};
 use crate::layout::FieldKind;
 use crate::wgsl::{
@@ -47,15 +49,15 @@ pub(crate) struct Analysis {
     pub(super) declared: HashSet<Arc<str>>,
     pub(crate) depends_on_subgroups: bool,
     pub(crate) fields: Vec<FieldFacts>,
-    /// The items that one workgroup covers along each axis.
-    pub(crate) tile: [u32; 3],
+    /// The entry point's size, unless gexec writes the entry point.
+    workgroup_size: [u32; 3],
 }
 
 impl Analysis {
     pub(super) fn new(name: &str, spec: &Spec, subgroups: bool) -> Result<Self> {
         check_names(name, spec)?;
         let wgsl_error = |fault: Fault| fault.into_error(name, &spec.pieces);
-        let mut this = Self { tile: [1; 3], ..Self::default() };
+        let mut this = Self { workgroup_size: [1; 3], ..Self::default() };
         let reflection = if spec.form == Form::Whole {
             tokenize(&spec.pieces[0].text, 0).map_err(wgsl_error)?;
             this.fields = vec![FieldFacts::default(); spec.fields.len()];
@@ -69,7 +71,7 @@ impl Analysis {
             let module = generate::module(spec, &this, &key).map_err(wgsl_error)?;
             Reflection::of_generated(name, spec, &module)?
         };
-        this.tile = spec.tile.map_or(reflection.workgroup_size, |tile| [tile, 1, 1]);
+        this.workgroup_size = reflection.workgroup_size;
         // Maps that share their helpers can be fused only while those stay equal.
         if matches!(spec.form, Form::Each | Form::Kernel) {
             rewrite::drop_unused_functions(&mut this.helpers, &this.main, &reflection.entry_point);
@@ -140,6 +142,15 @@ impl Analysis {
                     && rewrite::is_only_indexed(&self.main, &field.name)
                     && rewrite::is_only_indexed(&self.helpers, &field.name),
             };
+        }
+    }
+
+    /// The items that one workgroup covers along each axis.
+    pub(crate) fn tile(&self, spec: &Spec, default: DefaultWorkgroup) -> [u32; 3] {
+        match spec.tile {
+            Some(items) => [items, 1, 1],
+            None if spec.is_per_item() => spec.per_item_workgroup(default),
+            None => self.workgroup_size,
         }
     }
 

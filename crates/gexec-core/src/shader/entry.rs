@@ -1,7 +1,11 @@
 //! The entry point: written for an `each` program, and given a guard in a `kernel`.
 //!
 //! gexec launches more workgroups than there is work for when it folds a long grid, when only
-//! the GPU knows the length, and under a closed gate. The guard sends those home, uniformly.
+//! the GPU knows the length, and under a closed gate. The guard makes those return early, in
+//! uniform control flow.
+//!
+//! FXC takes the result of a function with two `return`s as non-uniform, and then refuses any
+//! barrier that depends on it. So each function that gives a count has only one.
 
 use super::generate::Generator;
 use super::{Count, Source, Word};
@@ -35,10 +39,12 @@ impl Generator<'_> {
         let workgroups = match self.key.domain {
             Count::Host => format!("return {};", self.word(Word::Workgroups)),
             Count::Gpu { .. } => {
-                let (tile, (least, most)) = (self.analysis.tile[0], self.spec.workgroups);
+                let [tile, ..] = self.analysis.tile(self.spec, self.key.workgroup);
+                let (least, most) = self.spec.workgroups;
                 format!(
                     "let n = gexec_items(); let tiles = n / {tile}u + u32(n % {tile}u != 0u); \
-                     if tiles < {least}u {{ return {least}u; }} return gexec_min(tiles, {most}u);"
+                     var groups = gexec_min(tiles, {most}u); \
+                     if tiles < {least}u {{ groups = {least}u; }} return groups;"
                 )
             }
         };
@@ -79,12 +85,12 @@ impl Generator<'_> {
     }
 
     fn per_item_entry_point(&mut self) {
-        let (default_size, position, argument) = match self.spec.rank {
-            1 => ([256, 1, 1], "", ""),
-            2 => ([32, 8, 1], ", xy: vec2<u32>", ", at.xy"),
-            _ => ([32, 4, 2], ", xyz: vec3<u32>", ", at"),
+        let (position, argument) = match self.spec.rank {
+            1 => ("", ""),
+            2 => (", xy: vec2<u32>", ", at.xy"),
+            _ => (", xyz: vec3<u32>", ", at"),
         };
-        let [x, y, z] = self.spec.workgroup_size.unwrap_or(default_size);
+        let [x, y, z] = self.spec.per_item_workgroup(self.key.workgroup);
         self.line(format!("fn {ITEM_FUNCTION}(i: u32{position}) {{ {{"));
         self.module.output.tokens(&self.main);
         // A missing semicolon shows at the closing brace, so that stands at the end of the body.

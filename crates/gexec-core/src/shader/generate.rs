@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::analysis::SUBGROUPS;
-use super::{Analysis, Count, Source, Spec, VariantKey, Word, rewrite, structs};
+use super::{Analysis, Count, Source, Spec, VariantKey, Word, rewrite, structs, subgroup_ids};
 use crate::element::{Shape, WgslType};
 use crate::handle::texel::TextureType;
 use crate::layout::FieldKind;
@@ -50,6 +50,10 @@ pub(super) fn module(spec: &Spec, analysis: &Analysis, key: &VariantKey) -> Resu
     this.constants();
     for index in 0..spec.fields.len() {
         this.field(index);
+    }
+    let texts = [&mut this.main, &mut this.helpers];
+    if let Some(declarations) = subgroup_ids::pass_as_parameters(texts, key.browser) {
+        this.line(declarations);
     }
     this.module.output.tokens(&this.helpers);
     this.entry_point();
@@ -275,7 +279,9 @@ impl Generator<'_> {
 
     fn finish(mut self) -> Result<Module, Fault> {
         // A field may well be called `min`.
-        self.line("fn gexec_min(a: u32, b: u32) -> u32 { if a < b { return a; } return b; }");
+        self.line(
+            "fn gexec_min(a: u32, b: u32) -> u32 { var m = b; if a < b { m = a; } return m; }",
+        );
         self.declare_checks();
         let words = (0..self.module.words.len()).map(|index| format!("word{index}: u32,"));
         self.line(format!("struct gexec_Params {{ {} }}", words.collect::<Vec<_>>().join(" ")));

@@ -15,6 +15,7 @@ mod generate;
 mod reflect;
 mod rewrite;
 mod structs;
+mod subgroup_ids;
 mod twin;
 mod variant;
 mod words;
@@ -49,6 +50,30 @@ pub(crate) enum Form {
     Kernel,
     /// A whole shader, never rewritten.
     Whole,
+}
+
+/// The size of the workgroups that gexec chooses itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum DefaultWorkgroup {
+    #[default]
+    Full,
+    /// For devices with the limits of WebGPU's compatibility mode.
+    Half,
+}
+
+impl DefaultWorkgroup {
+    pub(crate) fn within(limits: &wgpu::Limits) -> Self {
+        let most =
+            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        if most >= Self::Full.invocations() { Self::Full } else { Self::Half }
+    }
+
+    pub(crate) fn invocations(self) -> u32 {
+        match self {
+            Self::Full => 256,
+            Self::Half => 128,
+        }
+    }
 }
 
 /// All that decides a program's WGSL and its dispatch. The program's name is not part of it.
@@ -101,6 +126,16 @@ impl Spec {
     /// Whether gexec writes the entry point.
     pub(crate) fn is_per_item(&self) -> bool {
         matches!(self.form, Form::Each | Form::Map { .. })
+    }
+
+    /// The workgroup size of the entry point that gexec writes.
+    fn per_item_workgroup(&self, size: DefaultWorkgroup) -> [u32; 3] {
+        let invocations = size.invocations();
+        self.workgroup_size.unwrap_or(match self.rank {
+            1 => [invocations, 1, 1],
+            2 => [32, invocations / 32, 1],
+            _ => [32, 4, invocations / 128],
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::reflect::Reflection;
-use super::{Analysis, Form, Fused, Spec, generate};
+use super::{Analysis, DefaultWorkgroup, Form, Fused, Spec, generate};
 use crate::error::Result;
 use crate::handle::next_serial;
 use crate::handle::texel::TextureType;
@@ -31,6 +31,7 @@ pub(crate) struct FieldKey {
 pub(crate) struct VariantKey {
     pub(crate) subgroups: bool,
     pub(crate) browser: bool,
+    pub(crate) workgroup: DefaultWorkgroup,
     /// `_load4` and `_store4` may go through a second, `vec4` binding of the buffer.
     pub(crate) wide: bool,
     pub(crate) gated: bool,

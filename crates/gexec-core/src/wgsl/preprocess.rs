@@ -62,14 +62,23 @@ impl Expander<'_> {
         Ok(end)
     }
 
-    /// Expands the `@unroll` at `at`, and gives the index after its loop.
+    /// Expands the `@unroll` at `at`, and gives the index after its loop. If it has a condition
+    /// that is false, only the attribute is consumed, so the loop stays a loop.
     fn unroll(&mut self, tokens: &[Token], at: usize) -> Result<usize, Fault> {
-        let near = &tokens[at];
-        let Loop { counter, start, end, body } = Loop::parse(tokens, at + 2).ok_or_else(|| {
+        let (near, mut keyword, mut is_wanted) = (&tokens[at], at + 2, true);
+        if scan::matches(tokens, keyword, &["("]) {
+            let close = scan::closing(tokens, keyword);
+            is_wanted = self.constants.evaluate(&tokens[keyword + 1..close], near)? != 0;
+            keyword = close + 1;
+        }
+        let Loop { counter, start, end, body } = Loop::parse(tokens, keyword).ok_or_else(|| {
             Fault::at(near, "`@unroll` needs the form `for (var k = START; k < END; k++) { … }`")
         })?;
         if let Some(jump) = stray_jump(&tokens[body.clone()]) {
             return Err(Fault::at(jump, format!("an unrolled loop cannot `{}`", jump.text)));
+        }
+        if !is_wanted {
+            return Ok(keyword);
         }
         for value in self.constants.evaluate(start, near)?..self.constants.evaluate(end, near)? {
             if self.output.len() > MAX_TOKENS {
@@ -168,6 +177,16 @@ mod tests {
             @unroll for (var b = 0u; b < a; b++) { x; }
         } const N = max(1u << 1u, 3u);";
         assert_eq!(expand(source).unwrap().matches("x;").count(), 3);
+    }
+
+    #[test]
+    fn a_loop_is_unrolled_only_if_its_condition_holds() {
+        let with = |condition: &str| {
+            expand(&format!("@unroll({condition}) for (var k = 0; k < 1; k++) {{ @if(ON) x; }} y;"))
+        };
+        assert_eq!(with("ON").unwrap(), "{constk=0u;{x;}}y;");
+        assert_eq!(with("!ON").unwrap(), "for(vark=0;k<1;k++){x;}y;");
+        assert!(with("").is_err());
     }
 
     #[test]

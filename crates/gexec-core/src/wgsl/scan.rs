@@ -1,6 +1,7 @@
 //! Questions about a list of tokens whose brackets match.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Token;
@@ -36,6 +37,13 @@ pub(crate) fn level(tokens: &[Token], start: usize) -> impl Iterator<Item = usiz
 /// The first of `wanted` on the level of `start`.
 pub(crate) fn find(tokens: &[Token], start: usize, wanted: &str) -> Option<usize> {
     level(tokens, start).find(|&at| tokens[at].is(wanted))
+}
+
+/// The items between the commas in the brackets at `open`.
+pub(crate) fn list_items(tokens: &[Token], open: usize) -> Vec<Range<usize>> {
+    let commas = level(tokens, open + 1).filter(|&at| tokens[at].is(","));
+    let bounds = Vec::from_iter([open].into_iter().chain(commas).chain([closing(tokens, open)]));
+    bounds.windows(2).map(|pair| pair[0] + 1..pair[1]).filter(|item| !item.is_empty()).collect()
 }
 
 /// Whether the token at `at` names something, and is not a member or an attribute.

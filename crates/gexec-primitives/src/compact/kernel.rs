@@ -7,7 +7,7 @@ use gexec_shaders::compact as wgsl;
 use crate::marks::Marks;
 use crate::operator::Operator;
 use crate::stock::{counted_output, words_of};
-use crate::tiles::{Builder, Shape, Tiles};
+use crate::tiles::{Builder, Shape, Tiles, is_wide, sets_lengths_apart};
 use crate::tuning::Tuning;
 
 /// Larger items would not fit the registers.
@@ -18,6 +18,7 @@ const MOST_PRELOADED_WORDS: u32 = 2;
 pub(crate) struct Loads {
     pub(crate) shape: Shape,
     is_small: bool,
+    is_wide: bool,
 }
 
 impl Loads {
@@ -25,11 +26,15 @@ impl Loads {
         let tuning = Tuning::of(graph.gpu());
         let is_small = words_of::<T>() <= MOST_PRELOADED_WORDS;
         let rows = tuning.compact_rows / if is_small { words_of::<T>() } else { 2 };
-        Self { shape: Shape::fitted::<u32>(&tuning, tuning.compact_threads, rows), is_small }
+        let shape = Shape::fitted::<u32>(&tuning, tuning.compact_threads, rows);
+        Self { shape, is_small, is_wide: is_wide::<T>(graph) }
     }
 
     pub(crate) fn declare<L: GLayout>(self, builder: Builder<u32, L>) -> Builder<u32, L> {
-        builder.constant("IS_SMALL", self.is_small).helpers(wgsl::LOADS)
+        builder
+            .constant("IS_SMALL", self.is_small)
+            .constant("IS_WIDE", self.is_wide)
+            .helpers(wgsl::LOADS)
     }
 }
 
@@ -47,6 +52,10 @@ pub(crate) fn add<T: GStruct, K: GStruct>(
     given: Option<GBuffer<T>>,
 ) -> Result<GBuffer<T>> {
     graph.require_len(marks.buffer, input)?;
+    if sets_lengths_apart(graph) {
+        // Two kernels then read the marks, and must agree on them.
+        graph.materialize(marks.buffer)?;
+    }
     let (loads, capacity) = (Loads::of::<T>(graph), graph.capacity(input)?);
     let output = counted_output(graph, given, input)?;
     let always_fits = graph.capacity(output)? >= capacity;
@@ -64,6 +73,6 @@ pub(crate) fn add<T: GStruct, K: GStruct>(
         layout: Compaction { input, marks: marks.buffer, output },
         describe: &describe,
     }
-    .add(graph)?;
+    .add_counting(graph, output, "x")?;
     Ok(output)
 }

@@ -14,9 +14,12 @@ use gexec_shaders::jobs as wgsl;
 use super::handle::Buffers;
 use super::tables::ScheduledJob;
 use super::{GJobs, Wave};
+use crate::tuning::Tuning;
 
 /// The children of a node of the tree of ready jobs.
 const ARITY: u32 = 8;
+/// The workgroup size of `complete.wgsl`, where the device allows.
+const THREADS: u32 = 256;
 const LEAST_NODES_A_WAVE: usize = 3;
 
 /// Starts a scheduler without a budget.
@@ -88,7 +91,7 @@ impl Scheduler {
 struct Unlock {
     jobs: GBuffer<ScheduledJob>,
     dependents: GBuffer<u32>,
-    finished_dependencies: GBuffer<Atomic<u32>>,
+    unfinished_dependencies: GBuffer<Atomic<u32>>,
     ready: GBuffer<Atomic<i32>>,
     first_leaf: GUniform<u32>,
     wave: GBuffer<ScheduledJob>,
@@ -117,7 +120,7 @@ impl Dispatcher {
         let layout = Unlock {
             jobs: buffers.jobs,
             dependents: buffers.dependents,
-            finished_dependencies: graph.transient(count)?,
+            unfinished_dependencies: graph.uninit(count)?,
             ready: graph.transient(first_leaf + count)?,
             first_leaf: graph.uniform(first_leaf as u32)?,
             wave: graph.uninit(widest)?,
@@ -126,7 +129,11 @@ impl Dispatcher {
             GProgram::<(), Unlock>::builder(name).constant("ARITY", ARITY).helpers(wgsl::READY)
         };
         graph.add(unlocking("start").over(|_, l| l.jobs).each(wgsl::START)?, layout)?;
-        let complete = unlocking("complete").over(|_, l| l.wave).kernel(wgsl::COMPLETE)?;
+        let threads = THREADS.min(Tuning::of(graph.gpu()).most_threads);
+        let complete = unlocking("complete")
+            .over(|_, l| l.wave)
+            .constant("THREADS", threads)
+            .kernel(wgsl::COMPLETE)?;
         let pick = GProgram::<(), Pick>::builder("pick").constant("ARITY", ARITY);
         Ok(Self { pick: pick.over(|_, l| l.wave).each(wgsl::PICK)?, complete, buffers, layout })
     }

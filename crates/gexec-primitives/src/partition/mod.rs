@@ -15,7 +15,7 @@
 
 pub(crate) mod functions;
 
-use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
+use gexec::{GBuffer, GExecution, GLength, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 
 use crate::compact::Loads;
@@ -24,6 +24,10 @@ use crate::operator::Operator;
 use crate::reduce;
 use crate::stock::{output_like, stock};
 use crate::tiles::{Builder, Tiles};
+use crate::tuning::Tuning;
+
+/// Those of a [`Partition`], and the chain.
+const STORAGE_BINDINGS: u32 = 5;
 
 /// `(items, split)`. The one word of `split` is the number of items in the first group.
 pub type Parts<T> = (GBuffer<T>, GBuffer<u32>);
@@ -44,6 +48,8 @@ struct Partition<T> {
     input: GBuffer<T>,
     marks: GBuffer<u32>,
     split: GBuffer<u32>,
+    /// The same number as a uniform. Only one of the two is bound.
+    split_length: GLength,
     output: GBuffer<T>,
 }
 
@@ -62,11 +68,15 @@ fn add<T: GStruct>(
     let split = graph
         .named("count", |graph| reduce::add(graph, &Operator::<u32>::sum(), ones, given_split))?;
 
+    let binds_split = Tuning::of(graph.gpu()).storage_bindings >= STORAGE_BINDINGS;
+    let split_length =
+        if binds_split { input } else { graph.counted_by(input, split, 0)? }.length();
     let loads = Loads::of::<T>(graph);
     let describe = |builder: Builder<u32, Partition<T>>| {
         loads
             .declare(Marks::flags(flags).declare(builder))
             .helpers(gexec_shaders::partition::PARTITION)
+            .constant("BINDS_SPLIT", binds_split)
             .overwrites("output")
     };
     Tiles {
@@ -75,7 +85,7 @@ fn add<T: GStruct>(
         shape: loads.shape,
         over: input.length(),
         capacity: graph.capacity(input)?,
-        layout: Partition { input, marks: flags, split, output },
+        layout: Partition { input, marks: flags, split, split_length, output },
         describe: &describe,
     }
     .add(graph)?;

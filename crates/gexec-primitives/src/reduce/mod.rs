@@ -19,7 +19,7 @@ use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
 use crate::stock::{Through, output_of, stock};
-use crate::tiles::{Builder, Shape, Tiles};
+use crate::tiles::{Builder, Shape, Tiles, is_wide};
 use crate::tuning::Tuning;
 use crate::workgroup::collectives_for;
 
@@ -103,7 +103,7 @@ pub(crate) fn add<T: GStruct>(
     output: Option<GBuffer<T>>,
 ) -> Result<GBuffer<T>> {
     let output = output_of(graph, output, 1)?;
-    let add = if operator.commutes { add_commutative } else { add_ordered };
+    let add = if operator.commutes && !is_wide::<T>(graph) { add_commutative } else { add_ordered };
     add(graph, operator, Through { input, output })?;
     Ok(output)
 }

@@ -28,18 +28,17 @@ use crate::marks::Marks;
 use crate::operator::Operator;
 use crate::sort::Pairs;
 use crate::stock::stock;
+use crate::tiles::is_wide;
 use crate::{compact, segmented};
 
 /// The first key of each run.
 pub fn unique<K: GStruct>() -> GExecution<(), GBuffer<K>> {
-    stock("unique", |graph, keys| compact::add_marked(graph, keys, Marks::runs_of(keys), None))
+    stock("unique", |graph, keys| add_unique(graph, keys, None))
 }
 
 /// [`unique`] on `(keys, output)`.
 pub fn unique_into<K: GStruct>() -> GExecution<(), (GBuffer<K>, GBuffer<K>), GBuffer<K>> {
-    stock("unique", |graph, (keys, output)| {
-        compact::add_marked(graph, keys, Marks::runs_of(keys), Some(output))
-    })
+    stock("unique", |graph, (keys, output)| add_unique(graph, keys, Some(output)))
 }
 
 /// The run-length encoding: the first key and the length of each run.
@@ -50,6 +49,18 @@ pub fn encode<K: GStruct>() -> GExecution<(), GBuffer<K>, Pairs<K, u32>> {
 /// [`encode`] on `(keys, (firsts, lengths))`.
 pub fn encode_into<K: GStruct>() -> GExecution<(), (GBuffer<K>, Pairs<K, u32>), Pairs<K, u32>> {
     stock("encode runs", |graph, (keys, output)| add_encode(graph, keys, Some(output)))
+}
+
+fn add_unique<K: GStruct>(
+    graph: &mut Graph<'_>,
+    keys: GBuffer<K>,
+    given: Option<GBuffer<K>>,
+) -> Result<GBuffer<K>> {
+    if is_wide::<K>(graph) {
+        let heads = Marks::flag_runs_of(graph, keys)?;
+        return compact::add_marked(graph, keys, heads, given);
+    }
+    compact::add_marked(graph, keys, Marks::runs_of(keys), given)
 }
 
 fn add_encode<K: GStruct>(

@@ -19,7 +19,7 @@ use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
 use crate::stock::{Through, output_like, stock};
-use crate::tiles::{Builder, Shape, Tiles};
+use crate::tiles::{Builder, Shape, Tiles, is_wide};
 
 /// The sum of each item and all before it.
 pub fn inclusive<T: Number>() -> GExecution<(), GBuffer<T>> {
@@ -124,7 +124,8 @@ pub(crate) fn add<T: GStruct>(
     Ok(output)
 }
 
-/// The exclusive scan of the totals of another kernel's tiles, in one workgroup.
+/// The exclusive scan of the totals of another kernel's tiles, which one workgroup takes. The
+/// totals of chunks are too many for that, and are scanned in chunks again.
 pub(crate) fn add_spine<T: GStruct>(
     graph: &mut Graph<'_>,
     operator: &Operator<T>,
@@ -132,7 +133,8 @@ pub(crate) fn add_spine<T: GStruct>(
 ) -> Result<GBuffer<T>> {
     let output = graph.uninit(input)?;
     with_kernel(graph, operator, false, Through { input, output }, |graph, kernel| {
-        Tiles { name: "offsets", ..kernel }.add_serial(graph)
+        let kernel = Tiles { name: "offsets", ..kernel };
+        if is_wide::<T>(graph) { kernel.add(graph) } else { kernel.add_serial(graph) }
     })?;
     Ok(output)
 }

@@ -1,12 +1,12 @@
 //! What a segmented kernel scans.
 
 use bytemuck::{Pod, Zeroable};
-use gexec::{GLayout, GLength, GStruct, Graph, Result, WgslType};
+use gexec::{GBuffer, GLayout, GLength, GStruct, Graph, Result, WgslType};
 use gexec_shaders::segmented as wgsl;
 
 use crate::marks::Marks;
 use crate::operator::Operator;
-use crate::tiles::{Builder, Shape, Tiles};
+use crate::tiles::{Builder, Shape, Tiles, is_wide, sets_lengths_apart};
 
 /// A `value` and a count of `heads`: see `operator.wgsl`. The count is padded to the size of a
 /// value, which meets any alignment that WGSL gives `T`.
@@ -31,6 +31,8 @@ pub(super) struct Kernel<'a, T, K, L> {
     /// The most items that `over` can have.
     pub(super) capacity: usize,
     pub(super) layout: L,
+    /// The output whose length is the number of segments, if there is one.
+    pub(super) counted: Option<GBuffer<T>>,
 }
 
 impl<T: GStruct, K: GStruct, L: GLayout> Kernel<'_, T, K, L> {
@@ -40,8 +42,8 @@ impl<T: GStruct, K: GStruct, L: GLayout> Kernel<'_, T, K, L> {
         graph: &mut Graph<'_>,
         finish: impl Fn(Builder<Headed<T>, L>) -> Builder<Headed<T>, L>,
     ) -> Result<()> {
-        let Self { operator, marks, over, capacity, layout } = self;
-        if operator.needs_fixed_order {
+        let Self { operator, marks, over, capacity, layout, counted } = self;
+        if operator.needs_fixed_order || is_wide::<Headed<T>>(graph) || sets_lengths_apart(graph) {
             // Two kernels then read the marks, and must agree on them.
             graph.materialize(marks.buffer)?;
         }
@@ -50,6 +52,10 @@ impl<T: GStruct, K: GStruct, L: GLayout> Kernel<'_, T, K, L> {
             .helpers(wgsl::OPERATOR);
         let describe = &|builder| finish(marks.declare(builder).helpers(wgsl::LOADS));
         let shape = Shape::of_scan::<Headed<T>>(graph);
-        Tiles { name: "tiles", operator, shape, over, capacity, layout, describe }.add(graph)
+        let kernel = Tiles { name: "tiles", operator, shape, over, capacity, layout, describe };
+        match counted {
+            Some(output) => kernel.add_counting(graph, output, "x.heads"),
+            None => kernel.add(graph),
+        }
     }
 }

@@ -30,6 +30,7 @@ pub(super) fn add<T: GStruct>(
         over: output.length(),
         capacity: graph.capacity(input)?,
         layout: Scan { input, marks: heads, output },
+        counted: None,
     };
     kernel.add(graph, |builder| {
         builder

@@ -8,8 +8,9 @@ use gexec_derive::GLayout;
 use gexec_shaders::sort as wgsl;
 
 use super::radix::{self, Column, Order};
-use super::{Key, Pairs, Sort};
+use super::{Key, Pairs, Sort, packed};
 use crate::stock::{Through, output_like, words_of};
+use crate::tuning::Tuning;
 
 pub(super) fn interleaved<K: Key, T: GStruct>(
     graph: &mut Graph<'_>,
@@ -57,12 +58,25 @@ pub(super) fn pairs<K: Key, V: GStruct>(
         Column::new(graph, values, given_values, keys)?,
     );
     match (words_of::<K>(), words_of::<V>()) {
-        (1, 1) => radix::add::<u32, u32>(graph, order, keys.cast(), Some(values.cast())),
-        (1, _) => radix::add::<u32, [u32; 2]>(graph, order, keys.cast(), Some(values.cast())),
-        (_, 1) => radix::add::<[u32; 2], u32>(graph, order, keys.cast(), Some(values.cast())),
-        _ => radix::add::<[u32; 2], [u32; 2]>(graph, order, keys.cast(), Some(values.cast())),
+        (1, 1) => columns::<u32, u32>(graph, order, keys.cast(), values.cast()),
+        (1, _) => columns::<u32, [u32; 2]>(graph, order, keys.cast(), values.cast()),
+        (_, 1) => columns::<[u32; 2], u32>(graph, order, keys.cast(), values.cast()),
+        _ => columns::<[u32; 2], [u32; 2]>(graph, order, keys.cast(), values.cast()),
     }?;
     Ok((keys.output, values.output))
+}
+
+fn columns<K: GStruct, V: GStruct>(
+    graph: &mut Graph<'_>,
+    order: Order,
+    keys: Column<K>,
+    values: Column<V>,
+) -> Result<()> {
+    if Tuning::of(graph.gpu()).storage_bindings >= radix::BINDINGS_WITH_VALUES {
+        radix::add(graph, order, keys, Some(values))
+    } else {
+        packed::add(graph, order, keys, values)
+    }
 }
 
 pub(super) fn argsort<K: Key>(

@@ -18,6 +18,7 @@
 //! its output.
 
 mod forms;
+mod packed;
 mod radix;
 mod shape;
 

@@ -20,6 +20,8 @@ use crate::workgroup::collectives_for;
 const MOST_ITEMS: usize = (1 << 30) - 1;
 /// `CHAIN_HEAD` in WGSL.
 const CHAIN_HEAD: usize = 32;
+/// The storage bindings of a [`Round`] that uses all its fields.
+pub(super) const BINDINGS_WITH_VALUES: u32 = 6;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable, GStruct)]
@@ -74,7 +76,7 @@ impl Order {
 /// The items, or the values, of a sort.
 #[derive(Clone, Copy)]
 pub(super) struct Column<T> {
-    input: GBuffer<T>,
+    pub(super) input: GBuffer<T>,
     pub(super) output: GBuffer<T>,
     is_in_place: bool,
 }
@@ -244,6 +246,7 @@ fn round<I: GStruct, V: GStruct>(
     .constant("VALUE_WORDS", value_words)
     .constant("ROWS", shape.rows)
     .constant("WANTS_BALLOTS", shape.by_ballots)
+    .constant("WANTS_PLAIN_POOL", shape.has_plain_pool)
     .constant("IS_ALONE", is_alone)
     .overwrites("sorted_items")
     .overwrites("sorted_values")

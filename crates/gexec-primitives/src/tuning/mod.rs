@@ -10,7 +10,7 @@ mod tables;
 
 use gexec::{Gpu, wgpu};
 #[cfg(feature = "tuning")]
-pub use overrides::{as_device, with_overrides};
+pub use overrides::{as_backend, as_device, with_overrides};
 
 /// The range of a device's subgroup sizes.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +50,8 @@ knobs! {
     most_lanes,
     most_threads,
     workgroup_bytes,
+    /// The storage buffers that one kernel can bind.
+    storage_bindings,
 
     /// Workgroups take their tiles from a counter, for devices that may start them in any order.
     takes_tickets,
@@ -63,6 +65,10 @@ knobs! {
     chain_stride,
     /// Up to this many tiles, one workgroup scans them all.
     serial_tiles,
+    /// Unrolls the loops over workgroup memory, which is a little faster, but slow to compile.
+    unrolls_collectives,
+    /// Items of more words than this are scanned in chunks, one to an invocation, and not in tiles.
+    most_tiled_words,
 
     scan_threads,
     /// The 16-byte loads of each invocation.
@@ -94,6 +100,8 @@ knobs! {
     pairs_rows,
     /// Ranks by subgroup ballots where the lanes allow, and not by masks in workgroup memory.
     sort_by_ballots,
+    /// Ranking by masks spends workgroup memory to avoid atomic loads and stores.
+    sort_in_plain_pool,
     /// How many earlier tiles each digit polls at once.
     sort_window,
 }
@@ -120,6 +128,7 @@ impl Tuning {
             most_lanes: lanes.most,
             most_threads: 1 << most_threads.max(1).ilog2(),
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            storage_bindings: limits.max_storage_buffers_per_shader_stage,
             ..tables::row(info, has_subgroups)
         };
         #[cfg(feature = "tuning")]

@@ -10,6 +10,7 @@ use super::{Tuning, tables};
 thread_local! {
     static OVERRIDES: RefCell<Vec<(String, u32)>> = const { RefCell::new(Vec::new()) };
     static DISGUISE: Cell<Option<(u32, DeviceType)>> = const { Cell::new(None) };
+    static BACKEND: Cell<Option<Backend>> = const { Cell::new(None) };
 }
 
 /// Calls `work` with the named knobs changed for the plans that this thread compiles meanwhile.
@@ -38,9 +39,20 @@ pub fn as_device<R>(vendor: u32, device_type: DeviceType, work: impl FnOnce() ->
     result
 }
 
+/// Calls `work` with the row that the device would have on another back end.
+pub fn as_backend<R>(backend: Backend, work: impl FnOnce() -> R) -> R {
+    let outer = BACKEND.replace(Some(backend));
+    let result = work();
+    BACKEND.set(outer);
+    result
+}
+
 pub(super) fn disguised(info: &AdapterInfo) -> AdapterInfo {
-    let Some((vendor, device_type)) = DISGUISE.get() else { return info.clone() };
-    AdapterInfo { vendor, device_type, backend: Backend::Vulkan, ..info.clone() }
+    let mut info = info.clone();
+    if let Some((vendor, device_type)) = DISGUISE.get() {
+        info = AdapterInfo { vendor, device_type, backend: Backend::Vulkan, ..info };
+    }
+    AdapterInfo { backend: BACKEND.get().unwrap_or(info.backend), ..info }
 }
 
 pub(super) fn applied(mut tuning: Tuning) -> Tuning {

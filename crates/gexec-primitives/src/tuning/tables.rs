@@ -1,16 +1,38 @@
 //! One row for each kind of device.
 
-use gexec::wgpu::{AdapterInfo, DeviceType};
+use gexec::wgpu::{AdapterInfo, Backend, DeviceType};
 
 use super::Tuning;
 
 pub(super) const NVIDIA_VENDOR: u32 = 0x10de;
 
 pub(super) fn row(info: &AdapterInfo, has_subgroups: bool) -> Tuning {
-    match info.device_type {
+    let row = match info.device_type {
         DeviceType::Cpu => SOFTWARE,
         DeviceType::DiscreteGpu if info.vendor == NVIDIA_VENDOR && has_subgroups => NVIDIA,
         _ => PORTABLE,
+    };
+    match info.backend {
+        Backend::Dx12 if has_subgroups => Tuning { sort_in_plain_pool: 1, ..row },
+        // wgpu does not tell which compiler it has, but only DXC has subgroups.
+        Backend::Dx12 => for_fxc(row),
+        _ => row,
+    }
+}
+
+/// Shorter kernels, because the time that FXC takes grows faster than their length.
+fn for_fxc(row: Tuning) -> Tuning {
+    Tuning {
+        unrolls_collectives: 0,
+        most_tiled_words: 4,
+        scan_rows: 2,
+        compact_rows: 2,
+        count_rows: row.count_rows.min(2),
+        sort_rows: 8,
+        pairs_rows: 6,
+        sort_in_plain_pool: 1,
+        sort_window: 2,
+        ..row
     }
 }
 
@@ -21,6 +43,7 @@ pub(super) const PORTABLE: Tuning = Tuning {
     most_lanes: 128,
     most_threads: 256,
     workgroup_bytes: 16384,
+    storage_bindings: 8,
 
     takes_tickets: 1,
     stall_period: 0,
@@ -28,6 +51,8 @@ pub(super) const PORTABLE: Tuning = Tuning {
     chain_window: 32,
     chain_stride: 8,
     serial_tiles: 4,
+    unrolls_collectives: 1,
+    most_tiled_words: 16,
 
     scan_threads: 256,
     scan_rows: 4,
@@ -53,6 +78,7 @@ pub(super) const PORTABLE: Tuning = Tuning {
     pairs_threads: 256,
     pairs_rows: 12,
     sort_by_ballots: 1,
+    sort_in_plain_pool: 0,
     sort_window: 4,
 };
 
