@@ -20,6 +20,7 @@ mod tests;
 use std::ops::Range;
 
 pub(crate) use dag::{Dag, Hazard};
+pub(crate) use order::MOST_PASSES;
 pub(crate) use share::Pool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,7 +88,7 @@ pub(crate) struct Schedule {
     pub(crate) dag: Dag,
     /// The steps that run, in the order in which they run.
     pub(crate) order: Vec<usize>,
-    /// The compute passes, as ranges of `order`.
+    /// The compute passes, as ranges of `order`. There are at most [`MOST_PASSES`].
     pub(crate) passes: Vec<Range<usize>>,
     pub(crate) pool: Pool,
 }

@@ -5,6 +5,7 @@
 //! for each buffer's first use ahead of the pass. A wide level of the DAG in a pass of its own
 //! therefore runs behind one barrier, at the price of the pass.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use petgraph::Direction::{Incoming, Outgoing};
@@ -12,6 +13,9 @@ use petgraph::graph::NodeIndex;
 
 use super::{Dag, Pool, Resource, Role, Step, share};
 
+/// The most passes in one submission. wgpu makes two of the back end's command buffers for each,
+/// and on Metal it loses the device at 4,096 of those.
+pub(crate) const MOST_PASSES: usize = 256;
 /// What a pass costs, in barriers. Measured on an H100: about 12 µs against 2.5 µs.
 const PASS_COST: usize = 5;
 /// Ordering by level keeps more transients alive. It may use a quarter more, and this.
@@ -56,19 +60,25 @@ fn levels(steps: &[Step], live: &[usize], dag: &Dag) -> Vec<usize> {
     levels
 }
 
-/// A wide level starts a pass. Narrow ones join the pass before them.
+/// The first level and each wide level start a pass, and narrow ones join the pass before them.
+/// If that makes too many passes, only the widest levels start one, since they save most barriers.
 fn passes_by_level(order: &[usize], levels: &[usize]) -> Vec<Range<usize>> {
-    let mut passes: Vec<Range<usize>> = Vec::new();
+    let mut wide_levels: Vec<Range<usize>> = Vec::new();
     let mut start = 0;
     for level in order.chunk_by(|&a, &b| levels[a] == levels[b]) {
-        let end = start + level.len();
-        match passes.last_mut() {
-            Some(pass) if level.len() <= PASS_COST + 1 => pass.end = end,
-            _ => passes.push(start..end),
+        if start > 0 && level.len() > PASS_COST + 1 {
+            wide_levels.push(start..start + level.len());
         }
-        start = end;
+        start += level.len();
     }
-    passes
+    wide_levels.sort_by_key(|level| Reverse(level.len()));
+    wide_levels.truncate(MOST_PASSES - 1);
+
+    let mut boundaries: Vec<usize> = wide_levels.iter().map(|level| level.start).collect();
+    boundaries.extend([0, order.len()]);
+    boundaries.sort_unstable();
+    boundaries.dedup();
+    boundaries.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
 /// The barriers that wgpu would emit within passes, and the price of the passes.

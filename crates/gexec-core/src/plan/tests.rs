@@ -225,6 +225,38 @@ fn wide_graphs_run_by_level_unless_that_takes_too_much_memory() {
 }
 
 #[test]
+fn a_deep_and_wide_graph_has_no_more_than_the_most_passes() {
+    for links in [MOST_PASSES, MOST_PASSES + 1, 2100] {
+        let (steps, resources) = chains(16, links, 1024);
+        let Schedule { order, passes, .. } = Schedule::new(&steps, &resources);
+        assert_eq!(passes.len(), MOST_PASSES, "{links} links");
+        assert!(passes.into_iter().flatten().eq(0..order.len()), "{links} links");
+    }
+}
+
+#[test]
+fn the_widest_levels_keep_their_passes() {
+    // Single steps that write a shared buffer alternate with levels of 8 or 40 steps that read it.
+    const SHARED: usize = 0;
+    let widths = (0..1000).map(|level| if level % 10 == 9 { 40 } else { 8 });
+    let mut steps = Vec::new();
+    let mut widest_starts = Vec::new();
+    for width in widths {
+        steps.push(step(&[patch(SHARED)]));
+        if width == 40 {
+            widest_starts.push(steps.len());
+        }
+        steps.extend((1..=width).map(|own| step(&[read(SHARED), patch(own)])));
+    }
+    let Schedule { passes, .. } =
+        Schedule::new(&steps, &resources(41, 16, |_| Lifetime::Persistent));
+    assert_eq!(passes.len(), MOST_PASSES);
+    for start in widest_starts {
+        assert!(passes.iter().any(|pass| pass.start == start), "no pass starts at {start}");
+    }
+}
+
+#[test]
 fn a_check_runs_exactly_if_its_step_does() {
     const STATUS: usize = 0;
     let check = |observed, counter| Step {
