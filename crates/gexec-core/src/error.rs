@@ -177,7 +177,7 @@ pub enum Error {
 
     /// The encoder that a run or a read was recorded into has not been submitted.
     #[error(
-        "the work did not run: its encoder was dropped or not submitted, or the device is lost"
+        "the work did not run: its encoder was dropped or not submitted; submit it before waiting"
     )]
     #[non_exhaustive]
     NotSubmitted {},
@@ -191,6 +191,18 @@ pub enum Error {
         /// What wgpu said.
         message: String,
     },
+
+    /// The device is lost: its driver failed or was reset, or it was destroyed. Unlike other
+    /// errors, this one lasts: nothing more can run on this [`Gpu`](crate::Gpu).
+    #[error(
+        "the device is lost ({reason}); make a new `Gpu`, then upload the data and compile the \
+         plans again. If a long run caused it, split that into shorter runs"
+    )]
+    #[non_exhaustive]
+    DeviceLost {
+        /// What is known about the cause.
+        reason: String,
+    },
 }
 
 impl Error {
@@ -201,6 +213,10 @@ impl Error {
 
     pub(crate) fn device(what: impl fmt::Display, message: impl fmt::Display) -> Self {
         Self::Device { what: what.to_string(), message: message.to_string().trim().to_owned() }
+    }
+
+    pub(crate) fn device_lost(reason: impl fmt::Display) -> Self {
+        Self::DeviceLost { reason: reason.to_string() }
     }
 
     pub(crate) fn layout(program: &str, binding: &str, problem: impl fmt::Display) -> Self {

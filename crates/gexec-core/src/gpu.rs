@@ -7,7 +7,9 @@ use std::task::{Context, Poll, Waker};
 
 use crate::error::{Error, Limit, Result};
 use crate::request::GpuRequest;
-use crate::runtime::{LateErrors, Pipelines, Staging};
+#[cfg(not(target_family = "wasm"))]
+use crate::runtime::Poller;
+use crate::runtime::{Budget, EmptySubmissions, LateErrors, Loss, Pipelines, Staging};
 
 /// A device and its queue, with the pipelines and staging buffers that gexec caches for them.
 ///
@@ -24,6 +26,22 @@ struct Shared {
     pipelines: Pipelines,
     staging: Staging,
     late_errors: LateErrors,
+    loss: Loss,
+    budget: Budget,
+    empty_submissions: EmptySubmissions,
+    #[cfg(not(target_family = "wasm"))]
+    poller: Poller,
+}
+
+/// A [`Gpu`] that does not keep its device alive.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) struct WeakGpu(std::sync::Weak<Shared>);
+
+#[cfg(not(target_family = "wasm"))]
+impl WeakGpu {
+    pub(crate) fn upgrade(&self) -> Option<Gpu> {
+        self.0.upgrade().map(Gpu)
+    }
 }
 
 impl Gpu {
@@ -49,11 +67,18 @@ impl Gpu {
         let mut descriptor = Self::device_descriptor(&adapter);
         adjust(&mut descriptor);
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(no_device)?;
-        Ok(Self::from_device(&device, &queue))
+        Ok(Self::new(&device, &queue, Loss::with_callback(&device)))
     }
 
-    /// Works on an application's own device.
+    /// Works on an application's own device, and leaves its device-lost callback as it is.
+    ///
+    /// wgpu panics if the device is lost during a blocking wait. gexec catches that and returns
+    /// [`Error::DeviceLost`], but on a device from here the panic hook runs first.
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self::new(device, queue, Loss::default())
+    }
+
+    fn new(device: &wgpu::Device, queue: &wgpu::Queue, loss: Loss) -> Self {
         #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
         Self(Arc::new(Shared {
             device: device.clone(),
@@ -64,6 +89,11 @@ impl Gpu {
             pipelines: Pipelines::default(),
             staging: Staging::default(),
             late_errors: LateErrors::default(),
+            loss,
+            budget: Budget::default(),
+            empty_submissions: EmptySubmissions::default(),
+            #[cfg(not(target_family = "wasm"))]
+            poller: Poller::default(),
         }))
     }
 
@@ -130,12 +160,49 @@ impl Gpu {
         &self.0.late_errors
     }
 
+    pub(crate) fn loss(&self) -> &Loss {
+        &self.0.loss
+    }
+
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.0.budget
+    }
+
+    pub(crate) fn empty_submissions(&self) -> &EmptySubmissions {
+        &self.0.empty_submissions
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn poller(&self) -> &Poller {
+        &self.0.poller
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn downgrade(&self) -> WeakGpu {
+        WeakGpu(Arc::downgrade(&self.0))
+    }
+
+    /// Fails if the device is lost.
+    pub(crate) fn check_alive(&self) -> Result<()> {
+        self.loss().check(self.device())
+    }
+
     pub(crate) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    /// Submits `encoder`, and gives the submission's index where the back end has one.
+    /// Submits `encoder`, which holds copies and no passes, and gives the submission's index where
+    /// the back end has one.
     pub(crate) fn submit(
+        &self,
+        what: &str,
+        encoder: wgpu::CommandEncoder,
+    ) -> Result<Option<wgpu::SubmissionIndex>> {
+        self.budget().submit(self, what, encoder, 0)
+    }
+
+    /// Submits `encoder` without waiting for room in the [`Budget`].
+    pub(crate) fn submit_at_once(
         &self,
         what: &str,
         encoder: wgpu::CommandEncoder,
@@ -172,6 +239,8 @@ impl Gpu {
                 None => self.late_errors().watch(what(), verdict),
             }
         }
+        // A lost device reports no errors, so it would seem to have done the work.
+        self.check_alive()?;
         match first {
             Some(error) => Err(Error::device(what(), error)),
             None => Ok(value),

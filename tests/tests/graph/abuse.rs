@@ -243,17 +243,19 @@ fn a_destroyed_device_gives_errors_and_no_hang() -> Result<()> {
     let (waited, awaited) =
         (region.encode_read(&mut late, step.input)?, region.encode_read(&mut late, step.input)?);
     gpu.device().destroy();
-    assert!(in_flight.wait().ok().is_none_or(|items| items == [1]));
+    match in_flight.wait() {
+        Ok(items) => assert_eq!(items, [1]),
+        Err(error) => assert!(matches!(error, Error::DeviceLost { .. }), "{error}"),
+    }
     submit(region, late);
-    assert!(waited.wait().is_err() && awaited.block_on().is_err());
+    let lost = ["device is lost", "make a new `Gpu`"];
+    assert_error(waited.wait(), &lost);
+    assert_error(awaited.block_on(), &lost);
     for _ in 0..2 {
-        assert!(read(region, step.input).is_err());
-        assert!(region.read(step.output).and_then(|items| items.block_on()).is_err());
-        assert!(plan.run(region).and_then(Readback::wait).is_err());
-        assert!(silent.run(region).and_then(Readback::wait).is_err());
-        assert!(
-            region.upload(&[1; 1000]).and_then(|data| output(region, increment(), data)).is_err()
-        );
+        assert_error(region.read(step.input), &lost);
+        assert_error(plan.run(region), &lost);
+        assert_error(silent.run(region), &lost);
+        assert_error(region.upload(&[1; 1000]), &lost);
     }
     Ok(())
 }

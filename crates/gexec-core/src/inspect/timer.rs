@@ -9,6 +9,7 @@ use super::profile::{Measured, Profile};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::graph::{Arg, Lowered, Node};
+use crate::plan::MOST_PASSES;
 use crate::region::{Backing, GBufferRegion};
 use crate::runtime::{Compiled, Download};
 
@@ -17,10 +18,16 @@ const SET_SIZE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
 const STAMP_BYTES: u64 = wgpu::QUERY_SIZE as u64;
 
 pub(crate) struct Timer {
+    gpu: Gpu,
     lowered: Arc<Lowered>,
     is_inside_passes: bool,
     sets: Vec<wgpu::QuerySet>,
+    /// The timestamps of the whole run, and those that are recorded so far.
+    stamps: u32,
     written: u32,
+    /// The earlier parts of a run that has too many passes for one submission.
+    full_encoders: Vec<wgpu::CommandEncoder>,
+    passes_in_encoder: usize,
     /// The step of each dispatch that will be recorded, with the bytes that it binds.
     dispatches: Vec<(usize, u64)>,
     nanoseconds_per_tick: f64,
@@ -62,12 +69,42 @@ impl Timer {
             || (0..stamps).step_by(SET_SIZE as usize).map(new_set).collect(),
         )?;
         let nanoseconds_per_tick = gpu.queue().get_timestamp_period().into();
-        Ok(Self { lowered, is_inside_passes, sets, written: 0, dispatches, nanoseconds_per_tick })
+        Ok(Self {
+            gpu: gpu.clone(),
+            lowered,
+            is_inside_passes,
+            sets,
+            stamps,
+            written: 0,
+            full_encoders: Vec::new(),
+            passes_in_encoder: 0,
+            dispatches,
+            nanoseconds_per_tick,
+        })
     }
 
     /// Whether only a pass can be timed, so that each dispatch needs its own.
     pub(crate) fn splits_passes(&self) -> bool {
         !self.is_inside_passes
+    }
+
+    /// Replaces `encoder` with a new one if it has no room for another pass.
+    pub(crate) fn before_pass(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        if self.passes_in_encoder == MOST_PASSES {
+            self.full_encoders.push(std::mem::replace(encoder, self.gpu.encoder("gexec profile")));
+            self.passes_in_encoder = 0;
+        }
+        self.passes_in_encoder += 1;
+    }
+
+    /// The encoders that were replaced. They must be submitted in order, before the last one.
+    pub(crate) fn take_full_encoders(&mut self) -> Vec<wgpu::CommandEncoder> {
+        std::mem::take(&mut self.full_encoders)
+    }
+
+    /// The passes in the last encoder.
+    pub(crate) fn passes_in_encoder(&self) -> usize {
+        self.passes_in_encoder
     }
 
     /// The timestamps of the next pass, if it is the pass that is timed.
@@ -100,13 +137,13 @@ impl Timer {
         (&self.sets[(first / SET_SIZE) as usize], first % SET_SIZE)
     }
 
-    /// Records the way of the timestamps to the host.
+    /// Resolves the queries and copies them to a readback buffer.
     pub(crate) fn download(
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Download> {
-        let size = u64::from(self.written) * STAMP_BYTES;
+        let size = u64::from(self.stamps) * STAMP_BYTES;
         let descriptor = wgpu::BufferDescriptor {
             label: Some("gexec timestamps"),
             size,
@@ -114,8 +151,8 @@ impl Timer {
             mapped_at_creation: false,
         };
         let buffer = gpu.create_buffer(&descriptor, || "the timestamps of a run".to_owned())?;
-        for (set, first) in self.sets.iter().zip((0..self.written).step_by(SET_SIZE as usize)) {
-            let queries = 0..(self.written - first).min(SET_SIZE);
+        for (set, first) in self.sets.iter().zip((0..self.stamps).step_by(SET_SIZE as usize)) {
+            let queries = 0..(self.stamps - first).min(SET_SIZE);
             encoder.resolve_query_set(set, queries, &buffer, u64::from(first) * STAMP_BYTES);
         }
         gpu.staging().download(gpu, encoder, &Backing { buffer, offset: 0 }, size)
@@ -123,11 +160,8 @@ impl Timer {
 
     /// The profile, once `stamps` has arrived.
     pub(crate) fn finish(self, stamps: &Download) -> Result<Profile> {
-        let mut stamps = stamps.to_vec::<u64>(self.written as usize)?;
-        // Passes may overlap, and a GPU that changes its power state may reset its clock.
-        for index in 1..stamps.len() {
-            stamps[index] = stamps[index].max(stamps[index - 1]);
-        }
+        let mut stamps = stamps.to_vec::<u64>(self.stamps as usize)?;
+        repair(&mut stamps)?;
         let time =
             |ticks: u64| Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64);
         let spans = stamps.windows(2).step_by(if self.is_inside_passes { 1 } else { 2 });
@@ -138,6 +172,29 @@ impl Timer {
         });
         Ok(Profile::new(&self.lowered.labels, measured.collect()))
     }
+}
+
+/// Makes the timestamps rise, and gives each missing one the value of its neighbour.
+///
+/// Passes may overlap, and a GPU that changes its power state may reset its clock. Metal gives
+/// zero, or all bits set, for a timestamp that it failed to take.
+fn repair(stamps: &mut [u64]) -> Result<()> {
+    let is_valid = |stamp: u64| stamp != 0 && stamp != u64::MAX;
+    if stamps.is_empty() {
+        return Ok(());
+    }
+    let Some(mut latest) = stamps.iter().copied().find(|&stamp| is_valid(stamp)) else {
+        let problem = "the plan ran, but the driver took no timestamps; time `run` and `wait` on \
+                       the host instead";
+        return Err(Error::device("profiling a plan", problem));
+    };
+    for stamp in stamps {
+        if is_valid(*stamp) {
+            latest = latest.max(*stamp);
+        }
+        *stamp = latest;
+    }
+    Ok(())
 }
 
 /// A buffer that is bound twice, as it is for wide loads, counts once.
@@ -158,4 +215,22 @@ fn bytes_bound(region: &GBufferRegion, node: &Node, numbers: &[u64]) -> Result<u
         }
     }
     Ok(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::repair;
+
+    #[test]
+    fn missing_and_falling_timestamps_add_no_time() {
+        let mut stamps = [0, 500, 0, 520, u64::MAX, 510, 530];
+        repair(&mut stamps).unwrap();
+        assert_eq!(stamps, [500, 500, 500, 520, 520, 520, 530]);
+    }
+
+    #[test]
+    fn a_run_with_only_missing_timestamps_is_an_error() {
+        let error = repair(&mut [0, u64::MAX, 0]).unwrap_err().to_string();
+        assert!(error.contains("took no timestamps"), "{error}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Records the passes of one run.
 
+use super::budget::Passes;
 use super::compiled::Compiled;
 use crate::graph::{Launch, Node};
 use crate::inspect::Timer;
@@ -17,11 +18,17 @@ pub(super) fn passes(
     groups: &[wgpu::BindGroup],
     numbers: &[u64],
     encoder: &mut wgpu::CommandEncoder,
+    passes: Passes,
     mut timer: Option<&mut Timer>,
 ) {
     let splits_passes = timer.as_ref().is_some_and(|timer| timer.splits_passes());
     let mut rest = groups;
-    for range in &compiled.schedule.passes {
+    let whole_run = 0..compiled.schedule.order.len();
+    let ranges = match passes {
+        Passes::AsScheduled => &compiled.schedule.passes,
+        Passes::Merged => std::slice::from_ref(&whole_run),
+    };
+    for range in ranges {
         let recorded = range.clone().filter_map(|position| {
             let node = &compiled.lowered.nodes[compiled.schedule.order[position]];
             let (dispatch, own_groups);
@@ -33,6 +40,7 @@ pub(super) fn passes(
         while let Some((_, first, _)) = recorded.peek() {
             let (label, most) =
                 if splits_passes { (&*first.name, 1) } else { ("gexec", usize::MAX) };
+            timer.iter_mut().for_each(|timer| timer.before_pass(encoder));
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
                 label: Some(label),
                 timestamp_writes: timer.as_mut().and_then(|timer| timer.round_pass()),

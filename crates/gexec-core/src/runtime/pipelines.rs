@@ -113,6 +113,9 @@ fn compile(gpu: &Gpu, name: &str, variant: &Variant) -> Result<wgpu::ShaderModul
     let (what, mut failed) = (|| format!("node `{name}`"), None);
     let create = || failed.insert(gpu.device().create_shader_module(descriptor)).clone();
     gpu.scoped(what, create).map_err(|error| {
+        if matches!(error, Error::DeviceLost { .. }) {
+            return error;
+        }
         // wgpu's error has no cause, and the module's own message quotes generated text.
         let info = failed.and_then(|module| if_ready(module.get_compilation_info()));
         let Some(first) = info.and_then(|info| info.messages.into_iter().next()) else {

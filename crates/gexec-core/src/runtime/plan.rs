@@ -43,13 +43,17 @@ impl<R: GLayout> GPlan<R> {
 
     /// Submits one run as one command buffer.
     ///
-    /// It blocks only if 64 earlier runs of this plan are still in flight, until one has ended.
+    /// It blocks only if the GPU is far behind, until earlier work has ended: if 64 runs of this
+    /// plan are still in flight, or up to a thousand passes of all plans together.
     pub fn run(&mut self, region: &mut GBufferRegion) -> Result<Run> {
         self.runner.run(region)
     }
 
     /// Records one run into `encoder`, with the uniforms and host-known lengths as they are now.
     /// Dropping the encoder is harmless.
+    ///
+    /// Metal limits what can be recorded and not submitted. There, unsubmitted encoders hold some
+    /// 700 to 1,000 runs in all, and one more is an [`Error::Limit`](crate::Error::Limit).
     pub fn encode(
         &mut self,
         region: &mut GBufferRegion,
@@ -84,7 +88,8 @@ impl<R: GLayout> GPlan<R> {
     /// Submits one run, as [`run`](Self::run) does, with GPU timestamps round its dispatches.
     /// The device needs the feature `TIMESTAMP_QUERY`.
     ///
-    /// Without `TIMESTAMP_QUERY_INSIDE_PASSES`, each dispatch of this run gets a pass of its own.
+    /// Without `TIMESTAMP_QUERY_INSIDE_PASSES`, each dispatch of this run gets a pass of its own,
+    /// and every 256 of them are a submission of their own.
     pub fn profile(&mut self, region: &mut GBufferRegion) -> Result<Readback<Profile>> {
         self.runner.profile(region)
     }

@@ -6,6 +6,10 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use super::follow_up::FollowUp;
+use super::progress;
+#[cfg(not(target_family = "wasm"))]
+use super::signal::Awaited;
 use super::signal::Signal;
 use super::taint::Suspect;
 use crate::error::{Error, Result};
@@ -22,15 +26,19 @@ impl<T, F: FnOnce() -> Result<T> + wgpu::WasmNotSendSync> Finish<T> for F {}
 
 /// A value that the GPU will deliver. [`wait`](Self::wait) for it, [`try_take`](Self::try_take)
 /// it once a frame, or `.await` it on any executor. Dropping it is harmless.
+///
+/// If the device is lost first, all three give [`Error::DeviceLost`].
 pub struct Readback<T> {
     gpu: Gpu,
     submission: Option<wgpu::SubmissionIndex>,
     signals: Vec<Arc<Signal>>,
     suspects: Vec<Suspect>,
+    /// Work that is not submitted yet. Its signals come after those of the work that it follows.
+    follow_ups: Vec<FollowUp>,
     /// `None` once the value has been taken.
     finish: Option<Box<dyn Finish<T>>>,
-    /// Alive while a thread should poll the device for the future.
-    awaited: Option<Arc<()>>,
+    #[cfg(not(target_family = "wasm"))]
+    awaited: Option<Arc<Awaited>>,
 }
 
 impl<T> Readback<T> {
@@ -45,7 +53,9 @@ impl<T> Readback<T> {
             submission: None,
             signals,
             suspects,
+            follow_ups: Vec::new(),
             finish: Some(Box::new(finish)),
+            #[cfg(not(target_family = "wasm"))]
             awaited: None,
         }
     }
@@ -56,20 +66,21 @@ impl<T> Readback<T> {
         self
     }
 
-    /// What `finish` makes once this has succeeded and `signals`, of the same submission, have
-    /// settled too.
-    pub(crate) fn followed_by<U>(
+    /// What `finish` makes once this has succeeded, and `follow_up` has run after it.
+    pub(super) fn followed_by<U>(
         mut self,
-        signals: Vec<Arc<Signal>>,
+        follow_up: FollowUp,
         finish: impl Finish<U> + 'static,
     ) -> Readback<U>
     where
         T: 'static,
     {
         let (gpu, submission) = (self.gpu.clone(), self.submission.clone());
-        let signals = [self.signals.clone(), signals].concat();
-        Readback::new(&gpu, signals, move || self.take().and_then(|_| finish()))
-            .submitted(submission)
+        let signals = [&self.signals[..], follow_up.signals()].concat();
+        let mut follow_ups = std::mem::take(&mut self.follow_ups);
+        follow_ups.push(follow_up);
+        let both = Readback::new(&gpu, signals, move || self.take().and_then(|_| finish()));
+        Readback { submission, follow_ups, ..both }
     }
 
     pub(crate) fn unless_faulty(mut self, suspects: Vec<Suspect>) -> Self {
@@ -89,8 +100,8 @@ impl<T> Readback<T> {
             ));
         }
         let mut grace = GRACE_MILLISECONDS;
-        while let Some(signal) = self.pending() {
-            wait_for(&self.gpu, self.submission.clone())?;
+        while let Some(signal) = self.advance()? {
+            progress::wait(&self.gpu, self.submission.clone(), &signal)?;
             if !signal.is_settled() {
                 // A callback that another thread has taken is sure to come.
                 grace = grace
@@ -105,9 +116,9 @@ impl<T> Readback<T> {
     /// The value if it is there, without blocking. It can be taken once.
     pub fn try_take(&mut self) -> Result<Option<T>> {
         if self.pending().is_some() {
-            self.gpu.device().poll(wgpu::PollType::Poll).map_err(polling_failed)?;
+            progress::poll(&self.gpu)?;
         }
-        if self.pending().is_some() { Ok(None) } else { self.take().map(Some) }
+        if self.advance()?.is_some() { Ok(None) } else { self.take().map(Some) }
     }
 
     /// Delivers what `f` makes of the value.
@@ -117,8 +128,9 @@ impl<T> Readback<T> {
     {
         let (gpu, submission) = (self.gpu.clone(), self.submission.clone());
         let (signals, suspects) = (self.signals.clone(), self.suspects.clone());
+        let follow_ups = std::mem::take(&mut self.follow_ups);
         let mapped = Readback::new(&gpu, signals, move || self.take().map(f));
-        Readback { submission, suspects, ..mapped }
+        Readback { submission, suspects, follow_ups, ..mapped }
     }
 
     /// Delivers this value and that of `other`, which is on the same [`Gpu`], when both are there.
@@ -133,8 +145,9 @@ impl<T> Readback<T> {
         }
         let signals = [&self.signals[..], &other.signals].concat();
         let suspects = [&self.suspects[..], &other.suspects].concat();
-        Readback::new(&gpu, signals, move || Ok((self.take()?, other.take()?)))
-            .unless_faulty(suspects)
+        let follow_ups = self.follow_ups.drain(..).chain(other.follow_ups.drain(..)).collect();
+        let zipped = Readback::new(&gpu, signals, move || Ok((self.take()?, other.take()?)));
+        Readback { suspects, follow_ups, ..zipped }
     }
 
     fn pending(&self) -> Option<&Arc<Signal>> {
@@ -144,10 +157,27 @@ impl<T> Readback<T> {
         })
     }
 
+    /// Submits the follow-ups that are due, and gives the signal to wait for next, if any.
+    fn advance(&mut self) -> Result<Option<Arc<Signal>>> {
+        // This comes first, so that if the signal is a follow-up's, that one is due below.
+        let pending = self.pending().cloned();
+        while let Some(due) = self.follow_ups.iter().position(FollowUp::is_due) {
+            let submission = self.follow_ups.remove(due).submit(&self.gpu)?;
+            if self.submission.is_some() {
+                self.submission = submission;
+            }
+        }
+        Ok(pending)
+    }
+
     fn take(&mut self) -> Result<T> {
         let finish = self.finish.take();
         let finish =
             finish.ok_or_else(|| Error::invalid("a readback", "its value was taken before"))?;
+        // gexec checks the device after its own submissions, but cannot after the application's.
+        if !self.signals.iter().all(|signal| signal.is_submitted()) {
+            self.gpu.check_alive()?;
+        }
         self.gpu.late_errors().take()?;
         for signal in &self.signals {
             if let Some(Err(error)) = signal.outcome() {
@@ -158,52 +188,36 @@ impl<T> Readback<T> {
         finish()
     }
 
-    /// Native wgpu calls back only from within `poll`, which no executor knows to call.
+    /// Has the device polled until `signal` settles.
     #[cfg(not(target_family = "wasm"))]
-    fn keep_polling(&mut self) -> Result<()> {
-        if self.awaited.is_none() {
-            let awaited = Arc::downgrade(self.awaited.insert(Arc::default()));
-            let (gpu, submission) = (self.gpu.clone(), self.submission.clone());
-            let poll = move || {
-                while awaited.strong_count() > 0 && wait_for(&gpu, submission.clone()).is_ok() {
-                    std::thread::sleep(Duration::from_millis(1));
-                }
-            };
-            let thread = std::thread::Builder::new().name("gexec readback".to_owned());
-            thread.spawn(poll).map_err(polling_failed)?;
+    fn keep_polling(&mut self, signal: Arc<Signal>) -> Result<()> {
+        if self.awaited.as_ref().is_none_or(|awaited| !Arc::ptr_eq(&awaited.0, &signal)) {
+            let awaited = Arc::new(Awaited(signal));
+            self.gpu.poller().watch(&self.gpu, &awaited)?;
+            self.awaited = Some(awaited);
         }
         Ok(())
     }
 
+    /// A browser polls the device by itself.
     #[cfg(target_family = "wasm")]
-    fn keep_polling(&mut self) -> Result<()> {
+    fn keep_polling(&mut self, _: Arc<Signal>) -> Result<()> {
         Ok(())
     }
-}
-
-/// Blocks until `submission`, or else all submitted work, is done.
-pub(super) fn wait_for(gpu: &Gpu, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-    let wait = wgpu::PollType::Wait { submission_index, timeout: None };
-    gpu.device().poll(wait).map(drop).map_err(polling_failed)
-}
-
-fn polling_failed(error: impl fmt::Display) -> Error {
-    Error::device("waiting for the device", error)
 }
 
 impl<T> Future for Readback<T> {
     type Output = Result<T>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
-        while let Some(signal) = self.pending() {
+        while let Some(signal) = self.advance()? {
             signal.wake_when_settled(context.waker());
             // It may have settled before the waker was in place.
             if !signal.is_settled() {
-                self.keep_polling()?;
+                self.keep_polling(signal)?;
                 return Poll::Pending;
             }
         }
-        self.awaited = None;
         Poll::Ready(self.take())
     }
 }

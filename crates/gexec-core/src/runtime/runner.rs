@@ -7,13 +7,14 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use super::bind::Bindings;
+use super::budget::Passes;
 use super::compiled::Compiled;
 use super::exports::{Exports, Homes};
-use super::readback::wait_for;
 use super::signal::Signal;
 use super::taint::Taints;
-use super::{PlanStats, Readback, Report, Run, encode};
+use super::{PlanStats, Readback, Report, Run, encode, progress};
 use crate::error::{Error, Result};
+use crate::gpu::Gpu;
 use crate::graph::{Graph, Lowered, Options};
 use crate::inspect::Timer;
 use crate::layout::Visitor;
@@ -92,23 +93,26 @@ impl Runner {
             self.in_flight.pop_front();
         }
         if self.in_flight.len() >= MOST_IN_FLIGHT
-            && let Some((_, submission @ Some(_))) = self.in_flight.pop_front()
+            && let Some((oldest, submission @ Some(_))) = self.in_flight.pop_front()
             && !cfg!(target_family = "wasm")
         {
-            wait_for(&gpu, submission)?;
+            progress::wait(&gpu, submission, &oldest)?;
         }
         let mut encoder = gpu.encoder("gexec run");
-        let run = self.record(region, &mut encoder, None)?;
-        self.submit(region, encoder, run)
+        self.follow(region)?;
+        let run = self.record(region, &mut encoder, Passes::AsScheduled, None)?;
+        self.submit(region, encoder, self.compiled.schedule.passes.len(), run)
     }
 
     fn submit(
         &mut self,
         region: &GBufferRegion,
         encoder: wgpu::CommandEncoder,
+        passes: usize,
         run: Arc<Signal>,
     ) -> Result<Run> {
-        let submission = region.gpu().submit("running a plan", encoder)?;
+        let gpu = region.gpu();
+        let submission = gpu.budget().submit(gpu, "running a plan", encoder, passes)?;
         self.compiled.params.mark_uploaded();
         self.in_flight.push_back((run.clone(), submission.clone()));
         Ok(self.report(region, run).submitted(submission))
@@ -120,18 +124,23 @@ impl Runner {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Run> {
         self.check_region(region)?;
+        region.gpu().check_alive()?;
+        self.follow(region)?;
+        let gpu = region.gpu();
+        let passes = gpu.budget().add_run(gpu, encoder, self.compiled.schedule.passes.len())?;
         self.was_encoded = true;
-        let run = self.record(region, encoder, None)?;
+        let run = self.record(region, encoder, passes, None)?;
         Ok(self.report(region, run))
     }
 
+    /// Records one run. The plan must have [followed](Self::follow) the region.
     fn record(
         &mut self,
         region: &mut GBufferRegion,
         encoder: &mut wgpu::CommandEncoder,
+        passes: Passes,
         timer: Option<&mut Timer>,
     ) -> Result<Arc<Signal>> {
-        self.follow(region)?;
         let (gpu, numbers) = (region.gpu(), &self.numbers);
         let Compiled { lowered, params, .. } = &mut self.compiled;
         for requirement in &lowered.status.requirements {
@@ -145,9 +154,10 @@ impl Runner {
         if let Some(status) = &self.compiled.status {
             encoder.clear_buffer(status, 0, None);
         }
-        encode::passes(&self.compiled, &self.bindings.groups, numbers, encoder, timer);
+        encode::passes(&self.compiled, &self.bindings.groups, numbers, encoder, passes, timer);
         let signal = match &self.compiled.status {
             Some(status) => gpu.staging().download_status(gpu, encoder, status)?,
+            None if hides_loss(gpu) => gpu.staging().download_receipt(gpu, encoder)?,
             None => Signal::after(encoder),
         };
         self.exports.set_lengths(region, &self.compiled.lowered, numbers)?;
@@ -209,4 +219,10 @@ impl Runner {
         let (buffers_created, bind_groups_created) = (self.buffers_created, self.bindings.created);
         PlanStats { buffers_created, bind_groups_created, ..PlanStats::of(&self.compiled) }
     }
+}
+
+/// Whether the back end reports the work of a lost device as done, as Direct3D 12's fences and a
+/// browser's promises do. There, only a buffer that maps shows that a run took place.
+fn hides_loss(gpu: &Gpu) -> bool {
+    matches!(gpu.info().backend, wgpu::Backend::Dx12 | wgpu::Backend::BrowserWebGpu)
 }

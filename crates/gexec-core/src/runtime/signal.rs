@@ -19,16 +19,29 @@ pub(crate) struct Signal {
 /// The sending end, which lives in a wgpu callback. wgpu drops those with their encoder.
 pub(crate) struct Trigger(Arc<Signal>);
 
+/// A signal that a future is waiting for. The device is polled for it while this is alive.
+#[cfg(not(target_family = "wasm"))]
+#[derive(Debug)]
+pub(super) struct Awaited(pub(super) Arc<Signal>);
+
 impl Signal {
     pub(crate) fn new() -> (Arc<Self>, Trigger) {
         let signal = Arc::<Self>::default();
         (signal.clone(), Trigger(signal))
     }
 
-    /// Settles when the GPU has run `encoder`.
+    /// Settles when the GPU has run `encoder`. wgpu also settles it if a lost device refused the
+    /// encoder, so it proves nothing unless the device was alive after the submission.
     pub(crate) fn after(encoder: &wgpu::CommandEncoder) -> Arc<Self> {
         let (signal, trigger) = Self::new();
         encoder.on_submitted_work_done(move || trigger.fire(Ok(Vec::new())));
+        signal
+    }
+
+    /// Settles when the GPU has run all that was submitted so far.
+    pub(super) fn after_submitted_work(queue: &wgpu::Queue) -> Arc<Self> {
+        let (signal, trigger) = Self::new();
+        queue.on_submitted_work_done(move || trigger.fire(Ok(Vec::new())));
         signal
     }
 
@@ -44,8 +57,12 @@ impl Signal {
         self.submitted.store(true, Ordering::Relaxed);
     }
 
+    pub(super) fn is_submitted(&self) -> bool {
+        self.submitted.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn is_in_flight(&self) -> bool {
-        self.submitted.load(Ordering::Relaxed) && !self.is_settled()
+        self.is_submitted() && !self.is_settled()
     }
 
     pub(crate) fn wake_when_settled(&self, waker: &Waker) {
@@ -53,6 +70,11 @@ impl Signal {
         if !wakers.iter().any(|known| known.will_wake(waker)) {
             wakers.push(waker.clone());
         }
+    }
+
+    /// Settles with `error`, unless it has settled already.
+    pub(super) fn fail(&self, error: Error) {
+        self.settle(Err(error));
     }
 
     fn settle(&self, outcome: Result<Vec<u32>>) {
@@ -70,6 +92,6 @@ impl Trigger {
 
 impl Drop for Trigger {
     fn drop(&mut self) {
-        self.0.settle(Err(Error::NotSubmitted {}));
+        self.0.fail(Error::NotSubmitted {});
     }
 }

@@ -135,6 +135,19 @@ impl Staging {
         Ok(self.lease(gpu, encoder, status.size(), copy, true)?.signal.clone())
     }
 
+    /// Settles when the GPU has run `encoder`, and fails if the device is lost by then.
+    pub(super) fn download_receipt(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Arc<Signal>> {
+        let bytes = wgpu::COPY_BUFFER_ALIGNMENT;
+        let clear = |encoder: &mut wgpu::CommandEncoder, staging: &wgpu::Buffer| {
+            encoder.clear_buffer(staging, 0, Some(bytes));
+        };
+        Ok(self.lease(gpu, encoder, bytes, clear, false)?.signal.clone())
+    }
+
     fn lease(
         &self,
         gpu: &Gpu,
@@ -184,8 +197,9 @@ fn give_back(pool: &Weak<Mutex<Idle>>, buffer: wgpu::Buffer) {
     }
 }
 
-fn mapping_failed(error: impl std::fmt::Display) -> Error {
-    Error::device("mapping a staging buffer, which fails if the device is lost", error)
+/// Staging buffers are gexec's alone, so only the loss of their device keeps them from mapping.
+fn mapping_failed(_: impl std::error::Error) -> Error {
+    Error::device_lost("a staging buffer could not be mapped")
 }
 
 impl Lease {

@@ -12,7 +12,7 @@ use super::compiled::Compiled;
 use super::exports::{Exports, Homes};
 use super::report::overflow_or_error;
 use super::signal::Signal;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::{Fault, FaultKind, Lowered};
 use crate::handle::HandleId;
 use crate::plan::flow::{Origin, reach};
@@ -36,7 +36,12 @@ impl Suspect {
 
     /// The fault that spoiled the data, if one is known to have.
     pub(crate) fn check(&self) -> Result<()> {
-        let Some(Ok(words)) = self.run.outcome() else { return Ok(()) };
+        let words = match self.run.outcome() {
+            Some(Ok(words)) => words,
+            // The run's status was lost with the device, so it may have had any fault.
+            Some(Err(lost @ Error::DeviceLost { .. })) => return Err(lost.clone()),
+            _ => return Ok(()),
+        };
         if words.first().is_none_or(|&any_fault| any_fault == 0) || self.is_replaced() {
             return Ok(());
         }

@@ -5,8 +5,11 @@ use crate::element::GStruct;
 use crate::error::{Error, Result};
 use crate::handle::{GBuffer, HandleId};
 use crate::inspect::{Explanation, Profile, Tap, Timer};
+use crate::plan::MOST_PASSES;
 use crate::region::GBufferRegion;
 use crate::runtime::Readback;
+use crate::runtime::budget::Passes;
+use crate::runtime::follow_up::FollowUp;
 
 impl Runner {
     pub(crate) fn explain(&self) -> Explanation {
@@ -17,11 +20,19 @@ impl Runner {
         self.check_region(region)?;
         self.follow(region)?;
         let mut timer = Timer::new(region, &self.compiled, &self.numbers)?;
-        let mut encoder = region.gpu().encoder("gexec profile");
-        let run = self.record(region, &mut encoder, Some(&mut timer))?;
-        let stamps = timer.download(region.gpu(), &mut encoder)?;
-        let run = self.submit(region, encoder, run)?;
-        Ok(run.followed_by(stamps.signals(), move || timer.finish(&stamps)))
+        let gpu = &region.gpu().clone();
+        // On Metal, timestamps can resolve to zero unless the work that wrote them has finished.
+        let mut resolving = gpu.encoder("gexec timestamps");
+        let stamps = timer.download(gpu, &mut resolving)?;
+
+        let mut encoder = gpu.encoder("gexec profile");
+        let signal = self.record(region, &mut encoder, Passes::AsScheduled, Some(&mut timer))?;
+        for full in timer.take_full_encoders() {
+            gpu.budget().submit(gpu, "profiling a plan", full, MOST_PASSES)?;
+        }
+        let run = self.submit(region, encoder, timer.passes_in_encoder(), signal.clone())?;
+        let follow_up = FollowUp::new(signal, resolving, stamps.signals());
+        Ok(run.followed_by(follow_up, move || timer.finish(&stamps)))
     }
 
     pub(crate) fn tap<T: GStruct>(
