@@ -99,14 +99,27 @@ impl Gpu {
 
     /// The features and limits with which gexec is fastest on `adapter`, for applications that
     /// make their own device. None of them is required.
+    ///
+    /// It also has those of the adapter's features that only let shaders do more: 16- and 64-bit
+    /// numbers, further atomics and subgroup barriers.
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let useful = wgpu::Features::SUBGROUP
             | wgpu::Features::TIMESTAMP_QUERY
             | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES
             | wgpu::Features::FLOAT32_FILTERABLE;
+        let for_shaders = wgpu::Features::SHADER_F16
+            | wgpu::Features::SHADER_F64
+            | wgpu::Features::SHADER_I16
+            | wgpu::Features::SHADER_INT64
+            | wgpu::Features::SHADER_FLOAT32_ATOMIC
+            | wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX
+            | wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS
+            | wgpu::Features::TEXTURE_ATOMIC
+            | wgpu::Features::TEXTURE_INT64_ATOMIC
+            | wgpu::Features::SUBGROUP_BARRIER;
         wgpu::DeviceDescriptor {
             label: Some("gexec"),
-            required_features: adapter.features() & useful,
+            required_features: adapter.features() & (useful | for_shaders),
             required_limits: adapter.limits(),
             ..Default::default()
         }

@@ -8,6 +8,7 @@ mod composite;
 mod control;
 mod derives;
 mod extending;
+mod features;
 mod lengths;
 mod maps;
 mod mutations;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::error::{Error, Limit, Result};
 use crate::gpu::{Gpu, if_ready};
 use crate::handle::texel::TextureType;
-use crate::shader::{Binding, BindingKind, Shader, Source, Variant};
+use crate::shader::{Binding, BindingKind, Form, Shader, Source, Variant, missing_features};
 use crate::sync::lock;
 
 #[derive(Debug)]
@@ -41,6 +41,7 @@ impl Pipelines {
         if let Some(pipeline) = lock(&self.0).get(&variant.serial) {
             return Ok(pipeline.clone());
         }
+        check_features(gpu, name, shader, variant)?;
         check_limits(gpu.limits(), name, variant)?;
         check_textures(gpu, name, shader, variant)?;
         let module = compile(gpu, name, variant)?;
@@ -48,6 +49,25 @@ impl Pipelines {
             .scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant, &module))?;
         Ok(lock(&self.0).entry(variant.serial).or_insert(Arc::new(pipeline)).clone())
     }
+}
+
+fn check_features(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> Result<()> {
+    let missing = missing_features(variant.features, gpu.features());
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let flags: Vec<_> =
+        missing.iter_names().map(|(flag, _)| format!("`wgpu::Features::{flag}`")).collect();
+    let mut problem = format!(
+        "its shader needs {}, which this device lacks; if the adapter has that, add it to \
+         `required_features` in `Gpu::request_with` or in your own `DeviceDescriptor`, and \
+         otherwise write the shader without it",
+        flags.join(" and ")
+    );
+    if missing.contains(wgpu::Features::SUBGROUP) && shader.spec.form != Form::Whole {
+        problem += ", or give it a second path with `@if(SUBGROUPS)` and `@else`";
+    }
+    Err(Error::device(format!("node `{name}`"), problem))
 }
 
 fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<()> {
@@ -104,7 +124,7 @@ fn check_textures(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> 
     Ok(())
 }
 
-/// The source is known to be valid, so this fails where it needs a feature that the device lacks.
+/// The source is known to be valid, so this fails only where the back end cannot express it.
 fn compile(gpu: &Gpu, name: &str, variant: &Variant) -> Result<wgpu::ShaderModule> {
     let source = wgpu::ShaderSource::Wgsl(variant.source.as_str().into());
     // wgpu 30 puts the label in the SPIR-V, where a NUL would end it early.

@@ -10,6 +10,7 @@ mod analysis;
 mod check;
 mod coverage;
 mod entry;
+mod features;
 mod fused;
 mod generate;
 mod reflect;
@@ -24,6 +25,7 @@ use std::sync::{Arc, LazyLock, Mutex, Weak};
 
 pub(crate) use analysis::Analysis;
 pub(crate) use entry::FOLD_WIDTH;
+pub(crate) use features::missing_features;
 pub(crate) use fused::Fused;
 pub(crate) use rewrite::MAP_FIELDS;
 pub(crate) use variant::{

@@ -6,7 +6,7 @@ use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, T
 
 use super::generate::Module;
 use super::twin::Twins;
-use super::{Binding, BindingKind, Source, Spec, advice};
+use super::{Binding, BindingKind, Source, Spec, advice, features};
 use crate::element::WgslType;
 use crate::error::{Error, Result};
 use crate::handle::texel::TextureType;
@@ -20,6 +20,8 @@ pub(super) struct Reflection {
     pub(super) bindings: Vec<Binding>,
     pub(super) workgroup_size: [u32; 3],
     pub(super) workgroup_bytes: u64,
+    /// What the device must have to compile the module.
+    pub(super) features: wgpu::Features,
 }
 
 impl Reflection {
@@ -45,19 +47,40 @@ struct Reflector<'a> {
 
 impl Reflector<'_> {
     fn reflect(&self, output: &Output, overrides: &[(String, f64)]) -> Result<Reflection> {
-        let module = output.parse().map_err(|fault| self.wgsl_error(fault))?;
-        // Before validation, whose words for a misplaced field do not mention Rust.
-        for (_, variable) in module.global_variables.iter() {
-            self.check_field(&module, variable)?;
-        }
-        let info = output.validate(&module).map_err(|fault| self.wgsl_error(fault))?;
+        let (module, info, features) = self.check(output)?;
         let entry = self.entry_point(&module)?;
         let entry_point = module.entry_points[entry].name.clone();
         let bindings = self.bindings(&module, info.get_entry_point(entry))?;
         let overrides = self.override_keys(&module, overrides)?;
         let (workgroup_size, workgroup_bytes) =
             self.workgroup(&module, &info, &entry_point, &overrides)?;
-        Ok(Reflection { module, entry_point, overrides, bindings, workgroup_size, workgroup_bytes })
+        Ok(Reflection {
+            module,
+            entry_point,
+            overrides,
+            bindings,
+            workgroup_size,
+            workgroup_bytes,
+            features,
+        })
+    }
+
+    /// Parses and validates the module, and finds the features that it needs.
+    fn check(&self, output: &Output) -> Result<(naga::Module, ModuleInfo, wgpu::Features)> {
+        if let Some((module, info, features)) = features::check_ordinary(&output.text) {
+            self.check_fields(&module)?;
+            return Ok((module, info, features));
+        }
+        let module = output.parse().map_err(|fault| self.wgsl_error(fault))?;
+        // Before validation, whose words for a misplaced field do not mention Rust.
+        self.check_fields(&module)?;
+        let info = output.validate(&module).map_err(|fault| self.wgsl_error(fault))?;
+        Ok((module, info, features::needed_by(&output.text)))
+    }
+
+    fn check_fields(&self, module: &naga::Module) -> Result<()> {
+        let mut variables = module.global_variables.iter();
+        variables.try_for_each(|(_, variable)| self.check_field(module, variable))
     }
 
     fn wgsl_error(&self, fault: Fault) -> Error {

@@ -134,6 +134,7 @@ pub(crate) struct Variant {
     pub(crate) words: Vec<Word>,
     pub(crate) workgroup_size: [u32; 3],
     pub(crate) workgroup_bytes: u64,
+    pub(crate) features: wgpu::Features,
 }
 
 impl Variant {
@@ -168,6 +169,7 @@ impl Variant {
             words,
             workgroup_size,
             workgroup_bytes,
+            features: reflection.features,
         })
     }
 
