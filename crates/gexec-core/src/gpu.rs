@@ -73,7 +73,9 @@ impl Gpu {
     /// Works on an application's own device, and leaves its device-lost callback as it is.
     ///
     /// wgpu panics if the device is lost during a blocking wait. gexec catches that and returns
-    /// [`Error::DeviceLost`], but on a device from here the panic hook runs first.
+    /// [`Error::DeviceLost`], but on a device from here the panic hook runs first. To keep
+    /// clear of that panic, `try_take` and `.await` poll this device with empty submissions, and
+    /// `.await` makes those from another thread.
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self::new(device, queue, Loss::default())
     }

@@ -106,7 +106,8 @@ static uint64_t number_of(const VkSubmitInfo *submission) {
 
 static void log_submission(const VkSubmitInfo *submission) {
     FILE *log = open_file("submissions", "a");
-    fprintf(log, "%" PRIu64 " %" PRIu32 "\n", number_of(submission), submission->commandBufferCount);
+    fprintf(log, "%" PRIu64 " %" PRIu32 "\n", number_of(submission),
+            submission->commandBufferCount);
     fclose(log);
 }
 

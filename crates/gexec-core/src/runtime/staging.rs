@@ -160,6 +160,7 @@ impl Staging {
             take(&self.downloads, gpu, bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
         copy(encoder, &buffer);
         let (signal, trigger) = Signal::new();
+        #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
         let lease =
             Arc::new(Lease { buffer, bytes, signal, pool: Arc::downgrade(&self.downloads) });
         let mapping = lease.clone();
