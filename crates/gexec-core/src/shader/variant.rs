@@ -135,6 +135,7 @@ pub(crate) struct Variant {
     pub(crate) words: Vec<Word>,
     pub(crate) workgroup_size: [u32; 3],
     pub(crate) workgroup_bytes: u64,
+    pub(crate) features: wgpu::Features,
 }
 
 impl Variant {
@@ -169,6 +170,7 @@ impl Variant {
             words,
             workgroup_size,
             workgroup_bytes,
+            features: reflection.features,
         })
     }
 
