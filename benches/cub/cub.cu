@@ -36,6 +36,18 @@ struct TwoMaps {
   __host__ __device__ unsigned operator()(unsigned x) const { x = x * 3 + 1; return x ^ (x >> 7); }
 };
 
+struct Greater {
+  __host__ __device__ float operator()(float a, float b) const { return fmaxf(a, b); }
+};
+
+template <int Width> struct Row {
+  unsigned words[Width];
+  __host__ __device__ Row operator+(Row other) const {
+    for (int k = 0; k < Width; k++) other.words[k] += words[k];
+    return other;
+  }
+};
+
 __global__ void add_one(const unsigned* a, unsigned* b) { int i = blockIdx.x * 256 + threadIdx.x; b[i] = a[i] + 1; }
 
 int main(int argc, char** argv) {
@@ -49,6 +61,10 @@ int main(int argc, char** argv) {
     report("copy", n, [&] { return cudaMemcpyAsync(b, a, 4ull * n, cudaMemcpyDeviceToDevice); });
     report("scan", n, [&] { return cub::DeviceScan::InclusiveSum(scratch, bytes, a, b, n); });
     report("scan_f32", n, [&] { return cub::DeviceScan::InclusiveSum(scratch, bytes, (float*)flags, (float*)b, n); });
+    report("scan_max_f32", n, [&] { return cub::DeviceScan::InclusiveScan(scratch, bytes, (float*)a, (float*)b, Greater{}, n); });
+    report("scan_rows_8", n, [&] { return cub::DeviceScan::InclusiveSum(scratch, bytes, (Row<8>*)a, (Row<8>*)b, n / 8); });
+    report("scan_rows_32", n, [&] { return cub::DeviceScan::InclusiveSum(scratch, bytes, (Row<32>*)a, (Row<32>*)b, n / 32); });
+    report("reduce_min_f32", n, [&] { return cub::DeviceReduce::Min(scratch, bytes, (float*)a, (float*)out, n); });
     report("reduce", n, [&] { return cub::DeviceReduce::Sum(scratch, bytes, a, out, n); });
     auto mapped = thrust::make_transform_iterator(a, TwoMaps{});
     report("map_map_reduce", n, [&] { return cub::DeviceReduce::Sum(scratch, bytes, mapped, out, n); });

@@ -1,6 +1,5 @@
 // Solves the coarsest level in one workgroup, by Chebyshev iteration, which needs no sums.
 
-const THREADS = 256u;
 const CELLS_EACH = MAX_CELLS / THREADS;
 
 // Two copies, so that one barrier an iteration is enough.

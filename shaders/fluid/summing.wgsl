@@ -2,7 +2,7 @@
 // With `OVER_QUADS`, each workgroup adds up `terms` for its quads. Without, one workgroup adds
 // up those sums, and passes them to `conclude`.
 
-var<workgroup> shares: array<vec4f, 256>;
+var<workgroup> shares: array<vec4f, THREADS>;
 
 // The result is for the first invocation.
 fn workgroup_sum(local: u32, share: vec4f) -> vec4f {
@@ -10,7 +10,7 @@ fn workgroup_sum(local: u32, share: vec4f) -> vec4f {
     shares[local] = sum;
     workgroupBarrier();
     if local < 16u {
-        @unroll for (var k = 1u; k < 16u; k++) {
+        @unroll for (var k = 1u; k < THREADS / 16u; k++) {
             sum += shares[local + 16u * k];
         }
         shares[local] = sum;
@@ -24,18 +24,18 @@ fn workgroup_sum(local: u32, share: vec4f) -> vec4f {
     return sum;
 }
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) local: u32) {
     var share = vec4(0.0);
     @if(OVER_QUADS) {
-        let at = workgroup_index * 256u + local;
+        let at = workgroup_index * THREADS + local;
         if at < item_count() {
             let row = at / u32(quads_per_row());
             let height = u32(grid.size.y);
             share = terms(at, first_cell(vec3(at % u32(quads_per_row()), row % height, row / height)));
         }
     } @else {
-        for (var at = local; at < sums_len(); at += 256u) {
+        for (var at = local; at < sums_len(); at += THREADS) {
             share += sums[at];
         }
     }

@@ -9,11 +9,11 @@ fn magnitudes(values: vec4f) -> vec4u {
     return bitcast<vec4u>(values) & vec4(0x7fffffffu);
 }
 
-@compute @workgroup_size(256)
+@compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) local: u32) {
     var speed = 0u;
     var others = vec4(0u);
-    for (var i = workgroup_index * 256u + local; i < item_count(); i += workgroup_count() * 256u) {
+    for (var i = workgroup_index * THREADS + local; i < item_count(); i += workgroup_count() * THREADS) {
         let bits = magnitudes(vec4(velocity_x[i], velocity_y[i], velocity_z[i], temperature[i]));
         speed = max(max(speed, bits.x), max(bits.y, bits.z));
         others = max(max(others, bits.wwww), magnitudes(smoke[i]));

@@ -22,11 +22,33 @@ pub fn baseline() -> &'static Gpu {
 
 /// A baseline device that no other test shares.
 pub fn new_baseline() -> Gpu {
-    let plain = |descriptor: &mut wgpu::DeviceDescriptor<'_>| {
+    with_limits(wgpu::Limits::default())
+}
+
+/// A device as small as gexec supports: 128 invocations to a workgroup, as in WebGPU's compatibility
+/// mode, and wgpu's downlevel limits, which have four storage buffers.
+pub fn small() -> &'static Gpu {
+    static GPU: LazyLock<Gpu> =
+        LazyLock::new(|| with_limits(compatibility(wgpu::Limits::downlevel_defaults())));
+    &GPU
+}
+
+/// `limits`, with the workgroups of WebGPU's compatibility mode.
+pub fn compatibility(limits: wgpu::Limits) -> wgpu::Limits {
+    wgpu::Limits {
+        max_compute_invocations_per_workgroup: 128,
+        max_compute_workgroup_size_x: 128,
+        max_compute_workgroup_size_y: 128,
+        ..limits
+    }
+}
+
+/// A new device with these limits and no features.
+pub fn with_limits(limits: wgpu::Limits) -> Gpu {
+    request(|descriptor| {
         descriptor.required_features = wgpu::Features::empty();
-        descriptor.required_limits = wgpu::Limits::default();
-    };
-    request(plain)
+        descriptor.required_limits = limits;
+    })
 }
 
 fn request(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Gpu {
@@ -35,8 +57,17 @@ fn request(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Gpu {
 }
 
 /// Calls `test` with a fresh region on the fast device, and again on the baseline one.
+///
+/// `GEXEC_TEST_DEVICE=fast`, `baseline` or `small` puts that one device in place of both.
 pub fn on_both_paths(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
-    for (path, gpu) in [("fast", fast()), ("baseline", baseline())] {
+    let paths = std::env::var("GEXEC_TEST_DEVICE").unwrap_or_else(|_| "fast,baseline".to_owned());
+    for path in paths.split(',') {
+        let gpu = match path {
+            "fast" => fast(),
+            "baseline" => baseline(),
+            "small" => small(),
+            _ => panic!("GEXEC_TEST_DEVICE is {path:?}, not `fast`, `baseline` or `small`"),
+        };
         println!("on the {path} path");
         test(&mut GBufferRegion::new(gpu)).unwrap_or_else(|error| panic!("{path} path: {error}"));
     }

@@ -21,8 +21,24 @@ pub fn also_with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) 
 pub fn with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
     println!("with stalled tiles");
     on_both_paths(|region| {
-        with_overrides(&[("stall_period", 3), ("chain_polls", 2)], || test(region))
+        with_overrides(&[("stall_period", 3), ("chain_polls", 2)], || {
+            assert_tiles_stall(region)?;
+            test(region)
+        })
     });
+}
+
+/// Both kernels that look back must do so for [`LARGE`] inputs, and withhold results while they do.
+fn assert_tiles_stall(region: &mut GBufferRegion) -> Result<()> {
+    let input = region.buffer::<u32>(LARGE)?;
+    for program in [scan::inclusive(), sort::keys()] {
+        let explanation = program.compile(region, &(), input)?.explain();
+        let stalls = |wgsl: &str| {
+            wgsl.contains("const STALL_PERIOD = 3u") && wgsl.contains("tile % STALL_PERIOD != 0u")
+        };
+        assert!(explanation.shaders().any(|(_, wgsl)| stalls(wgsl)), "no stalls in {explanation}");
+    }
+    region.free(&input)
 }
 
 /// Lengths round the edges of quads and of every tile size in use, up to `most`, longest first so
@@ -114,6 +130,22 @@ pub fn random<T: GStruct>(seed: u64, len: usize) -> Vec<T> {
 /// Seeded floats from −1 to 1.
 pub fn random_floats(seed: u64, len: usize) -> Vec<f32> {
     random::<i32>(seed, len).into_iter().map(|word| word as f32 / i32::MAX as f32).collect()
+}
+
+/// The sum of arrays of more than four words, each word on its own, as a loop.
+pub fn sum_of_arrays<const WORDS: usize>() -> Operator<[u32; WORDS]> {
+    Operator::new("add(a, b)", [0; WORDS]).helpers(&format!(
+        "fn add(a: array<u32, {WORDS}>, b: array<u32, {WORDS}>) -> array<u32, {WORDS}> {{
+            var sum = a;
+            for (var k = 0u; k < {WORDS}u; k++) {{ sum[k] += b[k]; }}
+            return sum;
+        }}"
+    ))
+}
+
+/// [`sum_of_arrays`] on the CPU.
+pub fn add_arrays<const WORDS: usize>(a: [u32; WORDS], b: [u32; WORDS]) -> [u32; WORDS] {
+    std::array::from_fn(|k| a[k].wrapping_add(b[k]))
 }
 
 /// The map `x ↦ scale · x + shift`. Composing these does not commute.

@@ -44,6 +44,38 @@ pub(super) fn scan_f32(gpu: &Gpu, items: usize) -> Result<Workload> {
     Workload::single(gpu, &scan::inclusive::<f32>(), bytemuck::cast_vec(steps), expected)
 }
 
+/// Positive floats, whose bits compare as they do.
+fn float_bits(items: usize) -> Vec<u32> {
+    words(items).into_iter().map(|word| (word as f32 + 1.0).to_bits()).collect()
+}
+
+pub(super) fn scan_max_f32(gpu: &Gpu, items: usize) -> Result<Workload> {
+    let greatest = scan::by(Operator::<f32>::max()).inclusive();
+    Workload::single(gpu, &greatest, float_bits(items), running(&float_bits(items), u32::max))
+}
+
+/// The running sums of the columns of a table. `items` counts its words.
+pub(super) fn scan_rows<const WIDTH: usize>(gpu: &Gpu, items: usize) -> Result<Workload> {
+    let add = Operator::new("add(a, b)", [0_u32; WIDTH]).helpers(&format!(
+        "fn add(a: array<u32, {WIDTH}>, b: array<u32, {WIDTH}>) -> array<u32, {WIDTH}> {{
+            var sum = a;
+            @unroll for (var k = 0u; k < {WIDTH}u; k++) {{ sum[k] += b[k]; }}
+            return sum;
+        }}"
+    ));
+    let table = words(items.next_multiple_of(WIDTH));
+    let mut sums = table.clone();
+    for at in WIDTH..sums.len() {
+        sums[at] = sums[at].wrapping_add(sums[at - WIDTH]);
+    }
+    Workload::single(gpu, &scan::by(add).inclusive(), table, sums)
+}
+
+pub(super) fn reduce_min_f32(gpu: &Gpu, items: usize) -> Result<Workload> {
+    let least = Vec::from_iter(float_bits(items).into_iter().min());
+    Workload::single(gpu, &reduce::min::<f32>(), float_bits(items), least)
+}
+
 pub(super) fn reduce(gpu: &Gpu, items: usize) -> Result<Workload> {
     Workload::single(gpu, &reduce::sum::<u32>(), words(items), sum(words(items)))
 }

@@ -14,6 +14,14 @@ pub(crate) fn over_grid<L: GLayout>(
     helpers.iter().fold(builder.helpers(wgsl::GRID), |builder, source| builder.helpers(source))
 }
 
+/// `THREADS` in the solver's kernels: 256, or 128 on a device that allows no more.
+pub(crate) fn kernel_threads(gpu: &Gpu) -> u32 {
+    let limits = gpu.limits();
+    let most =
+        limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    if most >= 256 { 256 } else { 128 }
+}
+
 /// One of few shapes, so that grids share pipelines, and none that is wasted on a flat axis.
 fn workgroup(size: [u32; 3]) -> [u32; 3] {
     match size {

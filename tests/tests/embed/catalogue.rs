@@ -8,10 +8,24 @@ use gexec::jobs::{JobGraph, JobSpec, Wave};
 use gexec::prelude::*;
 use gexec::sort::Sort;
 use gexec_fluid::{Emitter, Fluid, Grid, Look, Pressure, Settings, View};
-use gexec_tests::stock::Affine;
+use gexec_tests::stock::{Affine, sum_of_arrays};
+
+/// The size of the buffers that the plans get, and whether their lengths are on the GPU.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs {
+    len: usize,
+    is_counted: bool,
+}
 
 /// Within one workgroup's share, and beyond it on every device.
-const LENGTHS: [usize; 2] = [100, 300_000];
+const SHORT: usize = 100;
+const LONG: usize = 300_000;
+
+/// These reach every kernel, and both kinds of length.
+pub(crate) const SAMPLE_INPUTS: [Inputs; 2] =
+    [Inputs { len: SHORT, is_counted: false }, Inputs { len: LONG, is_counted: true }];
+pub(crate) const OTHER_INPUTS: [Inputs; 2] =
+    [Inputs { len: SHORT, is_counted: true }, Inputs { len: LONG, is_counted: false }];
 
 /// Each distinct module's WGSL, with where it first came up.
 pub(crate) type Shaders = BTreeMap<String, String>;
@@ -24,24 +38,30 @@ struct Catalogue<'a> {
     is_counted: bool,
 }
 
-/// Adds the shaders that `gpu` gets, for small and large inputs with host and GPU lengths.
-pub(crate) fn collect(gpu: &Gpu, device: &str, shaders: &mut Shaders) -> Result<()> {
-    for (len, is_counted) in LENGTHS.into_iter().flat_map(|len| [(len, false), (len, true)]) {
+/// The shaders that `gpu` gets for these `inputs`.
+pub(crate) fn collect(gpu: &Gpu, device: &str, inputs: &[Inputs]) -> Result<Shaders> {
+    let mut collected = Shaders::new();
+    for &Inputs { len, is_counted } in inputs {
+        let shaders = &mut collected;
         let case = format!("{device}, {len} items{}", if is_counted { ", counted" } else { "" });
         let mut all = Catalogue { region: GBufferRegion::new(gpu), shaders, case, len, is_counted };
         all.scans()?;
         all.selections()?;
         all.segments()?;
+        all.wide_items()?;
         all.sorts()?;
         all.queues()?;
         all.built_ins()?;
-        if !is_counted && len == LENGTHS[0] {
+        if !is_counted && len == SHORT {
             all.own_kernel()?;
             all.jobs()?;
-            all.fluid()?;
+            // The fluid binds more buffers than the smallest devices have.
+            if gpu.limits().max_storage_buffers_per_shader_stage >= 8 {
+                all.fluid()?;
+            }
         }
     }
-    Ok(())
+    Ok(collected)
 }
 
 impl Catalogue<'_> {
@@ -72,6 +92,7 @@ impl Catalogue<'_> {
         let (wide, maps) = (self.input::<u64>()?, self.input()?);
         self.add(scan::inclusive().zip(reduce::sum()), words)?;
         self.add(scan::exclusive().zip(reduce::sum()), floats)?;
+        self.add(scan::by(Operator::max()).inclusive().zip(reduce::min()), floats)?;
         self.add(scan::argmin().zip(reduce::argmax()), floats)?;
         self.add(scan::inclusive().zip(reduce::min()), wide)?;
         self.add(
@@ -102,6 +123,13 @@ impl Catalogue<'_> {
             (floats, keys),
         )?;
         self.add(segmented::sum().reduce_by_key(), (keys, floats))
+    }
+
+    fn wide_items(&mut self) -> Result<()> {
+        let (keys, rows) = (self.input::<u32>()?, self.input::<[u32; 20]>()?);
+        self.add(scan::by(sum_of_arrays()).inclusive().zip(reduce::by(sum_of_arrays())), rows)?;
+        self.add(segmented::by(sum_of_arrays()).reduce_by_key(), (keys, rows))?;
+        self.add(runs::unique(), rows)
     }
 
     fn sorts(&mut self) -> Result<()> {

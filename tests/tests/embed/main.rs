@@ -4,9 +4,13 @@
 mod catalogue;
 mod device;
 mod drawing;
+#[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
+mod fakes;
 #[cfg(feature = "glam")]
 mod glam_types;
 mod traits;
 // The faked devices and naga's writers are those of wgpu 31.
 #[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
 mod translation;
+#[cfg(all(windows, feature = "translation", not(feature = "wgpu-30")))]
+mod windows;

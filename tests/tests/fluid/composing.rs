@@ -43,6 +43,17 @@ fn an_applications_field_moves_as_the_temperature_does() {
 }
 
 #[test]
+fn a_step_is_the_same_with_128_invocations_to_a_workgroup() -> gexec::Result<()> {
+    let (scene, settings) = (assorted().remove(0), Settings::new(0.01));
+    let after_a_step = |gpu: &Gpu| {
+        scene.after(&mut GBufferRegion::new(gpu), &settings, &step(Pressure::multigrid(1e-5, 20)))
+    };
+    let narrow = with_limits(compatibility(Default::default()));
+    after_a_step(&narrow)?.assert_near(&after_a_step(baseline())?, 1e-3);
+    Ok(())
+}
+
+#[test]
 fn a_step_of_129_sweeps_allocates_nothing_while_its_settings_change() {
     let region = &mut GBufferRegion::new(baseline());
     let fluid = assorted()[0].upload(region, &Settings::new(0.01)).unwrap();

@@ -2,10 +2,13 @@
 
 mod collectives;
 mod compact;
+mod extremes;
 mod histogram;
 mod pipelines;
 mod reduce;
 mod scan;
+mod small_devices;
 mod sort;
+mod wide;
 
 use gexec_tests::stock as support;

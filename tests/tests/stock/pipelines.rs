@@ -146,6 +146,38 @@ fn stock_programs_run_in_a_loop_that_the_gpu_ends() {
 }
 
 #[test]
+fn a_gated_compaction_can_have_a_uniform() {
+    // With its length, its gate and its parameters, the kernel then has four uniform bindings.
+    on_both_paths(|region| {
+        let (items, least) = (counted(region, &[1_u32, 2, 3], 1)?, region.uniform(1_u32)?);
+        let keep = compact::<u32>(Expression::new("x > least").uniform("least", least));
+        run(region, keep.repeat_until(|_| 2, |items| Flag::empty(*items)), items)?;
+        assert_eq!(read(region, items)?, [2, 3]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_branch_can_depend_on_any_number_of_uniforms() {
+    on_both_paths(|region| {
+        for count in 1..=10 {
+            let tests =
+                Vec::from_iter((0..count).map(|k| format!("pair{k}.y < x && pair{k}.x < 9u")));
+            let mut predicate = Expression::new(&tests.join(" && "));
+            for k in 0..count {
+                predicate = predicate.uniform(&format!("pair{k}"), region.uniform([0_u32, k])?);
+            }
+            let keep = GExecution::<(), GBuffer<u32>>::build(move |graph, _, items| {
+                graph.map::<u32>(items, predicate.clone().passed_to("u32"))
+            });
+            let items = region.upload(&[count - 1, count])?;
+            assert_eq!(output(region, keep, items)?, [0, 1], "{count} uniforms");
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn work_follows_the_length_in_a_huge_capacity() {
     let data = random::<u32>(5, 10_000);
     let pipeline = sort::keys::<u32>()

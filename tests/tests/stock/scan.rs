@@ -67,8 +67,7 @@ fn check_sum_of_words<const WORDS: usize>(region: &mut GBufferRegion) -> gexec::
     let sums = Vec::from_iter((0..WORDS).map(|k| format!("a[{k}] + b[{k}]"))).join(", ");
     let item = if WORDS <= 4 { format!("vec{WORDS}u") } else { "array".to_owned() };
     let sum = scan::by(Operator::new(&format!("{item}({sums})"), [0_u32; WORDS])).inclusive();
-    let add = |a: [u32; WORDS], b: [u32; WORDS]| std::array::from_fn(|k| a[k].wrapping_add(b[k]));
-    check_large(region, &sum, &random(11, LARGE), |data| running(data, [0; WORDS], add))
+    check_large(region, &sum, &random(11, LARGE), |data| running(data, [0; WORDS], add_arrays))
 }
 
 #[test]

@@ -242,6 +242,7 @@ impl Graph<'_> {
         let mut recipes = Vec::new();
         if call.shader.spec.form != Form::Whole {
             key.browser = self.gpu().info().backend == wgpu::Backend::BrowserWebGpu;
+            key.lavapipe = self.gpu().info().driver == "llvmpipe";
             key.workgroup = self.default_workgroup();
             key.gated = gated;
             key.domain = self.items(call.work).map_or(Count::Host, Amount::key);

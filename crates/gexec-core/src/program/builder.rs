@@ -108,8 +108,8 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
         self
     }
 
-    /// The workgroup size of an `each` program. The default has 256 invocations, or 128 on a
-    /// device that allows no more.
+    /// The workgroup size of an `each` program. The default has 256 invocations. On a device that
+    /// allows only 128, a size of up to 256 is halved.
     pub fn workgroup_size(mut self, size: [u32; 3]) -> Self {
         self.spec.workgroup_size = Some(size);
         self

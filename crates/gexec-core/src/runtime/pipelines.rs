@@ -46,8 +46,22 @@ impl Pipelines {
         check_textures(gpu, name, shader, variant)?;
         let module = compile(gpu, name, variant)?;
         let pipeline = gpu
-            .scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant, &module))?;
+            .scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant, &module))
+            .map_err(with_cure_for_fxc)?;
         Ok(lock(&self.0).entry(variant.serial).or_insert(Arc::new(pipeline)).clone())
+    }
+}
+
+/// FXC refuses some valid WGSL, and its messages do not say that there is another compiler.
+fn with_cure_for_fxc(error: Error) -> Error {
+    match error {
+        Error::Device { what, message } if message.contains("FXC") => {
+            let cure = "FXC is Direct3D's old shader compiler and refuses some valid WGSL; to use \
+                        DXC instead, put `dxcompiler.dll` beside the program, or turn on wgpu's \
+                        feature `static-dxc`";
+            Error::device(what, format!("{message}\n{cure}"))
+        }
+        other => other,
     }
 }
 

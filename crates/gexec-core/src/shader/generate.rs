@@ -87,7 +87,9 @@ impl Generator<'_> {
         ty: impl std::fmt::Display,
         source: Source,
     ) {
-        let binding = self.module.sources.len();
+        let count = self.module.sources.len();
+        // The gaps are for `pad_fourth_uniform`.
+        let binding = if self.key.lavapipe { 2 * count + 1 } else { count };
         self.module.sources.insert(name.to_owned(), source);
         self.line(format!("@group(0) @binding({binding}) var{space} {name}: {ty};"));
     }

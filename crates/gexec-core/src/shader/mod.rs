@@ -20,6 +20,7 @@ mod subgroup_ids;
 mod twin;
 mod variant;
 mod words;
+mod workgroup;
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, Weak};
@@ -32,6 +33,7 @@ pub(crate) use rewrite::MAP_FIELDS;
 pub(crate) use variant::{
     Binding, BindingKind, Count, FieldKey, Source, Variant, VariantKey, Word,
 };
+pub(crate) use workgroup::DefaultWorkgroup;
 
 use crate::element::WgslType;
 use crate::error::Result;
@@ -52,30 +54,6 @@ pub(crate) enum Form {
     Kernel,
     /// A whole shader, never rewritten.
     Whole,
-}
-
-/// The size of the workgroups that gexec chooses itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum DefaultWorkgroup {
-    #[default]
-    Full,
-    /// For devices with the limits of WebGPU's compatibility mode.
-    Half,
-}
-
-impl DefaultWorkgroup {
-    pub(crate) fn within(limits: &wgpu::Limits) -> Self {
-        let most =
-            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-        if most >= Self::Full.invocations() { Self::Full } else { Self::Half }
-    }
-
-    pub(crate) fn invocations(self) -> u32 {
-        match self {
-            Self::Full => 256,
-            Self::Half => 128,
-        }
-    }
 }
 
 /// All that decides a program's WGSL and its dispatch. The program's name is not part of it.
@@ -131,13 +109,12 @@ impl Spec {
     }
 
     /// The workgroup size of the entry point that gexec writes.
-    fn per_item_workgroup(&self, size: DefaultWorkgroup) -> [u32; 3] {
-        let invocations = size.invocations();
-        self.workgroup_size.unwrap_or(match self.rank {
-            1 => [invocations, 1, 1],
-            2 => [32, invocations / 32, 1],
-            _ => [32, 4, invocations / 128],
-        })
+    fn per_item_workgroup(&self, default: DefaultWorkgroup) -> [u32; 3] {
+        default.fitted(self.workgroup_size.unwrap_or(match self.rank {
+            1 => [256, 1, 1],
+            2 => [32, 8, 1],
+            _ => [32, 4, 2],
+        }))
     }
 }
 

@@ -31,6 +31,8 @@ pub(crate) struct FieldKey {
 pub(crate) struct VariantKey {
     pub(crate) subgroups: bool,
     pub(crate) browser: bool,
+    /// The driver needs [`pad_fourth_uniform`].
+    pub(crate) lavapipe: bool,
     pub(crate) workgroup: DefaultWorkgroup,
     /// `_load4` and `_store4` may go through a second, `vec4` binding of the buffer.
     pub(crate) wide: bool,
@@ -158,8 +160,16 @@ impl Variant {
             source.insert_str(0, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
         }
         let Reflection {
-            entry_point, overrides, bindings, workgroup_size, workgroup_bytes, ..
+            entry_point,
+            overrides,
+            mut bindings,
+            workgroup_size,
+            workgroup_bytes,
+            ..
         } = reflection;
+        if key.lavapipe {
+            pad_fourth_uniform(&mut bindings);
+        }
         Ok(Self {
             serial: next_serial(),
             source,
@@ -184,5 +194,21 @@ impl Variant {
 
     pub(crate) fn count(&self, is_kind: impl Fn(&BindingKind) -> bool) -> u64 {
         self.bindings.iter().filter(|binding| is_kind(&binding.kind)).count() as u64
+    }
+}
+
+/// Lavapipe 22.3 overruns a table, and then crashes, when a branch depends on a member of a
+/// pipeline's fourth uniform buffer. So that place gets a binding that the shader never reads: a
+/// second one of the node's parameters. Generated modules leave the index before each binding free.
+fn pad_fourth_uniform(bindings: &mut Vec<Binding>) {
+    let is_uniform = |at: &usize| bindings[*at].kind == BindingKind::Uniform;
+    let uniforms = Vec::from_iter((0..bindings.len()).filter(is_uniform));
+    let most = wgpu::Limits::defaults().max_uniform_buffers_per_shader_stage as usize;
+    let params = bindings.iter().find(|binding| binding.source == Source::Params);
+    if let (Some(&fourth), Some(params)) = (uniforms.get(3), params)
+        && uniforms.len() < most
+    {
+        let padding = Binding { index: bindings[fourth].index - 1, ..params.clone() };
+        bindings.insert(fourth, padding);
     }
 }

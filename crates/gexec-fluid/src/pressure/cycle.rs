@@ -10,7 +10,7 @@ use gexec_shaders::fluid as wgsl;
 
 use super::equation::{Equation, Quads, Sweep, with_stencil};
 use crate::grid::GridData;
-use crate::program::over_grid;
+use crate::program::{kernel_threads, over_grid};
 use crate::{Boundary, Grid};
 
 /// The weights of each level's sweeps after its first, from fine to coarse. A weight removes the
@@ -150,6 +150,7 @@ impl Hierarchy {
         let Some(&(parent_size, parent)) = self.levels.get(depth) else {
             let program = GProgram::builder("coarsest").over(|_, _| 1).helpers(wgsl::GRID);
             let program = program.constant("MAX_CELLS", COARSEST_CELLS).uninit_workgroup_memory();
+            let program = program.constant("THREADS", kernel_threads(graph.gpu()));
             return graph.add(program.kernel(wgsl::COARSEST)?, level);
         };
         let program = on_level("sweep", size).each(wgsl::SWEEP_LEVEL)?;

@@ -6,9 +6,7 @@ use gexec_shaders::fluid as wgsl;
 
 use super::cycle::Hierarchy;
 use super::equation::{Equation, Quads, with_stencil};
-
-/// The quads that one workgroup of `summing.wgsl` adds up.
-const TILE: usize = 256;
+use crate::program::kernel_threads;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable, GStruct)]
@@ -46,12 +44,14 @@ pub(super) fn solve(
     max_cycles: u32,
 ) -> Result<Equation> {
     let quads = equation.fluid.grid().quads().iter().product::<u32>() as usize;
+    // Each workgroup of `summing.wgsl` adds up one quad for each of its invocations.
+    let threads = kernel_threads(graph.gpu());
     let search = Search {
         equation,
         solution: equation.potential,
         direction: equation.uninit(graph)?,
         drain: equation.uninit(graph)?,
-        sums: graph.uninit(quads.div_ceil(TILE))?,
+        sums: graph.uninit(quads.div_ceil(threads as usize))?,
         progress: graph.uninit(1)?,
         done: graph.uninit(1)?,
         tolerance: graph.uniform(tolerance)?,
@@ -60,7 +60,10 @@ pub(super) fn solve(
     let summing = |name: &str, source: &str, over_quads: bool| {
         let program = GProgram::<(), Search>::builder(name).helpers(wgsl::GRID).helpers(source);
         let program = with_stencil(program).over(move |_, _| if over_quads { quads } else { 1 });
-        program.constant("OVER_QUADS", over_quads).uninit_workgroup_memory()
+        program
+            .constant("OVER_QUADS", over_quads)
+            .constant("THREADS", threads)
+            .uninit_workgroup_memory()
     };
     let judge = |begins: bool| {
         let program = summing("judge", wgsl::JUDGE, false).constant("BEGINS", begins);

@@ -11,7 +11,7 @@ use gexec::prelude::*;
 use gexec_shaders::fluid as wgsl;
 pub use viscosity::diffuse;
 
-use crate::program::over_grid;
+use crate::program::{kernel_threads, over_grid};
 use crate::{Fluid, Pressure, pressure};
 
 /// A step has blown up if the fluid crosses this many cells in it: an `f32` that large cannot
@@ -79,6 +79,7 @@ pub fn watch() -> GExecution<(), Fluid> {
             .over(|_, l| l.fluid.grid().cell_count())
             .workgroups(1..=1024)
             .tile(2048)
+            .constant("THREADS", kernel_threads(graph.gpu()))
             .constant("RUNAWAY_CELLS", RUNAWAY_CELLS)
             .kernel(wgsl::WATCH)?;
         let blown_up = graph.transient::<u32>(1)?;

@@ -25,8 +25,9 @@ fn random_graphs_agree_with_a_sequential_interpreter() {
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         let mut rng = Rng::with_seed(seed);
         let script = generate::script(&mut rng);
+        let gpu = if seed % 4 == 3 { small() } else { baseline() };
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            check(&script, &mut rng, &mut seen).unwrap();
+            check(gpu, &script, &mut rng, &mut seen).unwrap();
         }));
         assert!(outcome.is_ok(), "seed {seed}: {script:?}");
     }
@@ -45,8 +46,8 @@ struct Seen {
     spoiled: usize,
 }
 
-fn check(script: &Script, rng: &mut Rng, seen: &mut Seen) -> Result<()> {
-    let region = &mut GBufferRegion::new(baseline());
+fn check(gpu: &Gpu, script: &Script, rng: &mut Rng, seen: &mut Seen) -> Result<()> {
+    let region = &mut GBufferRegion::new(gpu);
     let (inputs, mut machine) = (make_inputs(region, rng)?, Machine::default());
     let mut plan = lower::execution(script).compile(region, &(), inputs.clone())?;
     seen.culled += plan.stats().culled;
