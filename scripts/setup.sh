@@ -13,24 +13,47 @@ has() { command -v "$1" >/dev/null; }
 
 target_dir() { cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'; }
 
+# Tools that the scripts download are kept here, so that all checkouts share them.
+cache_dir() { echo "${XDG_CACHE_HOME:-$HOME/.cache}/gexec"; }
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+step() { echo "== $1 (${SECONDS} s in)"; }
+
 # Installs those of the Debian packages that are missing.
 install_packages() {
-    local missing=() as_root=() package
+    local missing=() package
     for package in "$@"; do
         [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 need_rust() {
     has cargo || { echo "error: there is no cargo; install Rust from https://rustup.rs" >&2; exit 1; }
     if ! has cc && has apt-get; then install_packages gcc libc6-dev; fi
+}
+
+# Makes cargo able to build for the target $1. Where rustup cannot add it, conda-forge has a whole
+# toolchain with it, which this puts on the path.
+need_target() {
+    local toolchain
+    toolchain=$(cache_dir)/rust-$1
+    if [[ ! -d $toolchain/lib/rustlib/$1 ]]; then
+        [[ -d $(rustc --print sysroot)/lib/rustlib/$1 ]] && return
+        has micromamba || { rustup target add "$1"; return; }
+        timeout 20 rustup target add "$1" && return
+        echo "Installing Rust with $1 from conda-forge in $toolchain" >&2
+        # Its dependencies are a second C toolchain.
+        micromamba create --yes --quiet --no-deps --prefix "$toolchain" --channel conda-forge \
+            rust=1.96 "rust-std-$1=1.96=unix*" "rust-std-$(rustc --print host-tuple)=1.96"
+    fi
+    PATH=$toolchain/bin:$PATH
 }
 
 # Sets ADAPTER to its description. The arguments go to cargo, to choose the build.

@@ -2,8 +2,10 @@
 
 WINDOWS_TARGET=x86_64-pc-windows-msvc
 WINDOWS_TOOLS=$(cache_dir)/windows
+export WINDOWS_TOOLS
 
 # Wine's Direct3D 12 runs wgpu from version 10 on, so it comes from Debian 13, in a tree of its own.
+# So do the import libraries for the linker.
 need_wine() {
     local tree=$WINDOWS_TOOLS/debian mirror
     [[ -e $tree/is-complete ]] && return
@@ -16,7 +18,7 @@ need_wine() {
     as_root chroot "$tree" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --yes --no-install-recommends \
         wine wine64 mesa-vulkan-drivers libvulkan1 xvfb xauth libxcomposite1 libxcursor1 libxi6 \
-        libxinerama1 libxrandr2 libxrender1 libxxf86vm1 >/dev/null
+        libxinerama1 libxrandr2 libxrender1 libxxf86vm1 mingw-w64-x86-64-dev >/dev/null
     as_root touch "$tree/is-complete"
 }
 
@@ -45,9 +47,8 @@ need_shader_compilers() {
 
 # Lets cargo link for Windows with LLD, MinGW's import libraries and `startup.s`.
 need_linker() {
-    local libraries=$WINDOWS_TOOLS/libraries mingw=/usr/x86_64-w64-mingw32/lib library
+    local libraries=$WINDOWS_TOOLS/libraries mingw=$WINDOWS_TOOLS/debian/usr/x86_64-w64-mingw32/lib library
     if [[ ! $libraries/startup.obj -nt scripts/windows/startup.s ]]; then
-        install_packages mingw-w64-x86-64-dev
         mkdir -p "$libraries"
         for library in "$mingw"/lib*.a; do
             ln -sf "$library" "$libraries/$(basename "${library##*/lib}" .a).lib"

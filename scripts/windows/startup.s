@@ -1,6 +1,10 @@
 # The few pieces of Microsoft's static C runtime that a Rust test binary needs. With them and
 # MinGW's import libraries, `x86_64-pc-windows-msvc` links without Visual Studio.
 
+# The crate that calls DXC uses this library without saying so.
+.section .drectve, "yn"
+.ascii " /defaultlib:advapi32.lib"
+
 .text
 
 # The entry point. Rust gets its arguments from Windows, so `main` is given none.

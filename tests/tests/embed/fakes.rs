@@ -61,10 +61,15 @@ fn high_limits() -> Limits {
 impl Device {
     /// The shaders that it gets for these `inputs`.
     pub(crate) fn shaders(&self, inputs: &[Inputs]) -> Shaders {
+        let mut limits = (self.limits)();
+        if self.backend == Backend::Dx12 {
+            limits.max_compute_workgroup_storage_size =
+                limits.max_compute_workgroup_storage_size.min(32 << 10);
+        }
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.backends = wgpu::Backends::NOOP;
         descriptor.backend_options.noop = wgpu::NoopBackendOptions {
-            limits: Some((self.limits)()),
+            limits: Some(limits),
             features: Some(self.lanes.map_or_else(Default::default, |_| wgpu::Features::SUBGROUP)),
             subgroup_min_size: self.lanes.map(|[least, _]| least),
             subgroup_max_size: self.lanes.map(|[_, most]| most),

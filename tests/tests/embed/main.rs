@@ -12,5 +12,5 @@ mod traits;
 // The faked devices and naga's writers are those of wgpu 31.
 #[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
 mod translation;
-#[cfg(all(windows, feature = "translation", not(feature = "wgpu-30")))]
+#[cfg(all(windows, feature = "wine"))]
 mod windows;
