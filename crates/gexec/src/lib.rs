@@ -53,7 +53,16 @@
 
 #![forbid(unsafe_code)]
 
-pub use gexec_core::*;
+pub use gexec_core::{Atomic, GStruct, StructType, WgslType};
+pub use gexec_core::{Constant, Domain, Expression, Extent, GProgram, ProgramBuilder};
+pub use gexec_core::{Declarations, GLayout, Visitor};
+pub use gexec_core::{Error, GBufferRegion, Gpu, GpuRequest, Result};
+pub use gexec_core::{Explanation, Profile, Timing};
+pub use gexec_core::{Flag, Graph, MAX_NODES, Size};
+pub use gexec_core::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
+pub use gexec_core::{GExecution, HostLayout, IntoExecution, Params};
+pub use gexec_core::{GPlan, LoopReport, Overflow, PlanStats, Readback, Report, Run};
+pub use gexec_core::{bytemuck, wgpu};
 pub use gexec_derive::{GLayout, GStruct};
 pub use gexec_primitives::queue::GQueue;
 pub use gexec_primitives::{Collectives, Number, Operator, Scalar};
