@@ -8,8 +8,7 @@ struct Double {
     output: GBuffer<f32>,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct Offset {
     value: f32,
 }

@@ -36,8 +36,7 @@ const FRAME: [(u32, &str, u32, &[u32]); 12] = [
 ];
 
 /// What a job writes down about itself.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct Record {
     wave: u32,
     place: u32,

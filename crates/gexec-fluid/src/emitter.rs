@@ -49,8 +49,8 @@ impl Emitter {
     }
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, GStruct)]
+#[gexec::element]
+#[derive(Debug, PartialEq)]
 #[gexec(rename = "fluid_emitter")]
 pub(crate) struct EmitterData {
     centre: [f32; 3],

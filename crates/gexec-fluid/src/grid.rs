@@ -205,8 +205,7 @@ impl Boundary {
     }
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 #[gexec(rename = "fluid_grid")]
 pub(crate) struct GridData {
     size: [i32; 3],
@@ -222,8 +221,7 @@ pub(crate) struct GridData {
 }
 
 /// For each axis, the value that a side gives a field, and its [pull](Boundary::pull).
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 #[gexec(rename = "fluid_edges")]
 struct Edges {
     low_value: [f32; 4],

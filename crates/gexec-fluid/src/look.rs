@@ -125,8 +125,7 @@ impl Default for Look {
 }
 
 /// Lengths are in cells.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 #[gexec(rename = "fluid_look")]
 pub(crate) struct LookData {
     eye: [f32; 3],

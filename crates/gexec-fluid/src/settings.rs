@@ -162,8 +162,7 @@ impl Settings {
     }
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 #[gexec(rename = "fluid_settings")]
 pub(crate) struct SettingsData {
     acceleration: [f32; 3],

@@ -24,7 +24,7 @@
 //! | --- | --- |
 //! | Open a device, or use the application's | [`Gpu`] |
 //! | Make, import, write and read buffers and textures | [`GBufferRegion`] |
-//! | Name a kernel's resources and element types | [`trait@GLayout`], [`trait@GStruct`] |
+//! | Name a kernel's resources and element types | [`trait@GLayout`], [`element`], [`trait@GStruct`] |
 //! | Write a kernel | [`GProgram`], [`ProgramBuilder`], [`Collectives`] |
 //! | Compose kernels | [`GExecution`] |
 //! | Use transients, fused maps, loops and gates | [`Graph`] |
@@ -63,6 +63,25 @@ pub use gexec_core::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
 pub use gexec_core::{GExecution, HostLayout, IntoExecution, Params};
 pub use gexec_core::{GPlan, LoopReport, Overflow, PlanStats, Readback, Report, Run};
 pub use gexec_core::{bytemuck, wgpu};
+/// Makes a struct an element of buffers and uniforms, with a WGSL twin of the same name.
+///
+/// ```
+/// use gexec::prelude::*;
+///
+/// #[gexec::element]
+/// #[derive(Debug, PartialEq)]
+/// struct Score {
+///     player: u32,
+///     points: f32,
+/// }
+///
+/// let scores = [Score { player: 1, points: 9.5 }, Score { player: 2, points: -3.0 }];
+/// let ranking = sort::records::<f32, Score>("x.points");
+/// assert_eq!(ranking.apply(&Gpu::request().block_on()?, &scores)?, [scores[1], scores[0]]);
+/// # Ok::<(), gexec::Error>(())
+/// ```
+///
+pub use gexec_derive::element;
 pub use gexec_derive::{GLayout, GStruct};
 pub use gexec_primitives::queue::GQueue;
 pub use gexec_primitives::{Collectives, Number, Operator, Scalar};

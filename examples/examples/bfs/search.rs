@@ -13,8 +13,7 @@ const SPAN_EDGES: u32 = 1024;
 const UNREACHED: u32 = u32::MAX;
 
 /// Up to `SPAN_EDGES` edges of one vertex.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct Span {
     origin: u32,
     first_edge: u32,

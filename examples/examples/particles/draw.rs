@@ -14,8 +14,7 @@ const TILE: u32 = 8;
 const FIRST_CAPACITY: usize = 100_000;
 
 /// A particle as a disc on the screen.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct Sprite {
     colour: [f32; 3],
     radius: f32,
@@ -23,8 +22,7 @@ struct Sprite {
     _padding: [f32; 2],
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct Screen {
     pixels: [u32; 2],
     tiles: [u32; 2],

@@ -9,8 +9,8 @@ use gexec::prelude::*;
 const LIFETIME: f32 = 2.6;
 const COLOURS: [[f32; 3]; 3] = [[1.0, 0.04, 0.12], [1.0, 0.42, 0.02], [0.01, 0.35, 1.0]];
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable, GStruct)]
+#[gexec::element]
+#[derive(Debug)]
 pub(crate) struct Particle {
     pub(crate) position: [f32; 3],
     pub(crate) frames_left: u32,
@@ -21,8 +21,7 @@ pub(crate) struct Particle {
     pub(crate) crowding: f32,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 pub(crate) struct Emitter {
     pub(crate) position: [f32; 3],
     /// The particles of a frame, on average.
@@ -34,8 +33,7 @@ pub(crate) struct Emitter {
     pub(crate) radius: f32,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 pub(crate) struct World {
     pub(crate) eye: [f32; 3],
     pub(crate) frame: u32,

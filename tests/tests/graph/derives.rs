@@ -1,4 +1,4 @@
-//! The derives, and the checks of Rust types against their WGSL twins.
+//! The derives and `#[gexec::element]`, and the checks of Rust types against their WGSL twins.
 
 use gexec::prelude::*;
 use gexec::{Declarations, Result, Visitor, WgslType};
@@ -70,6 +70,77 @@ fn tuple_structs_renames_and_generics_have_wgsl_names() -> Result<()> {
         second_after::<Wrapper<Wrapper<i32>>>("data[i] = Wrapper_Wrapper_i32(Wrapper_i32(-3));");
     assert_eq!(wrapped?.value.value, -3);
     assert_error(program_for::<Reserved>(""), &["`Reserved`", "`type`", "rename"]);
+    Ok(())
+}
+
+#[test]
+fn the_attribute_mixes_with_derives_and_helper_attributes() -> Result<()> {
+    /// Doc comments and derives can stand on either side of it.
+    #[derive(Debug)]
+    #[gexec::element]
+    #[derive(Default, PartialEq)]
+    #[gexec(rename = "Kind")]
+    struct Mixed {
+        /// WGSL reserves this name.
+        #[gexec(rename = "kind")]
+        r#type: u32,
+        #[cfg(false)]
+        absent: u64,
+        weight: f32,
+    }
+    #[gexec::element]
+    #[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+    #[repr(C)]
+    struct Repeated(u32, Mixed);
+
+    let Repeated(count, mixed) = second_after("data[i]._0 = 3u; data[i]._1 = Kind(1u, 0.5);")?;
+    assert_eq!((count, mixed), (3, Mixed { r#type: 1, weight: 0.5 }));
+    assert_eq!(Mixed::default(), Mixed::zeroed());
+    Ok(())
+}
+
+#[test]
+fn the_attribute_keeps_the_order_of_fields_and_takes_any_repr_of_plain_data() -> Result<()> {
+    // Without `repr(C)`, Rust would move the wide field to the front.
+    #[gexec::element]
+    #[repr(align(16))]
+    struct Aligned {
+        count: u32,
+        _gap: u32,
+        wide: u64,
+    }
+    #[gexec::element]
+    #[repr(transparent)]
+    struct Newtype<T>(T);
+    #[gexec::element]
+    #[repr(packed)]
+    struct Pair<T, const N: usize> {
+        head: T,
+        tail: [T; N],
+    }
+
+    assert_eq!((align_of::<Aligned>(), std::mem::offset_of!(Aligned, wide)), (16, 8));
+    let Newtype(Aligned { count, wide, .. }) =
+        second_after("data[i] = Newtype_Aligned(Aligned(1u, vec2(2u, 0u)));")?;
+    assert_eq!((count, wide), (1, 2));
+    let Pair::<i32, 1> { head, tail } = second_after("data[i] = Pair_i32_1(-1, array(2));")?;
+    assert_eq!((head, tail), (-1, [2]));
+    Ok(())
+}
+
+#[cfg(feature = "glam")]
+#[test]
+fn the_attribute_takes_glam_fields() -> Result<()> {
+    use glam::{Vec3, Vec4};
+
+    #[gexec::element]
+    struct Light {
+        position: Vec3,
+        range: f32,
+        colour: Vec4,
+    }
+    let light: Light = second_after("data[i] = Light(vec3(1.0), 2.0, vec4(3.0));")?;
+    assert_eq!((light.position, light.range, light.colour), (Vec3::ONE, 2.0, Vec4::splat(3.0)));
     Ok(())
 }
 

@@ -18,12 +18,12 @@ pub use wgsl_type::{StructType, WgslType};
 /// | `u64`, `i64`, `f64` | `vec2<u32>`: the bits, low word first |
 /// | [`Atomic<T>`] | `atomic<T>` |
 /// | glam's vectors, `Quat` and matrices, with the feature `glam` or `glam-033` | the same vector or matrix |
-/// | a struct with `#[derive(GStruct)]` | a struct of the same name |
+/// | a struct with `#[gexec::element]` or `#[derive(GStruct)]` | a struct of the same name |
 ///
 /// Offsets, types and the stride are checked against WGSL's when a program is made.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an element of a GPU buffer or uniform",
-    note = "use `u32`, `i32`, `f32`, an array of them, or a struct with `#[derive(GStruct)]`"
+    note = "use `u32`, `i32`, `f32`, an array of them, or a struct with `#[gexec::element]`"
 )]
 pub trait GStruct: Pod + Send + Sync {
     /// The WGSL twin.

@@ -23,8 +23,7 @@ const COARSEST_CELLS: u32 = 512;
 const COARSEST_SIDE: u32 = 16;
 
 /// How strongly a coarse cell trades with the neighbours across its faces, and with outlets.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct Couplings {
     low: [f32; 3],
     leak: f32,

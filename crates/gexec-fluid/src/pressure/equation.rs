@@ -68,8 +68,7 @@ pub(super) struct Sweep {
     sweep: GUniform<SweepWeights>,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct SweepWeights {
     scale: f32,
     weight: f32,

@@ -10,8 +10,7 @@ use super::equation::{Equation, Quads, with_stencil};
 /// The quads that one workgroup of `summing.wgsl` adds up.
 const TILE: usize = 256;
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct Progress {
     /// The squared residual at which to stop.
     allowed: f32,
