@@ -37,11 +37,12 @@ fn a_device_made_with_the_descriptor_takes_the_fast_path() -> Result<()> {
 
 const CHILD: &str = "GEXEC_TEST_CHILD";
 
-/// What `Gpu::request` gives in a process of its own, where `variable` is set.
-fn request_with(variable: &str, value: &str) -> String {
+/// What `Gpu::request` gives in a process of its own, where `variables` are set.
+fn request_with(variables: &[(&str, &str)]) -> String {
     let output = Command::new(std::env::current_exe().expect("the test's path"))
         .args(["--exact", "device::wgpu_variables_choose_the_adapter", "--nocapture"])
-        .envs([(CHILD, "1"), (variable, value)])
+        .env(CHILD, "1")
+        .envs(variables.iter().copied())
         .output()
         .expect("the test starts again");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -65,9 +66,25 @@ fn wgpu_variables_choose_the_adapter() {
         ("WGPU_BACKEND", "noop", "refused"),
         ("WGPU_ADAPTER_NAME", &name[1..].to_uppercase(), &opened),
         ("WGPU_ADAPTER_NAME", "abacus", "is \"abacus\", but there are ["),
-        ("WGPU_POWER_PREF", "high", &opened),
     ] {
-        let outcome = request_with(variable, value);
+        let outcome = request_with(&[(variable, value)]);
         assert!(outcome.contains(expected), "{variable}={value}: {outcome}");
     }
+}
+
+/// A choice shows only where there are two adapters, so wgpu's fake one is turned on too. No power
+/// preference can choose the fake, which wgpu finds last and ranks lowest.
+#[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
+#[test]
+fn wgpu_variables_choose_between_two_adapters() {
+    let backends = format!("{},noop", fast().info().backend);
+    let opens_the_fake = |choice: &[(&str, &str)]| {
+        let both = [("WGPU_BACKEND", &*backends), ("WGPU_NOOP_BACKEND", "1")];
+        let outcome = request_with(&[&both, choice].concat());
+        assert!(outcome.contains("opened"), "{choice:?}: {outcome}");
+        outcome.contains(" on noop")
+    };
+    assert!(!opens_the_fake(&[]));
+    assert!(opens_the_fake(&[("WGPU_BACKEND", "noop")]));
+    assert!(opens_the_fake(&[("WGPU_ADAPTER_NAME", "NOOP")]));
 }

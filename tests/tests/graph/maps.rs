@@ -28,15 +28,20 @@ fn a_chain_of_maps_costs_no_pass_and_no_buffer() {
 
 #[test]
 fn a_map_keeps_the_values_that_its_source_had() -> Result<()> {
-    let region = &mut new_region();
-    let Step { input, output } = new_step(region)?;
-    let reverse = step("reverse", "output[i] = input[2u - i];");
-    evaluate(region, move |graph| {
-        let tens = graph.map(input, "x * 10u")?;
-        graph.add(&reverse, Step { input: tens, output: input })?;
-        Ok(graph.add(add_one(), Step { input: tens, output })?.output)
-    })?;
-    assert_eq!((read(region, input)?, read(region, output)?), (vec![30, 20, 10], vec![11, 21, 31]));
+    // The same graph is fused unless the first consumer overwrites the map's source.
+    for (overwrites_source, fused) in [(false, 1), (true, 0)] {
+        let region = &mut new_region();
+        let Step { input, output } = new_step(region)?;
+        let reversed = if overwrites_source { input } else { region.buffer(3)? };
+        let reverse = step("reverse", "output[i] = input[2u - i];");
+        let mut plan = plan_of(region, move |graph| {
+            let tens = graph.map(input, "x * 10u")?;
+            graph.add(&reverse, Step { input: tens, output: reversed })?;
+            Ok(graph.add(add_one(), Step { input: tens, output })?.output)
+        })?;
+        assert_eq!((rerun(&mut plan, region)?, plan.stats().fused), (vec![11, 21, 31], fused));
+        assert_eq!(read(region, reversed)?, [30, 20, 10]);
+    }
     Ok(())
 }
 
@@ -50,20 +55,27 @@ fn a_map_means_the_same_among_its_consumers_names() -> Result<()> {
         .helpers("fn max(a: u32, b: u32) -> u32 { return 0u; }")
         .each("output[i] = input[i] + input[i] + scale + twice(1u) + max(1u, 1u);")?;
     let scaled = |source: &str| Expression::new(source).uniform("scale", scale);
-    for expression in [
+    let fused = [
         scaled("x * scale"),
+        scaled("fivefold(x) * 2u").helpers("fn fivefold(a: u32) -> u32 { return 5u * a; }"),
+    ];
+    // Each of these would mean something else in the consumer's module.
+    let written_out = [
         scaled("scaled(x)").helpers("fn scaled(a: u32) -> u32 { return a * scale; }"),
         scaled("twice(x) * 5u").helpers("fn twice(a: u32) -> u32 { return 2u * a; }"),
         scaled("max(x, 1u) * 10u"),
         scaled("x * (item_count() + 7u) // the map's own count"),
         scaled("x * next()").helpers("var<private> n = 9u; fn next() -> u32 { n++; return n; }"),
-    ] {
+    ];
+    let cases = fused.map(|map| (map, 1)).into_iter().chain(written_out.map(|map| (map, 0)));
+    for (expression, fused) in cases {
         let (consumer, case) = (consumer.clone(), format!("{expression:?}"));
-        let found = evaluate(region, move |graph| {
+        let mut plan = plan_of(region, move |graph| {
             let input = graph.map(input, expression.clone())?;
             Ok(graph.add(&consumer, Step { input, output })?.output)
-        });
-        assert_eq!(found?, [20, 40, 60], "{case}");
+        })?;
+        let found = (rerun(&mut plan, region)?, plan.stats().fused);
+        assert_eq!(found, (vec![20, 40, 60], fused), "{case}");
     }
     let hidden = plan_of(region, move |graph| {
         graph.map::<u32>(input, Expression::new("x").uniform("x", scale))
@@ -76,11 +88,15 @@ fn a_map_means_the_same_among_its_consumers_names() -> Result<()> {
 fn chains_too_long_or_too_wide_to_fuse_are_written_out() -> Result<()> {
     let region = &mut new_region();
     let Step { input, output } = new_step(region)?;
-    let doubled = evaluate(region, move |graph| {
+    let mut plan = plan_of(region, move |graph| {
         let input = (0..24).try_fold(input, |both, _| graph.map2(both, both, "x + y"))?;
         Ok(graph.add(add_one(), Step { input, output })?.output)
-    });
-    assert_eq!(doubled?, [1, 2, 3].map(|x| (x << 24) + 1));
+    })?;
+    assert_eq!(rerun(&mut plan, region)?, [1, 2, 3].map(|x| (x << 24) + 1));
+    // Short stretches of the chain are still fused, and each other map is a dispatch.
+    let stats = plan.stats();
+    assert!((1..24).contains(&stats.fused), "{stats:?}");
+    assert_eq!(stats.fused + stats.dispatches, 24 + 1, "{stats:?}");
     Ok(())
 }
 

@@ -5,6 +5,8 @@ use gexec::{Result, queue};
 use gexec_fluid::{Emitter, Fluid, Grid, Pressure, Settings};
 use gexec_tests::*;
 
+use crate::{Step, step};
+
 #[test]
 fn a_stock_pipeline_is_clean() {
     let pipeline = compact::<u32>("x % 3u != 0u").then(sort::keys()).then(scan::inclusive());
@@ -27,7 +29,28 @@ fn a_stock_pipeline_is_clean() {
         let ((scanned, largest), counts) = plan.output();
         assert_same(&read(region, scanned)?, &sums, "sums");
         assert_eq!((read(region, largest)?, read(region, counts)?), (vec![99], bins.clone()));
-        assert_eq!(plan.unchecked(), [""; 0]);
+        Ok(())
+    });
+}
+
+/// Only `each` programs have index checks, and the pipeline above has none.
+#[test]
+fn the_indices_of_stock_each_programs_are_checked() {
+    let pointer = step("pointer", "let all = &input; output[i] = (*all)[i];");
+    let pipeline = GExecution::<(), Step>::build(move |graph, _, Step { input, output }| {
+        let order = graph.add(sort::argsort(), input)?;
+        let sorted = graph.add(gather(), (input, order))?;
+        let input = graph.add(scatter(input), (sorted, order))?;
+        Ok(graph.add(&pointer, Step { input, output })?.output)
+    });
+    on_both_paths(|region| {
+        let layout = Step { input: region.upload(&[30, 10, 20])?, output: region.buffer(3)? };
+        let mut plan = pipeline.compile(region, &(), layout)?;
+        plan.set_checked(region, true)?;
+        plan.run(region)?.wait()?;
+        assert_eq!(read(region, plan.output())?, [30, 10, 20]);
+        // The node that cannot be checked shows that the list is in use. No stock node is on it.
+        assert_eq!(plan.unchecked(), ["pointer.input"]);
         Ok(())
     });
 }
@@ -61,7 +84,8 @@ fn a_fluid_step_is_clean_and_folds_to_a_few_stages() -> Result<()> {
         (0..3).try_for_each(|_| plan.run(region)?.wait().map(drop))?;
         speeds.push(read(region, fluid.velocity_y)?);
         let stages = plan.explain().with_depth(0).to_dot().matches("\n  n").count();
-        assert!(is_checked || (plan.stats().dispatches > 100 && stages < 40), "{stages} lines");
+        let is_folded = plan.stats().dispatches > 100 && (1..40).contains(&stages);
+        assert!(is_checked || is_folded, "{stages} lines");
     }
     assert!(speeds[0].iter().any(|&speed| speed > 0.01));
     assert!(
