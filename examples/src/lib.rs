@@ -1,12 +1,14 @@
 //! What gexec's examples share.
 
 mod chart;
+mod peaks;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 pub use chart::bar_chart;
+pub use peaks::peaks_of;
 
 /// Gives `write` a buffered standard output. A reader that stops early, as `head` does, is no
 /// error.
@@ -25,3 +27,7 @@ pub fn exit_code(result: Result<()>) -> ExitCode {
     let _ = writeln!(io::stderr(), "error: {error:#}");
     ExitCode::FAILURE
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/debugging.md")]
+struct DebuggingManual;
