@@ -1,4 +1,7 @@
-"""Serves a folder on localhost, opens its check.html in headless Chromium, and prints what that posts."""
+"""Serves a folder on localhost, opens its check.html in a headless browser, and prints what that posts.
+
+usage: drive.py chromium|firefox PROGRAM FOLDER SUITE...
+"""
 
 import functools
 import http.server
@@ -10,15 +13,26 @@ import tempfile
 import threading
 import time
 
+import browsers
+
 TIMEOUT_SECONDS = 600
-FLAGS = """--headless --enable-unsafe-webgpu --use-webgpu-adapter=swiftshader --disable-gpu-watchdog
-    --enable-logging=stderr --no-first-run --disable-background-networking --disable-component-update
-    --disable-sync --disable-quic""".split()
+COMMANDS = {"chromium": browsers.chromium, "firefox": browsers.firefox}
+# The others may lack them.
+BROWSERS_WITH_SUBGROUPS = ["chromium"]
 
 posts = queue.Queue()
 
 
 class Handler(http.server.SimpleHTTPRequestHandler):
+    def parse_request(self):
+        """Refuses the requests that a browser makes of this server as its proxy, which name a host."""
+        if not super().parse_request():
+            return False
+        if not self.path.startswith("/"):
+            self.send_error(403)
+            return False
+        return True
+
     def do_POST(self):
         posts.put((self.path, self.rfile.read(int(self.headers["Content-Length"])).decode()))
         self.send_response(204)
@@ -30,7 +44,7 @@ class Handler(http.server.SimpleHTTPRequestHandler):
 
 def follow(browser):
     """Prints the posts, and gives what went wrong, if anything."""
-    deadline, failures = time.monotonic() + TIMEOUT_SECONDS, 0
+    deadline, checks, failures = time.monotonic() + TIMEOUT_SECONDS, 0, 0
     while time.monotonic() < deadline:
         try:
             path, text = posts.get(timeout=1)
@@ -39,22 +53,26 @@ def follow(browser):
                 return f"the browser ended with status {browser.returncode}"
             continue
         if path == "/done":
+            if checks == 0:
+                return "no check ran"
             return f"{failures} checks failed" if failures else None
+        checks += 1
         failures += path != "/passed"
         print(text, flush=True)
     return f"the page did not finish in {TIMEOUT_SECONDS} s"
 
 
-def main(chromium, folder):
+def main(kind, program, folder, *suites):
     handler = functools.partial(Handler, directory=folder)
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    # Chromium does not start as root with its sandbox on.
-    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-    page = f"http://127.0.0.1:{server.server_port}/check.html"
-    log_path = os.path.join(folder, "chromium.log")
+    query = [f"suite={suite}" for suite in suites]
+    if kind in BROWSERS_WITH_SUBGROUPS:
+        query.append("subgroups")
+    page = f"http://127.0.0.1:{server.server_port}/check.html?{'&'.join(query)}"
+    log_path = os.path.join(folder, f"{kind}.log")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile, open(log_path, "w") as log:
-        command = [chromium, *FLAGS, *as_root, f"--user-data-dir={profile}", page]
+        command = [*COMMANDS[kind](program, profile, server.server_address), page]
         with subprocess.Popen(command, stdout=log, stderr=log) as browser:
             try:
                 problem = follow(browser)

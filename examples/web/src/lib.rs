@@ -22,13 +22,14 @@ extern "C" {
 pub async fn check_all() -> Result<(), JsError> {
     std::panic::set_hook(Box::new(|panic| show("", "panic", Some(panic.to_string()))));
     let baseline = Gpu::request_with(|descriptor| *descriptor = Default::default());
-    for gpu in [Gpu::request().await?, baseline.await?] {
+    for (name, gpu) in [("fastest", Gpu::request().await?), ("baseline", baseline.await?)] {
         let has_subgroups = gpu.features().contains(wgpu::Features::SUBGROUP);
-        let device = if has_subgroups { "with subgroups" } else { "without subgroups" };
+        let subgroups = if has_subgroups { "with subgroups" } else { "without subgroups" };
+        let device = format!("{name} device, {subgroups}");
         macro_rules! run {
             ($($check:ident),*) => {$(
                 let outcome = checks::$check(&mut GBufferRegion::new(&gpu)).await;
-                show(device, stringify!($check), outcome.err().map(|error| error.to_string()));
+                show(&device, stringify!($check), outcome.err().map(|error| error.to_string()));
             )*};
         }
         run!(compaction, sorting, scanning, reduction, binning, pipeline, queue_loop, late_error);
