@@ -8,8 +8,7 @@ use super::cycle::Hierarchy;
 use super::equation::{Equation, Quads, with_stencil};
 use crate::program::kernel_threads;
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec::element]
 struct Progress {
     /// The squared residual at which to stop.
     allowed: f32,
