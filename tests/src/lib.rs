@@ -59,8 +59,21 @@ fn request(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Gpu {
 /// Calls `test` with a fresh region on the fast device, and again on the baseline one.
 ///
 /// `GEXEC_TEST_DEVICE=fast`, `baseline` or `small` puts that one device in place of both.
-pub fn on_both_paths(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
-    let paths = std::env::var("GEXEC_TEST_DEVICE").unwrap_or_else(|_| "fast,baseline".to_owned());
+pub fn on_both_paths(test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
+    on_paths(&chosen_paths(), test);
+}
+
+/// Like [`on_both_paths`], with the baseline device in place of the small one. It is for tests whose
+/// programs bind more than four storage buffers, or that count what fewer bindings would change.
+pub fn on_paths_with_eight_bindings(test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
+    on_paths(&chosen_paths().replace("small", "baseline"), test);
+}
+
+fn chosen_paths() -> String {
+    std::env::var("GEXEC_TEST_DEVICE").unwrap_or_else(|_| "fast,baseline".to_owned())
+}
+
+fn on_paths(paths: &str, mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
     for path in paths.split(',') {
         let gpu = match path {
             "fast" => fast(),

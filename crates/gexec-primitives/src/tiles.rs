@@ -94,11 +94,6 @@ pub(crate) fn is_wide<T>(graph: &Graph<'_>) -> bool {
     words_of::<T>() > Tuning::of(graph.gpu()).most_tiled_words
 }
 
-/// Whether the device has too few bindings for a kernel to set its output's length itself.
-pub(crate) fn sets_lengths_apart(graph: &Graph<'_>) -> bool {
-    Tuning::of(graph.gpu()).storage_bindings < BINDINGS_WITH_COUNTER
-}
-
 /// A kernel that scans items of `T`, with the layout `L`.
 pub(crate) struct Tiles<'a, T, L> {
     pub(crate) name: &'a str,
@@ -129,15 +124,13 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
 
     /// Like [`add`](Self::add), for a kernel that sets the length of `output` if `SETS_LENGTH`.
     /// `length` is that length, as a WGSL expression of the total `x` of all items.
-    ///
-    /// Where the device [`sets_lengths_apart`], the input is read twice.
     pub(crate) fn add_counting<U: GStruct>(
         self,
         graph: &mut Graph<'_>,
         output: GBuffer<U>,
         length: &str,
     ) -> Result<()> {
-        let sets_length = self.is_small(graph) || !sets_lengths_apart(graph);
+        let sets_length = !self.counts_apart(graph);
         let describe = |builder| (self.describe)(builder).constant("SETS_LENGTH", sets_length);
         let kernel = Tiles { describe: &describe, ..self };
         if sets_length {
@@ -149,6 +142,12 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         let program = GProgram::<(), Counted<U>>::each("set length", |_| 1, wgsl::SET_LENGTH)?;
         graph.add(program, Counted { count, output })?;
         kernel.add_after_totals(graph, totals)
+    }
+
+    /// Whether [`add_counting`](Self::add_counting) reads the input twice, because the kernel has no
+    /// binding to spare for the output's counter.
+    pub(crate) fn counts_apart(&self, graph: &Graph<'_>) -> bool {
+        Tuning::of(graph.gpu()).storage_bindings < BINDINGS_WITH_COUNTER && !self.is_small(graph)
     }
 
     /// Whether one workgroup is best. Sums of floats must not depend on the capacity, and the

@@ -72,6 +72,37 @@ pub(crate) async fn queue_loop(region: &mut GBufferRegion) -> Outcome {
     compare(region.read(layout.depths)?.await?, (1..=LEN).map(usize::ilog2))
 }
 
+/// A browser's compiler may assume that no float is a NaN, and its GPU may flush subnormals.
+pub(crate) async fn least_float(region: &mut GBufferRegion) -> Outcome {
+    let floats = [9.0, f32::NAN, 4e-45, 0.0, -4e-45, 5.0];
+    let found = apply(region, scan::by(Operator::min()).inclusive(), &floats).await?;
+    let expected = [9.0, 9.0, 4e-45, 0.0, -4e-45, -4e-45];
+    compare(found.into_iter().map(f32::to_bits).collect(), expected.map(f32::to_bits))
+}
+
+/// Browsers that have subgroups may still lack the later built-in `subgroup_id`.
+pub(crate) async fn older_webgpu(region: &mut GBufferRegion) -> Outcome {
+    let keys = region.buffer::<u32>(LEN)?;
+    let explanation = sort::keys().then(scan::inclusive()).compile(region, &(), keys)?.explain();
+    let has_word = |wanted: &str| {
+        let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
+        explanation.shaders().any(|(_, wgsl)| wgsl.split(is_separator).any(|word| word == wanted))
+    };
+    let has_subgroups = region.gpu().features().contains(wgpu::Features::SUBGROUP);
+    compare(vec![has_word("subgroup_size"), has_word("subgroup_id")], [has_subgroups, false])
+}
+
+/// It destroys the device, so it comes last.
+pub(crate) async fn lost_device(region: &mut GBufferRegion) -> Outcome {
+    let words = region.upload(&random_words())?;
+    let mut plan = reduce::max().compile(region, &(), words)?;
+    region.gpu().device().destroy();
+    match async { plan.run(region)?.await }.await {
+        Err(gexec::Error::DeviceLost { .. }) => Ok(()),
+        other => Err(format!("a run on a destroyed device gave {other:?}").into()),
+    }
+}
+
 /// A browser refuses work only after the call has returned, so the readback tells of it.
 pub(crate) async fn late_error(region: &mut GBufferRegion) -> Outcome {
     let buffer = region.gpu().device().create_buffer(&wgpu::BufferDescriptor {

@@ -32,7 +32,8 @@ pub async fn check_all() -> Result<(), JsError> {
                 show(&device, stringify!($check), outcome.err().map(|error| error.to_string()));
             )*};
         }
-        run!(compaction, sorting, scanning, reduction, binning, pipeline, queue_loop, late_error);
+        run!(compaction, sorting, scanning, reduction, binning, pipeline, queue_loop, least_float);
+        run!(older_webgpu, late_error, lost_device);
     }
     Ok(())
 }

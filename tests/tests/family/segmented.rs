@@ -171,7 +171,7 @@ fn maps_of_keys_and_values_are_fused() {
         let pairs = (graph.map::<u32>(input, "x / 10u")?, graph.map::<u32>(input, "x % 10u")?);
         graph.add(segmented::by(Operator::max()).reduce_by_key(), pairs)
     });
-    on_both_paths(|region| {
+    on_paths_with_eight_bindings(|region| {
         let input = region.upload(&[11, 17, 12, 40, 5, 3])?;
         let (plan, _) = run(region, &greatest_by_tens, input)?;
         let (keys, totals) = plan.output();

@@ -157,7 +157,7 @@ fn what_cannot_be_checked_still_runs_and_is_listed() {
     let sum = GProgram::<(), Eight>::each("sum", |l| l.sum, &body).unwrap();
     let pointer = step("pointer", "let all = &input; output[i] = (*all)[i];");
     let shadow = step("shadow", "let input = vec2(8u, 9u); output[i] = input[1];");
-    on_both_paths(|region| {
+    on_paths_with_eight_bindings(|region| {
         let part = region.upload(&[2])?;
         let layout = Eight { parts: [part; 7], sum: region.buffer(1)? };
         let mut plan = checked(region, &sum, layout)?;

@@ -121,7 +121,7 @@ fn two_queues_and_four_buffers_fit_the_default_limits() {
         }";
     let program = GProgram::<(), Crowded>::builder("crowded").over(|_, _| 500).kernel(kernel);
     let program = program.unwrap();
-    on_both_paths(|region| {
+    on_paths_with_eight_bindings(|region| {
         let items: Vec<u32> = (0..30_000).collect();
         let (source, sink) = (wrapped(region, 30_001, &items)?, wrapped(region, 30_000, &[])?);
         let terms = [1, 2, 3, 4].map(|term| region.upload(&[term]).unwrap());

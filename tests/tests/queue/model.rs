@@ -119,12 +119,14 @@ fn compare(region: &mut GBufferRegion, capacity: usize, position: u32) -> Result
 
 #[test]
 fn random_operations_match_the_model() {
-    on_both_paths(|region| [1, 2, 7, 256, 1000].iter().try_for_each(|&n| compare(region, n, 0)));
+    on_paths_with_eight_bindings(|region| {
+        [1, 2, 7, 256, 1000].iter().try_for_each(|&n| compare(region, n, 0))
+    });
 }
 
 #[test]
 fn counters_wrap_round_at_any_capacity() {
-    on_both_paths(|region| {
+    on_paths_with_eight_bindings(|region| {
         [1, 3, 64, 777].iter().try_for_each(|&capacity| compare(region, capacity, u32::MAX - 1))
     });
 }

@@ -58,7 +58,7 @@ fn maps_cost_no_pass_and_no_buffer() {
         let thirds = graph.map::<u32>(input, "x / 3u")?;
         graph.map2::<u32>(thirds, input, "(x + y) % 256u")
     });
-    on_both_paths(|region| {
+    on_paths_with_eight_bindings(|region| {
         let (input, plain_input) = (region.upload(&data)?, region.upload(&mapped)?);
         for consumer in
             [scan::inclusive(), reduce::sum(), histogram::by_index(256), compact("x < 99u")]

@@ -190,7 +190,7 @@ fn values_and_records_of_any_size_follow_their_keys() {
 
 #[test]
 fn scratch_is_at_most_a_fifth_more_than_the_input() {
-    on_both_paths(|region| {
+    on_paths_with_eight_bindings(|region| {
         let (keys, values) = (region.buffer::<u32>(1_000_000)?, region.buffer::<u32>(1_000_000)?);
         let of_keys = sort::keys().compile(region, &(), keys)?.stats().scratch_bytes;
         let of_pairs = sort::pairs().compile(region, &(), (keys, values))?.stats().scratch_bytes;

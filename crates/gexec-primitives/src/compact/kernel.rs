@@ -7,7 +7,7 @@ use gexec_shaders::compact as wgsl;
 use crate::marks::Marks;
 use crate::operator::Operator;
 use crate::stock::{counted_output, words_of};
-use crate::tiles::{Builder, Shape, Tiles, is_wide, sets_lengths_apart};
+use crate::tiles::{Builder, Shape, Tiles, is_wide};
 use crate::tuning::Tuning;
 
 /// Larger items would not fit the registers.
@@ -52,10 +52,6 @@ pub(crate) fn add<T: GStruct, K: GStruct>(
     given: Option<GBuffer<T>>,
 ) -> Result<GBuffer<T>> {
     graph.require_len(marks.buffer, input)?;
-    if sets_lengths_apart(graph) {
-        // Two kernels then read the marks, and must agree on them.
-        graph.materialize(marks.buffer)?;
-    }
     let (loads, capacity) = (Loads::of::<T>(graph), graph.capacity(input)?);
     let output = counted_output(graph, given, input)?;
     let always_fits = graph.capacity(output)? >= capacity;
@@ -64,7 +60,7 @@ pub(crate) fn add<T: GStruct, K: GStruct>(
             loads.declare(marks.declare(builder)).helpers(wgsl::COMPACT).overwrites("output");
         if always_fits { builder.never_overflows() } else { builder }
     };
-    Tiles {
+    let kernel = Tiles {
         name: "tiles",
         operator: &Operator::sum(),
         shape: loads.shape,
@@ -72,7 +68,11 @@ pub(crate) fn add<T: GStruct, K: GStruct>(
         capacity,
         layout: Compaction { input, marks: marks.buffer, output },
         describe: &describe,
+    };
+    if kernel.counts_apart(graph) {
+        // Two kernels then read the marks, and must agree on them.
+        graph.materialize(marks.buffer)?;
     }
-    .add_counting(graph, output, "x")?;
+    kernel.add_counting(graph, output, "x")?;
     Ok(output)
 }

@@ -6,7 +6,7 @@ use gexec_shaders::segmented as wgsl;
 
 use crate::marks::Marks;
 use crate::operator::Operator;
-use crate::tiles::{Builder, Shape, Tiles, is_wide, sets_lengths_apart};
+use crate::tiles::{Builder, Shape, Tiles, is_wide};
 
 /// A `value` and a count of `heads`: see `operator.wgsl`. The count is padded to the size of a
 /// value, which meets any alignment that WGSL gives `T`.
@@ -43,16 +43,16 @@ impl<T: GStruct, K: GStruct, L: GLayout> Kernel<'_, T, K, L> {
         finish: impl Fn(Builder<Headed<T>, L>) -> Builder<Headed<T>, L>,
     ) -> Result<()> {
         let Self { operator, marks, over, capacity, layout, counted } = self;
-        if operator.needs_fixed_order || is_wide::<Headed<T>>(graph) || sets_lengths_apart(graph) {
-            // Two kernels then read the marks, and must agree on them.
-            graph.materialize(marks.buffer)?;
-        }
         let operator = &operator
             .lifted("op_combine_segments(a, b)", |identity| Headed([identity, T::zeroed()]))
             .helpers(wgsl::OPERATOR);
         let describe = &|builder| finish(marks.declare(builder).helpers(wgsl::LOADS));
         let shape = Shape::of_scan::<Headed<T>>(graph);
         let kernel = Tiles { name: "tiles", operator, shape, over, capacity, layout, describe };
+        if operator.needs_fixed_order || is_wide::<Headed<T>>(graph) || kernel.counts_apart(graph) {
+            // Two kernels then read the marks, and must agree on them.
+            graph.materialize(marks.buffer)?;
+        }
         match counted {
             Some(output) => kernel.add_counting(graph, output, "x.heads"),
             None => kernel.add(graph),
