@@ -15,11 +15,6 @@ struct chain_entry {
     item: op_item,
 }
 
-// Of the nearest polled tile that ends the walk: twice its end, plus 1 if it has stalled.
-var<workgroup> chain_stop: atomic<u32>;
-// A copy of it, because older WebGPU has no `workgroupUniformLoad` of an atomic.
-var<workgroup> chain_stop_copy: u32;
-
 // The total of the earlier tiles that the walk has passed.
 var<private> chain_prefix: op_item;
 
@@ -64,16 +59,14 @@ fn chain_walk(start: u32) -> u32 {
         if polled < end {
             entry = chain_poll(polled);
         }
+        // A tile that ends the walk is marked with twice its end, plus 1 if it has stalled. The
+        // nearest such tile has the greatest mark.
         var mark = select(2u * (polled + 1u) + u32(entry.state == CHAIN_EMPTY), 0u, entry.state == CHAIN_OWN_TOTAL);
         @if(SUBGROUPS) mark = subgroupMax(mark);
         if mark != 0u && subgroup_lane == 0u {
-            atomicMax(&chain_stop, mark);
+            cast_vote(mark);
         }
-        workgroupBarrier();
-        if workgroup_thread == 0u {
-            chain_stop_copy = atomicExchange(&chain_stop, 0u);
-        }
-        let stop = workgroupUniformLoad(&chain_stop_copy);
+        let stop = take_votes();
         chain_prefix = op_combine(workgroup_reduce(op_choose(op_identity(), entry.item, polled + 1u >= stop / 2u)), chain_prefix);
         if stop != 0u {
             return (stop % 2u) * (stop / 2u);
@@ -88,9 +81,7 @@ fn chain_walk(start: u32) -> u32 {
 // copy of the loads could round a predicate on floats differently, and as a loop of its own it
 // gave wrong totals on an NVIDIA driver.
 fn chain_scan(tile: u32) -> op_item {
-    if workgroup_thread == 0u {
-        atomicStore(&chain_stop, 0u);
-    }
+    clear_votes();
     chain_prefix = op_identity();
     var total = op_identity();
     var scanned = tile;

@@ -8,9 +8,6 @@
 const COUNT_MASK = 0x3fffffffu;
 const OWN_COUNT = 1u << 30u;
 
-var<workgroup> stalled_end: atomic<u32>;
-// A copy of it, because older WebGPU has no `workgroupUniformLoad` of an atomic.
-var<workgroup> stalled_end_copy: u32;
 var<workgroup> recounts: array<atomic<u32>, DIGITS>;
 
 fn inclusive_state() -> u32 {
@@ -78,15 +75,12 @@ fn look_back(tile: u32, totals: array<u32, OWNED>, shifts: array<u32, OWNED>) {
                     post(tile, owned_digit(k), inclusive_state() | (walks[k].count + totals[k]));
                     bases[owned_digit(k)] = walks[k].count + shifts[k];
                 } else {
-                    atomicMax(&stalled_end, walks[k].end);
+                    cast_vote(walks[k].end);
                 }
             }
         }
-        workgroupBarrier();
-        if workgroup_thread == 0u {
-            stalled_end_copy = atomicExchange(&stalled_end, 0u);
-        }
-        let end = workgroupUniformLoad(&stalled_end_copy);
+        // The end of the nearest tile that has stalled.
+        let end = take_votes();
         if end == 0u {
             break;
         }

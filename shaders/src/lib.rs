@@ -124,6 +124,7 @@ pub mod shared {
         THREADS_CHECK = "threads_check",
         TICKET = "ticket",
         TILES = "tiles",
+        VOTE = "vote",
         WORKGROUP = "workgroup",
     );
 }

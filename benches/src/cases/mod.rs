@@ -45,6 +45,7 @@ pub const ALL: &[Case] = &[
     case("scan_max_f32", Kind::Stock(stock::scan_max_f32)),
     case("scan_rows_8", Kind::Stock(stock::scan_rows::<8>)),
     case("scan_rows_32", Kind::Stock(stock::scan_rows::<32>)),
+    case("scan_rows_128", Kind::Stock(stock::scan_rows::<128>)),
     case("reduce", Kind::Stock(stock::reduce)),
     case("reduce_min_f32", Kind::Stock(stock::reduce_min_f32)),
     case("map_map_reduce", Kind::Stock(stock::map_map_reduce)),

@@ -128,14 +128,16 @@ impl<T: Number> Operator<T> {
 
     /// `function` is one of `floats.wgsl`.
     fn float_choice(function: &str, identity: T) -> Self {
-        let floats = WgslType::of::<T>();
-        let bits = match words_of::<T>() {
-            1 => "u32".to_owned(),
-            components => format!("vec{components}<u32>"),
-        };
-        let choice =
-            format!("bitcast<{floats}>({function}(bitcast<{bits}>(a), bitcast<{bits}>(b)))");
-        let helpers = format!("alias op_float_bits = {bits};\n{}", gexec_shaders::reduce::FLOATS);
+        let [floats, unsigned, signed] =
+            ["f32", "u32", "i32"].map(|scalar| match words_of::<T>() {
+                1 => scalar.to_owned(),
+                components => format!("vec{components}<{scalar}>"),
+            });
+        let choice = format!(
+            "bitcast<{floats}>({function}(bitcast<{unsigned}>(a), bitcast<{unsigned}>(b)))"
+        );
+        let aliases = format!("alias op_unsigned = {unsigned}; alias op_signed = {signed};\n");
+        let helpers = aliases + gexec_shaders::reduce::FLOATS;
         // Choosing never rounds.
         Self::new(&choice, identity).helpers(&helpers).commutative().unreproducible()
     }

@@ -219,7 +219,7 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
     }
 }
 
-/// Adds `ticket.wgsl`, and the constants of a look-back that polls `window` tiles at once.
+/// Adds `ticket.wgsl`, `vote.wgsl`, and the constants of a look-back that polls `window` tiles at once.
 pub(crate) fn with_chain<L: GLayout>(
     builder: ProgramBuilder<(), L>,
     tuning: &Tuning,
@@ -230,7 +230,9 @@ pub(crate) fn with_chain<L: GLayout>(
         .constant("STALL_PERIOD", tuning.stall_period)
         .constant("CHAIN_POLLS", tuning.chain_polls)
         .constant("CHAIN_WINDOW", window)
+        .constant("LOADS_ATOMICS_UNIFORMLY", tuning.loads_atomics_uniformly == 1)
         .helpers(wgsl::TICKET)
+        .helpers(wgsl::VOTE)
 }
 
 /// The words of each tile's entry in the chain.

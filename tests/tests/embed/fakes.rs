@@ -21,7 +21,7 @@ pub(crate) struct Device {
 
 const BASELINE: Device = Device {
     name: "baseline",
-    backend: Backend::Vulkan,
+    backend: Backend::BrowserWebGpu,
     vendor: 0,
     kind: DeviceType::Other,
     lanes: None,
@@ -30,14 +30,15 @@ const BASELINE: Device = Device {
 pub(crate) const PORTABLE: Device = Device { name: "portable", lanes: Some([4, 128]), ..BASELINE };
 pub(crate) const NVIDIA: Device = Device {
     name: "NVIDIA",
+    backend: Backend::Vulkan,
     vendor: 0x10de,
     kind: DeviceType::DiscreteGpu,
     lanes: Some([32, 32]),
     limits: high_limits,
-    ..BASELINE
 };
 const SOFTWARE: Device = Device {
     name: "software",
+    backend: Backend::Vulkan,
     kind: DeviceType::Cpu,
     lanes: Some([4, 4]),
     limits: high_limits,

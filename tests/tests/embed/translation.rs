@@ -1,5 +1,6 @@
 //! Every stock shader, for every kind of device, in the language of every back end.
 
+use gexec::wgpu::Backend;
 use naga31::back::{hlsl, msl, spv};
 use naga31::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga31::{Module, front::wgsl};
@@ -20,6 +21,9 @@ fn every_stock_shader_translates() {
             if source.contains("const CHAIN_POLLS") {
                 assert_chain_is_atomic(&metal, &hlsl);
                 looking_back.push(name);
+            }
+            if device.backend == Backend::BrowserWebGpu {
+                assert_uniform_loads_are_plain(source);
             }
         }
         for kernel in ["scan/tiles", "sort/round"] {
@@ -58,24 +62,23 @@ fn assert_chain_is_atomic(metal: &str, hlsl: &str) {
     assert!(!hlsl.contains("chain.Load") && !hlsl.contains("chain.Store"), "{hlsl}");
 }
 
-/// The module, if it needs only what every back end and older WebGPU have.
+/// Older WebGPU has no `workgroupUniformLoad` of an atomic.
+fn assert_uniform_loads_are_plain(source: &str) {
+    for call in source.split("workgroupUniformLoad(&").skip(1) {
+        let (variable, _) = call.split_once(')').expect("a whole call");
+        let declaration = format!("var<workgroup> {variable}: ");
+        let (_, ty) = source.split_once(&declaration).expect("a whole variable");
+        assert!(!ty.starts_with("atomic"), "`{variable}` is atomic in {source}");
+    }
+}
+
+/// The module, if it needs only what every back end has.
 pub(crate) fn validate(source: &str) -> Outcome<(Module, ModuleInfo)> {
     let module = wgsl::parse_str(source)?;
     let capabilities: Capabilities = spv::supported_capabilities()
         & msl::supported_capabilities()
         & hlsl::supported_capabilities();
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module)?;
-    for call in source.split("workgroupUniformLoad(&").skip(1) {
-        let (variable, _) = call.split_once(')').ok_or("an open call")?;
-        if !source.contains(&format!("var<workgroup> {variable}: ")) {
-            return Err(format!("`{variable}` is not a whole variable").into());
-        }
-        if source.contains(&format!("var<workgroup> {variable}: atomic")) {
-            return Err(
-                format!("older WebGPU has no uniform load of the atomic `{variable}`").into()
-            );
-        }
-    }
     Ok((module, info))
 }
 

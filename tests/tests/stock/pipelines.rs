@@ -1,7 +1,9 @@
 //! Stock programs together, and within loops and gates.
 
 use gexec::prelude::*;
+use gexec::wgpu::Backend;
 use gexec::{Error, Result};
+use gexec_primitives::tuning::as_backend;
 use gexec_tests::*;
 
 use crate::support::*;
@@ -175,6 +177,20 @@ fn a_branch_can_depend_on_any_number_of_uniforms() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn stalled_tiles_are_made_up_for_with_the_shapes_of_browsers_and_of_direct3d() {
+    let data = random::<u32>(6, LARGE);
+    let pipeline = sort::keys::<u32>().then(scan::inclusive());
+    let twin = |data: &[u32]| {
+        let mut sorted = data.to_vec();
+        sorted.sort_unstable();
+        running(&sorted, 0, u32::wrapping_add)
+    };
+    for backend in [Backend::BrowserWebGpu, Backend::Dx12] {
+        with_stalls(|region| as_backend(backend, || check_large(region, &pipeline, &data, twin)));
+    }
 }
 
 #[test]

@@ -52,6 +52,8 @@ knobs! {
     workgroup_bytes,
     /// The storage buffers that one kernel can bind.
     storage_bindings,
+    /// `workgroupUniformLoad` takes an atomic, which it does not in older browsers.
+    loads_atomics_uniformly,
 
     /// Workgroups take their tiles from a counter, for devices that may start them in any order.
     takes_tickets,
@@ -129,6 +131,7 @@ impl Tuning {
             most_threads: 1 << most_threads.max(1).ilog2(),
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
             storage_bindings: limits.max_storage_buffers_per_shader_stage,
+            loads_atomics_uniformly: (info.backend != wgpu::Backend::BrowserWebGpu).into(),
             ..tables::row(info, has_subgroups)
         };
         #[cfg(feature = "tuning")]

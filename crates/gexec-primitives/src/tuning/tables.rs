@@ -44,6 +44,7 @@ pub(super) const PORTABLE: Tuning = Tuning {
     most_threads: 256,
     workgroup_bytes: 16384,
     storage_bindings: 8,
+    loads_atomics_uniformly: 0,
 
     takes_tickets: 1,
     stall_period: 0,
