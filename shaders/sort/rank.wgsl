@@ -13,34 +13,18 @@ const COUNTERS = TEAMS * DIGITS;
 // The digits that one invocation looks after.
 const OWNED = max(1u, DIGITS / WORKGROUP_THREADS);
 
-// The pool holds the counters while ranking, and then the items on their way to their slots. The
-// masks follow the counters in it, which saves memory but makes it atomic. HLSL has no atomic load
-// or store, only slower read-modify-write operations, so there the masks have their own array.
-const IS_POOL_PLAIN = BY_MASKS && WANTS_PLAIN_POOL;
-const RANKING_WORDS = select(1u, 2u, BY_MASKS && !IS_POOL_PLAIN) * COUNTERS;
+// The counters, and the masks if there are any.
+const RANKING_WORDS = select(1u, 2u, BY_MASKS) * COUNTERS;
 
-@if(IS_POOL_PLAIN) var<workgroup> masks: array<atomic<u32>, COUNTERS>;
-@if(IS_POOL_PLAIN) var<workgroup> pool: array<u32, max(TILE, RANKING_WORDS)>;
-@else var<workgroup> pool: array<atomic<u32>, max(TILE, RANKING_WORDS)>;
+// Holds those while ranking, and then the items on their way to their slots.
+var<workgroup> pool: array<atomic<u32>, max(TILE, RANKING_WORDS)>;
 
 fn pool_get(at: u32) -> u32 {
-    @if(IS_POOL_PLAIN) return pool[at];
-    @else return atomicLoad(&pool[at]);
+    return atomicLoad(&pool[at]);
 }
 
 fn pool_put(at: u32, word: u32) {
-    @if(IS_POOL_PLAIN) pool[at] = word;
-    @else atomicStore(&pool[at], word);
-}
-
-@if(BY_MASKS) fn mask_get(counter: u32) -> u32 {
-    @if(IS_POOL_PLAIN) return atomicLoad(&masks[counter]);
-    @else return atomicLoad(&pool[COUNTERS + counter]);
-}
-
-@if(BY_MASKS) fn mask_flip(counter: u32, bits: u32) {
-    @if(IS_POOL_PLAIN) atomicXor(&masks[counter], bits);
-    @else atomicXor(&pool[COUNTERS + counter], bits);
+    atomicStore(&pool[at], word);
 }
 
 var<private> own_items: array<array<u32, ITEM_WORDS>, ROWS>;
@@ -75,14 +59,14 @@ fn counter_of(digit: u32) -> u32 {
     let counter = counter_of(digit);
     let own = 1u << team_lane();
     // Flipping commutes, so one row's bits can be taken back while the next row's are set.
-    mask_flip(counter, own);
+    atomicXor(&pool[COUNTERS + counter], own);
     workgroupBarrier();
-    let peers = mask_get(counter);
+    let peers = pool_get(COUNTERS + counter);
     let rank = pool_get(counter) + countOneBits(peers & (own - 1u));
     workgroupBarrier();
     if peers >> team_lane() == 1u {
         pool_put(counter, rank + 1u);
-        mask_flip(counter, peers);
+        atomicXor(&pool[COUNTERS + counter], peers);
     }
     return rank;
 }
@@ -129,7 +113,6 @@ const BY_HALVES = SUBGROUP_LEAST >= 16u && SUBGROUP_MOST <= 32u;
 fn clear_counters() {
     @unroll(WORKGROUP_UNROLLS) for (var k = 0u; k < RANKING_WORDS / WORKGROUP_THREADS; k++) {
         pool_put(k * WORKGROUP_THREADS + workgroup_thread, 0u);
-        @if(IS_POOL_PLAIN) atomicStore(&masks[k * WORKGROUP_THREADS + workgroup_thread], 0u);
     }
 }
 

@@ -126,7 +126,7 @@ impl Catalogue<'_> {
     }
 
     fn wide_items(&mut self) -> Result<()> {
-        let (keys, rows) = (self.input::<u32>()?, self.input::<[u32; 20]>()?);
+        let (keys, rows) = (self.input::<u32>()?, self.input::<[u32; 36]>()?);
         self.add(scan::by(sum_of_arrays()).inclusive().zip(reduce::by(sum_of_arrays())), rows)?;
         self.add(segmented::by(sum_of_arrays()).reduce_by_key(), (keys, rows))?;
         self.add(runs::unique(), rows)

@@ -75,7 +75,9 @@ fn stalled_tiles_are_made_up_for_with_items_of_any_width() {
     with_stalls(|region| {
         check_sum_of_words::<4>(region)?;
         check_sum_of_words::<5>(region)?;
-        check_sum_of_words::<9>(region)
+        check_sum_of_words::<9>(region)?;
+        // The widest that a GPU scans in tiles.
+        check_sum_of_words::<32>(region)
     });
 }
 

@@ -47,11 +47,7 @@ fn skewed_keys_are_sorted_stably() {
 #[test]
 fn every_way_of_running_a_round_agrees() {
     let data: Vec<u32> = random::<u32>(4, LARGE).iter().map(|x| x & 0xf0ff_00ff).collect();
-    let ways: [&[_]; 3] = [
-        &[("most_lanes", 128)],
-        &[("takes_tickets", 0)],
-        &[("sort_by_ballots", 0), ("sort_in_plain_pool", 1), ("unrolls_collectives", 0)],
-    ];
+    let ways: [&[_]; 2] = [&[("most_lanes", 128)], &[("takes_tickets", 0)]];
     for knobs in ways {
         let region = &mut GBufferRegion::new(fast());
         with_overrides(knobs, || check_large(region, &sort::argsort(), &data, indices(|&key| key)))

@@ -5,7 +5,7 @@ use gexec_tests::*;
 
 use crate::support::*;
 
-const WORDS: usize = 20;
+const WORDS: usize = 36;
 type Row = [u32; WORDS];
 
 /// Enough for three levels of chunks.
@@ -14,10 +14,10 @@ const LEN: usize = 5000;
 /// A sum that does not commute: its last word is that of the last item in which it is not zero.
 fn sum_and_last() -> Operator<Row> {
     Operator::new("then(a, b)", [0; WORDS]).helpers(
-        "fn then(a: array<u32, 20>, b: array<u32, 20>) -> array<u32, 20> {
+        "fn then(a: array<u32, 36>, b: array<u32, 36>) -> array<u32, 36> {
             var both = a;
-            for (var k = 0u; k < 19u; k++) { both[k] += b[k]; }
-            if b[19] != 0u { both[19] = b[19]; }
+            for (var k = 0u; k < 35u; k++) { both[k] += b[k]; }
+            if b[35] != 0u { both[35] = b[35]; }
             return both;
         }",
     )
@@ -25,7 +25,7 @@ fn sum_and_last() -> Operator<Row> {
 
 fn then(a: Row, b: Row) -> Row {
     let mut both = add_arrays(a, b);
-    both[19] = if b[19] == 0 { a[19] } else { b[19] };
+    both[35] = if b[35] == 0 { a[35] } else { b[35] };
     both
 }
 
@@ -70,9 +70,9 @@ fn segments_match_the_cpu() {
 #[test]
 fn sums_of_floats_have_the_same_bits_in_every_capacity() {
     let sum = Operator::new("add(a, b)", [0.0_f32; WORDS]).commutative().helpers(
-        "fn add(a: array<f32, 20>, b: array<f32, 20>) -> array<f32, 20> {
+        "fn add(a: array<f32, 36>, b: array<f32, 36>) -> array<f32, 36> {
             var sum = a;
-            for (var k = 0u; k < 20u; k++) { sum[k] += b[k]; }
+            for (var k = 0u; k < 36u; k++) { sum[k] += b[k]; }
             return sum;
         }",
     );
@@ -97,12 +97,12 @@ fn wide_items_are_kept_and_wide_keys_are_compared() {
     let key = |run: usize| std::array::from_fn(|k| u32::from(k == run % WORDS));
     let keys: Vec<Row> = (0..LEN).map(|at| key(at / 5)).collect();
     let firsts = Vec::from_iter((0..LEN / 5).map(key));
-    let (marked, others): (Vec<Row>, Vec<Row>) = keys.iter().partition(|row| row[19] != 0);
+    let (marked, others): (Vec<Row>, Vec<Row>) = keys.iter().partition(|row| row[35] != 0);
     on_both_paths(|region| {
         let gpu = region.gpu();
         assert_same(&runs::unique().apply(gpu, &keys)?, &firsts, "unique");
         assert_eq!(runs::encode().apply(gpu, &keys)?, (firsts.clone(), vec![5; LEN / 5]));
-        let parts = partition("x[19] != 0u").apply(gpu, &keys)?;
+        let parts = partition("x[35] != 0u").apply(gpu, &keys)?;
         assert_eq!(parts, ([&marked[..], &others].concat(), vec![marked.len() as u32]));
         Ok(())
     });

@@ -246,7 +246,6 @@ fn round<I: GStruct, V: GStruct>(
     .constant("VALUE_WORDS", value_words)
     .constant("ROWS", shape.rows)
     .constant("WANTS_BALLOTS", shape.by_ballots)
-    .constant("WANTS_PLAIN_POOL", shape.has_plain_pool)
     .constant("IS_ALONE", is_alone)
     .overwrites("sorted_items")
     .overwrites("sorted_values")

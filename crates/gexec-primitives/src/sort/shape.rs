@@ -12,7 +12,6 @@ pub(super) struct SortShape {
     pub(super) threads: u32,
     pub(super) rows: u32,
     pub(super) by_ballots: bool,
-    pub(super) has_plain_pool: bool,
 }
 
 impl SortShape {
@@ -41,14 +40,11 @@ impl SortShape {
         while fitted > 32 && counter_words(fitted) > pool_words(fitted) {
             fitted = fitted.next_power_of_two() / 2;
         }
-        // The masks need atomics, so they are then not part of the pool.
-        let has_plain_pool = !by_ballots && tuning.sort_in_plain_pool == 1;
-        let mask_words = if has_plain_pool { counter_words(fitted) / 2 } else { 0 };
         let rows = rows
             .max(LEAST_TILE_WORDS.div_ceil(fitted * words))
-            .min(pool_words(fitted).saturating_sub(mask_words) / fitted)
+            .min(pool_words(fitted) / fitted)
             .max(1);
-        Self { threads: fitted, rows, by_ballots, has_plain_pool }
+        Self { threads: fitted, rows, by_ballots }
     }
 
     pub(super) fn items(self) -> u32 {

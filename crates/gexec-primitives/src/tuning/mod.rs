@@ -102,8 +102,6 @@ knobs! {
     pairs_rows,
     /// Ranks by subgroup ballots where the lanes allow, and not by masks in workgroup memory.
     sort_by_ballots,
-    /// Ranking by masks spends workgroup memory to avoid atomic loads and stores.
-    sort_in_plain_pool,
     /// How many earlier tiles each digit polls at once.
     sort_window,
 }

@@ -12,12 +12,8 @@ pub(super) fn row(info: &AdapterInfo, has_subgroups: bool) -> Tuning {
         DeviceType::DiscreteGpu if info.vendor == NVIDIA_VENDOR && has_subgroups => NVIDIA,
         _ => PORTABLE,
     };
-    match info.backend {
-        Backend::Dx12 if has_subgroups => Tuning { sort_in_plain_pool: 1, ..row },
-        // wgpu does not tell which compiler it has, but only DXC has subgroups.
-        Backend::Dx12 => for_fxc(row),
-        _ => row,
-    }
+    // wgpu does not tell which compiler Direct3D 12 has, but only DXC has subgroups.
+    if info.backend == Backend::Dx12 && !has_subgroups { for_fxc(row) } else { row }
 }
 
 /// Shorter kernels, because the time that FXC takes grows faster than their length.
@@ -28,9 +24,8 @@ fn for_fxc(row: Tuning) -> Tuning {
         scan_rows: 2,
         compact_rows: 2,
         count_rows: row.count_rows.min(2),
-        sort_rows: 8,
-        pairs_rows: 6,
-        sort_in_plain_pool: 1,
+        sort_rows: 12,
+        pairs_rows: 8,
         sort_window: 2,
         ..row
     }
@@ -53,7 +48,7 @@ pub(super) const PORTABLE: Tuning = Tuning {
     chain_stride: 8,
     serial_tiles: 4,
     unrolls_collectives: 1,
-    most_tiled_words: 16,
+    most_tiled_words: 32,
 
     scan_threads: 256,
     scan_rows: 4,
@@ -79,7 +74,6 @@ pub(super) const PORTABLE: Tuning = Tuning {
     pairs_threads: 256,
     pairs_rows: 12,
     sort_by_ballots: 1,
-    sort_in_plain_pool: 0,
     sort_window: 4,
 };
 
@@ -107,6 +101,7 @@ const NVIDIA: Tuning = Tuning {
 const SOFTWARE: Tuning = Tuning {
     chain_polls: 4,
     chain_window: 16,
+    most_tiled_words: 16,
     scan_threads: 128,
     scan_rows: 2,
     compact_threads: 128,
