@@ -66,7 +66,10 @@ fn chain_walk(start: u32) -> u32 {
         if mark != 0u && subgroup_lane == 0u {
             cast_vote(mark);
         }
-        let stop = take_votes();
+        let stop = count_votes();
+        if workgroup_thread == 0u {
+            clear_votes();
+        }
         chain_prefix = op_combine(workgroup_reduce(op_choose(op_identity(), entry.item, polled + 1u >= stop / 2u)), chain_prefix);
         if stop != 0u {
             return (stop % 2u) * (stop / 2u);
@@ -81,7 +84,9 @@ fn chain_walk(start: u32) -> u32 {
 // copy of the loads could round a predicate on floats differently, and as a loop of its own it
 // gave wrong totals on an NVIDIA driver.
 fn chain_scan(tile: u32) -> op_item {
-    clear_votes();
+    if workgroup_thread == 0u {
+        clear_votes();
+    }
     chain_prefix = op_identity();
     var total = op_identity();
     var scanned = tile;

@@ -80,10 +80,12 @@ fn look_back(tile: u32, totals: array<u32, OWNED>, shifts: array<u32, OWNED>) {
             }
         }
         // The end of the nearest tile that has stalled.
-        let end = take_votes();
+        let end = count_votes();
         if end == 0u {
             break;
         }
+        // All invocations clear them. A branch for one makes the sort 4 to 11% slower on an H100.
+        clear_votes();
         recount(end - 1u);
         @unroll for (var k = 0u; k < OWNED; k++) {
             if owns_digits() && walks[k].end == end {

@@ -104,7 +104,9 @@ fn scan_digits(in_tile: array<u32, OWNED>, in_all: array<u32, OWNED>) -> digit_s
         in_all[k] = counts[order.round * DIGITS + owned_digit(k) % DIGITS];
     }
     clear_counters();
-    clear_votes();
+    if workgroup_thread == 0u {
+        clear_votes();
+    }
     workgroupBarrier();
     let totals = count_digits(order.round);
     if owns_digits() {
