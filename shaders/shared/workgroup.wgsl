@@ -27,7 +27,7 @@ fn workgroup_scan_subgroups(item: op_item) -> op_scanned {
     @else {
         if workgroup_thread < WORKGROUP_RUNS {
             var run = op_identity();
-            @unroll(WORKGROUP_UNROLLS) for (var k = 0u; k < WORKGROUP_RUN; k++) {
+            @unroll(workgroup_unrolls) for (var k = 0u; k < WORKGROUP_RUN; k++) {
                 let slot = workgroup_thread * WORKGROUP_RUN + k;
                 if slot < subgroups {
                     let own = workgroup_slots[slot];
@@ -38,7 +38,7 @@ fn workgroup_scan_subgroups(item: op_item) -> op_scanned {
             workgroup_runs[workgroup_thread] = run;
         }
         workgroupBarrier();
-        @unroll(WORKGROUP_UNROLLS) for (var run = 0u; run < WORKGROUP_RUNS; run++) {
+        @unroll(workgroup_unrolls) for (var run = 0u; run < WORKGROUP_RUNS; run++) {
             before = op_choose(before, total, run == subgroup_index / WORKGROUP_RUN);
             total = op_combine(total, workgroup_runs[run]);
         }

@@ -111,7 +111,7 @@ const BY_HALVES = SUBGROUP_LEAST >= 16u && SUBGROUP_MOST <= 32u;
 
 // Needs a barrier before `count_digits`.
 fn clear_counters() {
-    @unroll(WORKGROUP_UNROLLS) for (var k = 0u; k < RANKING_WORDS / WORKGROUP_THREADS; k++) {
+    @unroll(workgroup_unrolls) for (var k = 0u; k < RANKING_WORDS / WORKGROUP_THREADS; k++) {
         pool_put(k * WORKGROUP_THREADS + workgroup_thread, 0u);
     }
 }

@@ -110,6 +110,7 @@ pub mod core {
 /// The layers that the stock kernels share.
 pub mod shared {
     sources!("shared":
+        BIND_OUTPUTS = "bind_outputs",
         CHAIN = "chain",
         CHUNKS = "chunks",
         FLAG_MARKS = "flag_marks",

@@ -3,6 +3,7 @@
 use gexec::{Expression, GBuffer, Graph, Result};
 
 use crate::number::{Kind, Scalar};
+use crate::stock::copied_to;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Extreme {
@@ -31,8 +32,6 @@ impl Extreme {
         given: Option<GBuffer<u32>>,
     ) -> Result<GBuffer<u32>> {
         let indices = graph.map(winners, "x.x")?;
-        let Some(output) = given else { return Ok(indices) };
-        graph.copy(indices, output)?;
-        graph.fit(output, indices)
+        copied_to(graph, indices, given)
     }
 }

@@ -7,6 +7,7 @@
 // The derives name their traits through `gexec`.
 extern crate gexec_core as gexec;
 
+mod aliases;
 pub mod compact;
 pub mod expand;
 mod extreme;

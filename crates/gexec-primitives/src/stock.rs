@@ -46,6 +46,17 @@ pub(crate) fn counted_output<T: GStruct>(
     given.map_or_else(|| graph.uninit(Size::counted(capacity)), Ok)
 }
 
+/// `result`, or its copy in the output that was `given` to an `_into` form.
+pub(crate) fn copied_to<T: GStruct>(
+    graph: &mut Graph<'_>,
+    result: GBuffer<T>,
+    given: Option<GBuffer<T>>,
+) -> Result<GBuffer<T>> {
+    let Some(output) = given else { return Ok(result) };
+    graph.copy(result, output)?;
+    graph.fit(output, result)
+}
+
 /// The layout of a kernel with one input and one output.
 #[derive(Clone, Copy, GLayout)]
 pub(crate) struct Through<T, U = T> {

@@ -138,10 +138,11 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         }
         let totals = kernel.add_totals(graph)?;
         let total = reduce::add(graph, kernel.operator, totals, None)?;
+        kernel.add_after_totals(graph, totals)?;
+        // The length is set last, because the input may share its counter with the output.
         let count = graph.map(total, length)?;
         let program = GProgram::<(), Counted<U>>::each("set length", |_| 1, wgsl::SET_LENGTH)?;
-        graph.add(program, Counted { count, output })?;
-        kernel.add_after_totals(graph, totals)
+        graph.add(program, Counted { count, output }).map(drop)
     }
 
     /// Whether [`add_counting`](Self::add_counting) reads the input twice, because the kernel has no

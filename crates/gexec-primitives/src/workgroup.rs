@@ -75,7 +75,7 @@ pub(crate) fn collectives_for<P: Params, L: GLayout, T: GStruct>(
     let tuning = Tuning::of(gpu);
     let builder = declare(builder, operator, threads, tuning.lanes()).uninit_workgroup_memory();
     match tuning.unrolls_collectives {
-        0 => builder.constant("WORKGROUP_UNROLLS", false),
+        0 => builder.constant("workgroup_unrolls", false),
         _ => builder,
     }
 }
@@ -89,7 +89,7 @@ fn declare<P: Params, L: GLayout, T: GStruct>(
     operator
         .declare(builder)
         .constant("WORKGROUP_THREADS", threads)
-        .constant("WORKGROUP_UNROLLS", words_of::<T>() <= MOST_UNROLLED_WORDS)
+        .constant("workgroup_unrolls", words_of::<T>() <= MOST_UNROLLED_WORDS)
         .constant("SUBGROUP_LEAST", lanes.least)
         .constant("SUBGROUP_MOST", lanes.most)
         .helpers(wgsl::SUBGROUP)

@@ -87,6 +87,31 @@ fn extremes_of_vectors_and_segments_match_the_cpu_to_the_bit() {
 }
 
 #[test]
+fn a_kernel_with_a_float_maximum_can_have_a_field_called_max() {
+    #[derive(Clone, Copy, GLayout)]
+    struct Peak {
+        data: GBuffer<f32>,
+        max: GBuffer<f32>,
+    }
+    let program = GProgram::<(), Peak>::builder("peak").over(|_, l| l.data);
+    let program = program.collectives(&Operator::<f32>::max(), 4).kernel(
+        "@compute @workgroup_size(WORKGROUP_THREADS) fn main(ids: workgroup_ids) {
+            let thread = join_workgroup(ids);
+            let peak = workgroup_reduce(data[thread]);
+            if thread == 0u { max[0] = peak; }
+        }",
+    );
+    let program = program.unwrap();
+    on_both_paths(|region| {
+        let data = region.upload(&[-TINY, f32::NAN, TINY, 0.0])?;
+        let layout = Peak { data, max: region.buffer(1)? };
+        run(region, &program, layout)?;
+        assert_eq!(bits(&read(region, layout.max)?), bits(&[TINY]));
+        Ok(())
+    });
+}
+
+#[test]
 fn a_subnormal_can_be_outside_the_range_of_a_histogram() {
     on_both_paths(|region| {
         let data = [-TINY, -0.0, 0.0, TINY, f32::NAN];

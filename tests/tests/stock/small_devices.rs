@@ -42,6 +42,48 @@ fn each_covers_its_grid_with_workgroups_of_half_the_size() -> Result<()> {
 }
 
 #[test]
+fn an_output_can_share_its_counter_with_the_input() {
+    let data = Vec::from_iter(0..LARGE as u32);
+    for gpu in [baseline(), small()] {
+        let region = &mut GBufferRegion::new(gpu);
+        let (input, kept) = (region.upload(&data).unwrap(), region.buffer(LARGE).unwrap());
+        let counter = region.upload(&[LARGE as u32]).unwrap();
+        region.set_counter(input, counter, 0).unwrap();
+        region.set_counter(kept, counter, 0).unwrap();
+        region.write(counter, &[LARGE as u32]).unwrap();
+        let found = output(region, compact_into("x % 2u == 1u"), (input, kept)).unwrap();
+        assert_same(&found, &Vec::from_iter((1..LARGE as u32).step_by(2)), "odd numbers");
+    }
+}
+
+#[test]
+fn outputs_that_share_memory_are_refused_as_on_any_device() -> Result<()> {
+    for gpu in [baseline(), small()] {
+        let region = &mut GBufferRegion::new(gpu);
+        let (keys, values) = (region.upload(&[1_u32, 1, 2, 2])?, counted(region, &[10_u32; 4], 0)?);
+        let other = region.counted(4)?;
+        for outputs in [(values, other), (other, other)] {
+            let by_key = segmented::sum().reduce_by_key_into();
+            assert_error(run(region, by_key, ((keys, values), outputs)), &["the same resource"]);
+        }
+        let sorted = run(region, sort::pairs_into(), ((keys, values), (other, other)));
+        assert_error(sorted, &["the same resource"]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_split_without_room_overflows_and_grows() -> Result<()> {
+    let region = &mut GBufferRegion::new(small());
+    let (input, parts) = (region.upload(&[4_u32, 40, 9])?, (region.buffer(3)?, region.counted(0)?));
+    let (mut plan, report) = run(region, partition_into("x >= 10u"), (input, parts))?;
+    assert!(plan.grow(region, &report)?);
+    plan.run(region)?;
+    assert_eq!((read(region, parts.0)?, read(region, parts.1)?), (vec![40, 4, 9], vec![1]));
+    Ok(())
+}
+
+#[test]
 fn a_length_that_is_set_apart_reports_overflow_and_grows() -> Result<()> {
     let region = &mut GBufferRegion::new(small());
     let data = Vec::from_iter((0..LARGE as u32).map(|at| at / 2));

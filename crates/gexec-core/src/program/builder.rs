@@ -44,7 +44,7 @@ use crate::wgsl::Piece;
 ///   or parameter after it.
 /// - `@unroll for (var k = 0u; k < N; k++) { … }` repeats the body with `k` as a `u32` constant.
 ///   Drivers do not unroll wgpu's guarded loops, so this is what keeps an array in registers.
-///   `@unroll(CONDITION)` leaves the loop as it is where the condition is false.
+///   `@unroll(CONDITION)` keeps it a loop, with `k` as a `u32`, where the condition is false.
 #[must_use]
 pub struct ProgramBuilder<P, L> {
     name: Arc<str>,

@@ -52,9 +52,8 @@ pub(super) fn module(spec: &Spec, analysis: &Analysis, key: &VariantKey) -> Resu
         this.field(index);
     }
     let texts = [&mut this.main, &mut this.helpers];
-    if let Some(declarations) = subgroup_ids::pass_as_parameters(texts, key.browser) {
-        this.line(declarations);
-    }
+    let declarations = subgroup_ids::pass_as_parameters(texts, key.browser);
+    this.line(declarations);
     this.module.output.tokens(&this.helpers);
     this.entry_point();
     this.finish()

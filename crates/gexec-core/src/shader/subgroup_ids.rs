@@ -6,7 +6,7 @@
 //!   `@builtin(gexec_subgroup_id)`, which is `subgroup_id` on a native device. In a browser, the
 //!   subgroups number themselves from a counter.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,20 +19,16 @@ const SUBGROUP_BUILTINS: [&str; 5] =
 /// A member of a struct of built-ins.
 #[derive(Clone)]
 struct Member {
-    builtin: Arc<str>,
-    /// The tokens after its name and colon.
+    builtin: Token,
     ty: Vec<Token>,
 }
 
 /// The structs that had subgroup built-ins, by their names and their aliases.
-type Structs = HashMap<Arc<str>, Vec<Member>>;
+type Structs = BTreeMap<Arc<str>, Vec<Member>>;
 
 /// Rewrites the structs and the entry points of `texts`, which together are one module. Gives
-/// the declarations that the module needs besides, if any.
-pub(super) fn pass_as_parameters(
-    mut texts: [&mut Vec<Token>; 2],
-    is_browser: bool,
-) -> Option<&'static str> {
+/// the declarations that the module needs besides.
+pub(super) fn pass_as_parameters(mut texts: [&mut Vec<Token>; 2], is_browser: bool) -> String {
     let mut structs = Structs::new();
     for tokens in &mut texts {
         take_builtins_from_structs(tokens, &mut structs);
@@ -43,12 +39,17 @@ pub(super) fn pass_as_parameters(
             unpack_parameters(tokens, parameters, &structs, is_browser);
         }
     }
-    let counts = structs.values().flatten().any(|member| is_counted(member, is_browser));
-    counts.then_some(gexec_shaders::core::COUNT_SUBGROUPS)
+    // An entry point builds its struct through an alias, because a parameter may hide the name.
+    let aliases = structs.keys().map(|name| format!("alias gexec_struct_{name} = {name};"));
+    let mut declarations = String::from_iter(aliases);
+    if structs.values().flatten().any(|member| is_counted(member, is_browser)) {
+        declarations += gexec_shaders::core::COUNT_SUBGROUPS;
+    }
+    declarations
 }
 
 fn is_counted(member: &Member, is_browser: bool) -> bool {
-    is_browser && &*member.builtin == PORTABLE_ID
+    is_browser && member.builtin.is(PORTABLE_ID)
 }
 
 /// Makes plain structs of those that have a subgroup built-in, and adds them to `structs`.
@@ -56,7 +57,7 @@ fn take_builtins_from_structs(tokens: &mut Vec<Token>, structs: &mut Structs) {
     let starts = Vec::from_iter(scan::level(tokens, 0).filter(|&at| tokens[at].is("struct")));
     for start in starts.into_iter().rev() {
         let Some(members) = builtin_members(tokens, start + 2) else { continue };
-        if members.iter().any(|(_, member)| SUBGROUP_BUILTINS.contains(&&*member.builtin)) {
+        if members.iter().any(|(_, member)| SUBGROUP_BUILTINS.contains(&&*member.builtin.text)) {
             let (attributes, members): (Vec<_>, Vec<_>) = members.into_iter().unzip();
             structs.insert(tokens[start + 1].text.clone(), members);
             for attribute in attributes.into_iter().rev() {
@@ -66,14 +67,14 @@ fn take_builtins_from_structs(tokens: &mut Vec<Token>, structs: &mut Structs) {
     }
 }
 
-/// The members in the braces at `open`, each with the place of its attribute. It is `None` unless
-/// all have the form `@builtin(name) member: type`.
+/// The members in the braces at `open`, each with the place of its `@builtin(…)`. It is `None`
+/// unless all have one.
 fn builtin_members(tokens: &[Token], open: usize) -> Option<Vec<(Range<usize>, Member)>> {
     let member = |item: Range<usize>| {
-        scan::matches(tokens, item.start, &["@", "builtin", "("]).then_some(())?;
-        let attribute = item.start..scan::closing(tokens, item.start + 2) + 1;
-        let builtin = tokens[item.start + 3].text.clone();
-        let ty = tokens.get(attribute.end + 2..item.end)?.to_vec();
+        let start = item.clone().find(|&at| scan::matches(tokens, at, &["@", "builtin", "("]))?;
+        let attribute = start..scan::closing(tokens, start + 2) + 1;
+        let builtin = tokens[start + 3].clone();
+        let ty = tokens.get(scan::find(tokens, attribute.end, ":")? + 1..item.end)?.to_vec();
         Some((attribute, Member { builtin, ty }))
     };
     tokens.get(open).filter(|token| token.is("{"))?;
@@ -115,15 +116,16 @@ fn unpack_parameters(tokens: &mut Vec<Token>, open: usize, structs: &Structs, is
                 continue;
             }
             let parameter = format!("gexec_{}_{index}", name.text);
-            let builtin = member.builtin.replace(PORTABLE_ID, "subgroup_id");
+            let builtin = member.builtin.text.replace(PORTABLE_ID, "subgroup_id");
             let head = ["@", "builtin", "(", &builtin, ")", &parameter, ":"];
-            parameters.extend(head.map(|text| Token::generated(text, name)));
+            parameters.extend(head.map(|text| Token::generated(text, &member.builtin)));
             parameters.extend_from_slice(&member.ty);
             parameters.push(Token::generated(",", name));
             values.push(parameter);
         }
         parameters.pop();
-        let statement = format!("let {} = {}({});", name.text, ty.text, values.join(", "));
+        let statement =
+            format!("let {} = gexec_struct_{}({});", name.text, ty.text, values.join(", "));
         tokens.insert(body + 1, Token::generated(statement, name));
         tokens.splice(item, parameters);
     }
@@ -135,13 +137,14 @@ mod tests {
     use crate::wgsl::{Output, tokenize};
 
     const HELPERS: &str = "
-        struct Ids { @builtin(gexec_subgroup_id) subgroup: u32, @builtin(subgroup_size) lanes: u32 }
+        struct Ids { @builtin(gexec_subgroup_id) subgroup: u32, 
+            @align(8) @builtin(subgroup_size) @size(8) lanes: u32 }
         struct Place { @builtin(local_invocation_id) xyz: vec3<u32> }
         alias Mine = Theirs;
         alias Theirs = Ids;";
     const MAIN: &str = "
         @compute @workgroup_size(8) fn first(ids: Ids) { _ = ids.subgroup; }
-        @compute @workgroup_size(8) fn second(place: Place, own: Mine,) { _ = own.lanes; }";
+        @compute @workgroup_size(8) fn second(Mine: Place, own: Mine,) { _ = own.lanes; }";
 
     /// The built-ins that each entry point takes as parameters of their own.
     fn bare_builtins(is_browser: bool) -> Vec<Vec<naga::BuiltIn>> {
@@ -149,7 +152,7 @@ mod tests {
         let declarations = pass_as_parameters([&mut main, &mut helpers], is_browser);
         let mut output = Output::default();
         output.tokens(&[main, helpers].concat());
-        output.line(declarations.unwrap_or_default());
+        output.line(declarations);
         let module = output.parse().unwrap();
         output.validate(&module).unwrap();
         let bare = |argument: &naga::FunctionArgument| match argument.binding {

@@ -63,7 +63,7 @@ impl Expander<'_> {
     }
 
     /// Expands the `@unroll` at `at`, and gives the index after its loop. If it has a condition
-    /// that is false, only the attribute is consumed, so the loop stays a loop.
+    /// that is false, the loop stays a loop, and the index is that of its body.
     fn unroll(&mut self, tokens: &[Token], at: usize) -> Result<usize, Fault> {
         let (near, mut keyword, mut is_wanted) = (&tokens[at], at + 2, true);
         if scan::matches(tokens, keyword, &["("]) {
@@ -77,10 +77,15 @@ impl Expander<'_> {
         if let Some(jump) = stray_jump(&tokens[body.clone()]) {
             return Err(Fault::at(jump, format!("an unrolled loop cannot `{}`", jump.text)));
         }
+        let values = self.constants.evaluate(start, near)?..self.constants.evaluate(end, near)?;
         if !is_wanted {
-            return Ok(keyword);
+            // The counter is a `u32` here too, so that the body means the same either way.
+            let (name, start, end) = (&*counter.text, values.start, values.end);
+            let head = format!("for (var {name} = {start}u; {name} < {end}u; {name}++)");
+            self.output.push(Token::generated(head, counter));
+            return Ok(body.start);
         }
-        for value in self.constants.evaluate(start, near)?..self.constants.evaluate(end, near)? {
+        for value in values {
             if self.output.len() > MAX_TOKENS {
                 return Err(Fault::at(near, "this loop is too long to unroll"));
             }
@@ -185,7 +190,7 @@ mod tests {
             expand(&format!("@unroll({condition}) for (var k = 0; k < 1; k++) {{ @if(ON) x; }} y;"))
         };
         assert_eq!(with("ON").unwrap(), "{constk=0u;{x;}}y;");
-        assert_eq!(with("!ON").unwrap(), "for(vark=0;k<1;k++){x;}y;");
+        assert_eq!(with("!ON").unwrap(), "for (var k = 0u; k < 1u; k++){x;}y;");
         assert!(with("").is_err());
     }
 

@@ -22,7 +22,7 @@ use crate::compact::Loads;
 use crate::marks::Marks;
 use crate::operator::Operator;
 use crate::reduce;
-use crate::stock::{output_like, stock};
+use crate::stock::{copied_to, output_like, stock};
 use crate::tiles::{Builder, Tiles};
 use crate::tuning::Tuning;
 
@@ -65,12 +65,14 @@ fn add<T: GStruct>(
     graph.materialize(flags)?;
     // Through `input`, because there may be more flags than items.
     let ones = graph.map2(input, flags, "u32(y != 0u)")?;
-    let split = graph
-        .named("count", |graph| reduce::add(graph, &Operator::<u32>::sum(), ones, given_split))?;
-
     let binds_split = Tuning::of(graph.gpu()).storage_bindings >= STORAGE_BINDINGS;
+    // A given buffer may have no room yet, and then cannot serve as a counter.
+    let total = given_split.filter(|_| binds_split);
+    let split =
+        graph.named("count", |graph| reduce::add(graph, &Operator::<u32>::sum(), ones, total))?;
     let split_length =
         if binds_split { input } else { graph.counted_by(input, split, 0)? }.length();
+
     let loads = Loads::of::<T>(graph);
     let describe = |builder: Builder<u32, Partition<T>>| {
         loads
@@ -89,5 +91,5 @@ fn add<T: GStruct>(
         describe: &describe,
     }
     .add(graph)?;
-    Ok((output, split))
+    Ok((output, if binds_split { split } else { copied_to(graph, split, given_split)? }))
 }

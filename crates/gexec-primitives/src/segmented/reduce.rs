@@ -5,6 +5,7 @@ use gexec_derive::GLayout;
 
 use super::Segments;
 use super::headed::Kernel;
+use crate::aliases::require_distinct;
 use crate::compact;
 use crate::marks::Marks;
 use crate::operator::Operator;
@@ -62,6 +63,9 @@ pub(crate) fn add_by_key<K: GStruct, T: GStruct>(
     let output = counted_output(graph, given_totals, keys)?;
     if is_wide::<K>(graph) || Tuning::of(graph.gpu()).storage_bindings < BINDINGS_WITH_KEYS {
         // One kernel moves the keys, and another adds up the values.
+        if let Some(outputs) = given {
+            require_distinct(graph, outputs, Some(values))?;
+        }
         let heads = Marks::flag_runs_of(graph, keys)?;
         graph.named("keys", |graph| compact::add_marked(graph, keys, heads, Some(firsts)))?;
         add(graph, operator, values, heads, Totals::OfRuns(output))?;

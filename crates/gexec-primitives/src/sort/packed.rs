@@ -4,6 +4,7 @@
 use gexec::{GBuffer, GStruct, Graph, Result};
 
 use super::radix::{self, Column, Order};
+use crate::aliases::require_distinct;
 use crate::stock::words_of;
 
 /// `K` and `V` are each `u32` or `[u32; 2]`.
@@ -13,6 +14,7 @@ pub(super) fn add<K: GStruct, V: GStruct>(
     keys: Column<K>,
     values: Column<V>,
 ) -> Result<()> {
+    require_distinct(graph, (keys.output, values.output), None)?;
     // The record of a key `x` and a value `y`, and then the key and the value of a record `x`.
     match (words_of::<K>(), words_of::<V>()) {
         (1, 1) => sort::<2, K, V>(graph, order, keys, values, ["vec2(x, y)", "x.x", "x.y"]),
