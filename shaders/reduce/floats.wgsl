@@ -5,28 +5,26 @@
 //
 // Among floats of one sign, the bits are in the order of the magnitudes, with the NaNs last. So the
 // least float is the negative one with the largest bits, or, if there is none, the one with the
-// smallest bits. Adding `op_nans` first wraps the negative NaNs round to zero, out of the way.
+// smallest bits. The first is the one least far below the bits of minus infinity, a distance that
+// wraps round for the negative NaNs and so leaves them out.
 //
-// Given: `op_unsigned` and `op_signed`, which are `u32` and `i32` or vectors of them. This file calls
-// neither `min` nor `max`, because a field of a user's kernel may have that name.
+// Given: `op_unsigned` and `op_signed`, which are `u32` and `i32` or vectors of them. This file does
+// not call `max`, because a field of a user's kernel may have that name.
 
-// The number of NaNs of each sign.
-const op_nans = 0x007fffff;
+const op_minus_infinity = 0xff800000u;
+// The bits of infinity, which is also the distance from an infinity to the zero of its sign.
+const op_infinity = 0x7f800000u;
 
 fn op_float_min(a: op_unsigned, b: op_unsigned) -> op_unsigned {
-    let wrapped_a = a + op_nans;
-    let wrapped_b = b + op_nans;
-    let most_negative = select(wrapped_a, wrapped_b, wrapped_a < wrapped_b);
-    let is_negative = most_negative >= op_unsigned(0x80000000u + op_nans);
-    return select(select(a, b, b < a), most_negative - op_nans, is_negative);
+    let distance = min(op_minus_infinity - a, op_minus_infinity - b);
+    let has_negative = distance <= op_unsigned(op_infinity);
+    return select(min(a, b), op_minus_infinity - distance, has_negative);
 }
 
-// The same with the signs swapped, which comparing the bits as signed integers does.
+// The same with the signs swapped. As signed integers, the bits of negative floats come first.
 fn op_float_max(a: op_unsigned, b: op_unsigned) -> op_unsigned {
-    let wrapped_a = bitcast<op_signed>(a + op_nans);
-    let wrapped_b = bitcast<op_signed>(b + op_nans);
-    let most_positive = select(wrapped_a, wrapped_b, wrapped_a < wrapped_b);
-    let least_negative = select(a, b, bitcast<op_signed>(b) < bitcast<op_signed>(a));
-    let is_positive = most_positive >= op_signed(op_nans);
-    return select(least_negative, bitcast<op_unsigned>(most_positive) - op_nans, is_positive);
+    let distance = min(op_infinity - a, op_infinity - b);
+    let has_positive = distance <= op_unsigned(op_infinity);
+    let nearest_zero = min(bitcast<op_signed>(a), bitcast<op_signed>(b));
+    return select(bitcast<op_unsigned>(nearest_zero), op_infinity - distance, has_positive);
 }
