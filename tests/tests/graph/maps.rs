@@ -58,12 +58,12 @@ fn a_map_means_the_same_among_its_consumers_names() -> Result<()> {
     let fused = [
         scaled("x * scale"),
         scaled("fivefold(x) * 2u").helpers("fn fivefold(a: u32) -> u32 { return 5u * a; }"),
-    ];
-    // Each of these would mean something else in the consumer's module.
-    let written_out = [
         scaled("scaled(x)").helpers("fn scaled(a: u32) -> u32 { return a * scale; }"),
         scaled("twice(x) * 5u").helpers("fn twice(a: u32) -> u32 { return 2u * a; }"),
         scaled("max(x, 1u) * 10u"),
+    ];
+    // Each of these would mean something else in the consumer's module.
+    let written_out = [
         scaled("x * (item_count() + 7u) // the map's own count"),
         scaled("x * next()").helpers("var<private> n = 9u; fn next() -> u32 { n++; return n; }"),
     ];

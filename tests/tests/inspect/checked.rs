@@ -166,15 +166,13 @@ fn what_cannot_be_checked_still_runs_and_is_listed() {
         let is_full = region.gpu().limits().max_storage_buffers_per_shader_stage == 8;
         assert_eq!(plan.unchecked().len(), if is_full { 8 } else { 0 });
 
-        for (program, name, expected) in
-            [(&pointer, "pointer.input", 2), (&shadow, "shadow.input", 9)]
+        // A local that shadows a field is no use of that field.
+        for (program, unchecked, expected) in
+            [(&pointer, vec!["pointer.input".to_owned()], 2), (&shadow, vec![], 9)]
         {
             let mut plan = checked(region, program, Step { input: part, output: layout.sum })?;
             plan.run(region)?.wait()?;
-            assert_eq!(
-                (read(region, layout.sum)?, plan.unchecked()),
-                (vec![expected], vec![name.into()])
-            );
+            assert_eq!((read(region, layout.sum)?, plan.unchecked()), (vec![expected], unchecked));
         }
         Ok(())
     });

@@ -159,11 +159,11 @@ impl Graph<'_> {
         else {
             return Ok((reads, Value::ONE));
         };
-        let facts = self.analysis(call).fields[field];
+        let facts = &self.analysis(call).fields[field];
         let written = match call.operands[field] {
             // A push adds to the counter, and with no workgroups nothing sets it.
             _ if source != Source::Field(field) => match self.items(call.work) {
-                _ if reads || !facts.declared_full => return Ok((reads, Value::ONE)),
+                _ if facts.pushes || !facts.declared_full => return Ok((reads, Value::ONE)),
                 _ if call.shader.spec.workgroups.0 > 0 => Some(Amount::Host(Value::ONE)),
                 Some(Amount::Host(items)) => {
                     Some(Amount::Host(self.out.values.less(Value::ZERO, items)))
@@ -197,11 +197,7 @@ impl Graph<'_> {
     }
 
     /// Checks that the buffers of which the node touches item `i` are long enough.
-    pub(super) fn require_lengths(
-        &mut self,
-        call: &Call<'_>,
-        choice: &Choice,
-    ) -> Result<Vec<Check>> {
+    pub(super) fn require_lengths(&mut self, call: &Call<'_>) -> Result<Vec<Check>> {
         // A map checks its inputs itself, because its node is culled when it is fused.
         let (Some(needed), Form::Each) = (self.items(call.work), call.shader.spec.form) else {
             return Ok(Vec::new());
@@ -213,8 +209,7 @@ impl Graph<'_> {
                 continue;
             };
             let source = Source::Field(index);
-            let only_writes = facts.writes
-                && !choice.variant.bindings.iter().any(|b| b.source == source && b.reads);
+            let only_writes = facts.writes && !facts.reads;
             let length = self.amount(view);
             if length != needed {
                 let found = if only_writes { self.room(view) } else { length };

@@ -77,7 +77,7 @@ impl Graph<'_> {
     /// A counted buffer can be written up to its capacity, and have its length set afterwards.
     fn bound_of(&mut self, call: &Call<'_>, field: usize, view: View) -> Amount {
         let analysis = self.analysis(call);
-        if analysis.reads_capacity(&call.shader.spec.fields[field]) {
+        if analysis.fields[field].reads_capacity {
             Amount::Host(self.out.values.constant(self.capacity_of(view)))
         } else if analysis.fields[field].writes || analysis.fields[field].writes_length {
             self.room(view)
@@ -114,8 +114,8 @@ impl Graph<'_> {
                     self.blame(check, step + 1, access.resource);
                 }
             }
-            let indexing = self.analysis(call).indexing(&call.shader.spec.fields[field]);
-            if indexing.is_hidden || (indexing.is_plain && !is_checked) {
+            let facts = &self.analysis(call).fields[field];
+            if facts.has_unchecked_indices || (facts.has_index_checks && !is_checked) {
                 let name = &call.shader.spec.fields[field].name;
                 self.out.unchecked.insert(format!("{}.{name}", self.path(call.label)));
             }

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::handle::{GBuffer, Handle};
 use crate::layout::{Field, FieldKind};
 use crate::program::Expression;
-use crate::shader::{Analysis, Form, Fused, MAP_FIELDS, Shader, Spec};
+use crate::shader::{Binding, Form, Fused, MAP_FIELDS, Shader, Spec};
 use crate::wgsl::Piece;
 
 /// Bounds the code in one load, which doubles with each map that reads the same buffer twice.
@@ -116,12 +116,13 @@ impl Graph<'_> {
     fn compose(&self, shader: &Arc<Shader>, inputs: &[(View, WgslType)], item: WgslType) -> Recipe {
         let (mut parts, mut leaves, mut steps, mut versions) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut neighbours = vec![shader.analysis(false).clone()];
-        for (view, ty) in inputs {
+        for (field, (view, ty)) in inputs.iter().enumerate() {
             let recipe = self
                 .recipe(*view, ty)
                 .filter(|recipe| steps.len() + recipe.steps.len() < MOST_FUSED_MAPS);
-            if let Some(recipe) = recipe.filter(|recipe| admit(&mut neighbours, recipe)) {
+            if let Some(recipe) =
+                recipe.filter(|recipe| shader.can_fuse(false, field, &recipe.fused))
+            {
                 parts.push(recipe.fused.clone());
                 leaves.extend_from_slice(&recipe.leaves);
                 steps.extend_from_slice(&recipe.steps);
@@ -151,8 +152,7 @@ impl Graph<'_> {
 
     /// The fields of `call` that can be computed in its loads, each with its recipe.
     pub(super) fn fusable(&self, call: &Call<'_>) -> Vec<(usize, Arc<Recipe>)> {
-        let (fields, facts) = (&call.shader.spec.fields, &self.analysis(call).fields);
-        let mut neighbours = Vec::new();
+        let fields = &call.shader.spec.fields;
         let mut fusable = Vec::new();
         for (index, operand) in call.operands.iter().enumerate() {
             let (&Operand::Buffer(view), FieldKind::Buffer(item)) = (operand, &fields[index].kind)
@@ -160,16 +160,11 @@ impl Graph<'_> {
                 continue;
             };
             let Some(recipe) = self.recipe(view, item) else { continue };
-            if neighbours.is_empty() {
-                neighbours.push(call.shader.analysis(self.has_subgroups()).clone());
-            }
-            let is_plain_load =
-                facts[index].only_indexed && !facts[index].writes && !item.has_atomics();
             let conflicts = recipe
                 .versions
                 .iter()
                 .any(|&(store, _)| self.may_write(call, self.resource(store)));
-            if is_plain_load && !conflicts && admit(&mut neighbours, recipe) {
+            if !conflicts && call.shader.can_fuse(self.has_subgroups(), index, &recipe.fused) {
                 fusable.push((index, recipe.clone()));
             }
         }
@@ -182,25 +177,11 @@ impl Graph<'_> {
         self.analysis(call).fields.iter().enumerate().any(|(index, facts)| {
             let counter =
                 facts.writes_length.then(|| self.written_counter(call, index).ok()).flatten();
-            (facts.is_writable && is(self.store_of(&call.operands[index])))
+            (facts.binding.as_ref().is_some_and(Binding::is_exclusive)
+                && is(self.store_of(&call.operands[index])))
                 || is(counter.map(|(store, _)| store))
         })
     }
-}
-
-/// Adds the maps of `recipe` to the programs that share a module, unless one would change what a
-/// name means to another.
-fn admit(neighbours: &mut Vec<Arc<Analysis>>, recipe: &Recipe) -> bool {
-    let maps: Vec<_> =
-        recipe.fused.maps().into_iter().map(|map| map.analysis(false).clone()).collect();
-    let clashes = |map: &Arc<Analysis>| {
-        neighbours.iter().any(|other| map.hides_builtin_of(other) || other.hides_builtin_of(map))
-    };
-    let fits = !maps.iter().any(clashes);
-    if fits {
-        neighbours.extend(maps);
-    }
-    fits
 }
 
 fn map_spec(inputs: &[(View, WgslType)], result: &WgslType, expression: &Expression) -> Spec {

@@ -14,7 +14,7 @@ use crate::layout::{FieldKind, GLayout, Visitor};
 use crate::plan::{Role, Step};
 use crate::program::Extent;
 use crate::shader::{
-    Analysis, Count, DefaultWorkgroup, FieldKey, Form, Shader, Variant, VariantKey,
+    Analysis, BindingCounts, Count, DefaultWorkgroup, FieldKey, Form, Shader, Variant, VariantKey,
 };
 
 /// The contents of a uniform binding that the host fills.
@@ -190,7 +190,7 @@ impl Graph<'_> {
             call.gate.flag.is_some() && matches!(launch, Launch::Direct(_)),
         )?;
         let mut uses = self.uses(call, &choice)?;
-        let checks = self.require_lengths(call, &choice)?;
+        let checks = self.require_lengths(call)?;
         let mut args = Vec::with_capacity(choice.variant.bindings.len());
         for binding in &choice.variant.bindings {
             args.push(self.arg(call, &choice, binding, &mut uses)?);
@@ -255,29 +255,27 @@ impl Graph<'_> {
             }
             recipes = self.fusable(call);
         }
-        let fits = |variant: &Variant| {
-            variant.storage_buffers() <= limits.max_storage_buffers_per_shader_stage.into()
-                && variant.uniform_buffers() <= limits.max_uniform_buffers_per_shader_stage.into()
+        let fits = |key: &VariantKey| {
+            let BindingCounts { storage, uniform } = call.shader.binding_counts(key);
+            storage <= limits.max_storage_buffers_per_shader_stage
+                && uniform <= limits.max_uniform_buffers_per_shader_stage
         };
         let checked = self.checked_key(call, &key);
         let name = &self.out.labels.name(call.label);
-        let attempt = |key: &VariantKey, recipes: &[(usize, Arc<Recipe>)], wide: bool| {
+        let key_of = |key: &VariantKey, (recipes, wide): (&[(usize, Arc<Recipe>)], bool)| {
             let mut key = VariantKey { wide, ..key.clone() };
             for (index, recipe) in recipes {
                 key.fields[*index] =
                     FieldKey { fused: Some(recipe.fused.clone()), ..key.fields[*index] };
             }
-            let leaves =
-                recipes.iter().flat_map(|(_, recipe)| recipe.leaves.iter().cloned()).collect();
-            let maps =
-                recipes.iter().flat_map(|(_, recipe)| recipe.steps.iter().copied()).collect();
-            Ok(Choice { variant: call.shader.variant(name, &key)?, leaves, maps })
+            key
         };
         let ways = [(&recipes[..], true), (&recipes[..], false), (&[], true), (&[], false)];
-        let mut tries = checked.iter().chain([&key]).flat_map(|key| ways.map(|way| (key, way)));
-        let found = tries.find_map(|(key, (recipes, wide))| {
-            attempt(key, recipes, wide).ok().filter(|choice| fits(&choice.variant))
-        });
-        found.map_or_else(|| attempt(&key, &[], false), Ok)
+        let tries = checked.iter().chain([&key]).flat_map(|key| ways.map(|way| (key, way)));
+        let found = tries.map(|(key, way)| (key_of(key, way), way.0)).find(|(key, _)| fits(key));
+        let (key, recipes) = found.unwrap_or((key, &[]));
+        let leaves = recipes.iter().flat_map(|(_, recipe)| recipe.leaves.iter().cloned()).collect();
+        let maps = recipes.iter().flat_map(|(_, recipe)| recipe.steps.iter().copied()).collect();
+        Ok(Choice { variant: call.shader.variant(name, &key)?, leaves, maps })
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Pipeline {
     pub(super) layouts: Vec<(u32, wgpu::BindGroupLayout)>,
     /// Keeps the shader interned, so that describing the program again finds this pipeline.
     _shader: Arc<Shader>,
+    /// Likewise keeps the variant, and the maps that are fused into it.
+    _variant: Arc<Variant>,
 }
 
 #[derive(Debug, Default)]
@@ -36,7 +38,7 @@ impl Pipelines {
         gpu: &Gpu,
         name: &str,
         shader: &Arc<Shader>,
-        variant: &Variant,
+        variant: &Arc<Variant>,
     ) -> Result<Arc<Pipeline>> {
         if let Some(pipeline) = lock(&self.0).get(&variant.serial) {
             return Ok(pipeline.clone());
@@ -165,7 +167,7 @@ fn create(
     gpu: &Gpu,
     name: &str,
     shader: &Arc<Shader>,
-    variant: &Variant,
+    variant: &Arc<Variant>,
     module: &wgpu::ShaderModule,
 ) -> Pipeline {
     let (device, label) = (gpu.device(), Some(name));
@@ -195,7 +197,7 @@ fn create(
         },
         cache: None,
     });
-    Pipeline { raw, layouts, _shader: shader.clone() }
+    Pipeline { raw, layouts, _shader: shader.clone(), _variant: variant.clone() }
 }
 
 pub(crate) fn can_filter(gpu: &Gpu, textures: &[TextureType]) -> bool {

@@ -1,27 +1,32 @@
-//! The cures for common faults in WGSL, which naga cannot give because it knows no layout.
+//! The cures for common errors in WGSL, which naga cannot give because it knows no layout.
 
+use super::text::ProgramText;
 use super::{Form, Spec};
-use crate::wgsl::{Fault, Token};
+use crate::element::Shape;
+use crate::wgsl::{Token, WgslError, declarations, names};
 
 const BARRIERS: [&str; 4] =
     ["workgroupBarrier", "storageBarrier", "textureBarrier", "workgroupUniformLoad"];
 
-/// `fault`, with its cure if there is a likely one.
-pub(super) fn with_cure(spec: &Spec, mut fault: Fault) -> Fault {
-    if let Some(cure) = cure(spec, &fault).filter(|_| spec.form != Form::Whole) {
-        fault.message += &format!("; {cure}");
+/// `error`, with its cure if there is a likely one.
+pub(super) fn with_cure(spec: &Spec, mut error: WgslError) -> WgslError {
+    if let Some(cure) = cure(spec, &error).filter(|_| spec.form != Form::Whole) {
+        error.message += &format!("; {cure}");
     }
-    fault
+    error
 }
 
-fn cure(spec: &Spec, Fault { message, origin }: &Fault) -> Option<String> {
+fn cure(spec: &Spec, WgslError { message, position }: &WgslError) -> Option<String> {
+    let message = names::as_written(message);
     let says = |words: &str| message.contains(words);
-    let is_in_main = origin.is_some_and(|origin| origin.piece == 0);
-    let split = origin.and_then(|at| spec.pieces[at.piece].text.split_at_checked(at.offset));
+    let is_in_main = position.is_some_and(|position| position.piece == 0);
+    let split = position.and_then(|at| spec.pieces[at.piece].text.split_at_checked(at.offset));
     let (before, from_here) = split.unwrap_or_default();
     let names_field = |name: &str| says(&format!("redefinition of `{name}`"));
     let cure = if says("no definition in scope") && is_in_main {
         return Some(names_in_scope(spec));
+    } else if let (Form::Map { inputs }, true) = (spec.form, is_in_main && says("be assigned")) {
+        return conversion_to_result(spec, inputs);
     } else if spec.fields.iter().any(|field| names_field(&field.name)) {
         "gexec declares the layout's fields, so leave that out, or give a whole shader to `wgsl`"
     } else if says("expected assignment") && spec.form == Form::Each && is_in_main {
@@ -46,27 +51,49 @@ fn cure(spec: &Spec, Fault { message, origin }: &Fault) -> Option<String> {
     Some(cure.to_owned())
 }
 
+/// The cure for a map whose expression does not have the type of its result, the field `result`.
+fn conversion_to_result(spec: &Spec, result: usize) -> Option<String> {
+    let ty = spec.item_type(result)?;
+    let mut cure =
+        format!("the map's result has items of `{ty}`, so convert the expression to that");
+    if *ty.shape() == Shape::Vector("u32", 2) {
+        cure += "; Rust's `u64` is this type in WGSL, with the low word first, as in `vec2(x, 0u)`";
+    }
+    Some(cure)
+}
+
 fn names_in_scope(spec: &Spec) -> String {
-    let (given, hidden_fields): (&[&str], _) = match (spec.form, spec.rank) {
-        (Form::Map { inputs: 1 }, _) => (&["x", "i"], 2),
-        (Form::Map { .. }, _) => (&["x", "y", "i"], 3),
-        (Form::Each, 1) => (&["i"], 0),
-        (Form::Each, 2) => (&["i", "xy"], 0),
-        (Form::Each, _) => (&["i", "xyz"], 0),
-        _ => (&["workgroup_index"], 0),
+    let (given, hidden_fields) = match spec.form {
+        Form::Map { inputs } => {
+            ([spec.map_parameters(), spec.item_parameters()].concat(), inputs + 1)
+        }
+        Form::Each => (spec.item_parameters().to_vec(), 0),
+        Form::Kernel | Form::Whole => (vec!["workgroup_index"], 0),
     };
     let fields = spec.fields.iter().skip(hidden_fields).map(|field| field.name.as_str());
     let names: Vec<_> = given.iter().copied().chain(fields).collect();
     format!("gexec declares `{}`", names.join("`, `"))
 }
 
-/// The invocations past the last item never reach a barrier in a per-item program. naga lets that
-/// pass, browsers refuse it, and a native driver may hang.
-pub(super) fn refuse_barriers<'a>(
-    mut tokens: impl Iterator<Item = &'a Token>,
-) -> Result<(), Fault> {
+/// Refuses a barrier in a per-item program, because the invocations past the last item never reach
+/// it. naga lets that pass, browsers refuse it, and a native driver may hang.
+pub(super) fn refuse_barriers(spec: &Spec, text: &ProgramText) -> Result<(), WgslError> {
     let message = "items run apart here and cannot meet at a barrier; write a `kernel` program, or \
                    two programs";
-    let barrier = tokens.find(|token| BARRIERS.iter().any(|name| token.is(name)));
-    barrier.map_or(Ok(()), |barrier| Err(Fault::at(barrier, message)))
+    let is_barrier = |token: &&Token| BARRIERS.iter().any(|name| token.refers_to(name));
+    match text.body.iter().chain(&text.module_scope).find(is_barrier) {
+        Some(barrier) if spec.is_per_item() => Err(WgslError::at(barrier, message)),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses an entry point in the helpers of a per-item program, which would never run.
+pub(super) fn refuse_entry_points(spec: &Spec, text: &ProgramText) -> Result<(), WgslError> {
+    let message = "gexec writes the entry point of this program, so its helpers cannot have one; \
+                   remove `@compute`, or write a `kernel` program";
+    let tokens = &text.module_scope;
+    match declarations(tokens).iter().find(|each| each.is_entry_point(tokens, "compute")) {
+        Some(entry) if spec.is_per_item() => Err(WgslError::at(&tokens[entry.name_at], message)),
+        _ => Ok(()),
+    }
 }

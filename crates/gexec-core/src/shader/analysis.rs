@@ -1,52 +1,21 @@
-//! What a program does with each of its fields.
+//! What is known about a program before any of its variants is made.
 
-use std::collections::HashSet;
-use std::sync::Arc;
-
+use super::facts::{self, FieldFacts};
+use super::map::MovableMap;
 use super::reflect::Reflection;
-use super::{
-    DefaultWorkgroup, Form, Source, Spec, VariantKey, advice, coverage, generate, rewrite,
-};
-use crate::error::{Error, Result};
+use super::text::ProgramText;
+use super::{DefaultWorkgroup, Form, Spec, VariantKey, advice, array_length, generate, structs};
+use crate::error::Result;
 use crate::layout::FieldKind;
-use crate::wgsl::{
-    Constants, Fault, Output, Token, hide_names, name_problem, preprocess, scan, tokenize,
-};
-
-/// The condition that is true on devices with subgroup operations.
-pub(super) const SUBGROUPS: &str = "SUBGROUPS";
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct FieldFacts {
-    pub(crate) writes: bool,
-    /// Is declared writable, which atomics need even to be read.
-    pub(crate) is_writable: bool,
-    /// Writes the buffer's counter, through `_push` or `_set_len`.
-    pub(crate) writes_length: bool,
-    /// Calls `_len`.
-    pub(crate) reads_length: bool,
-    /// Declared to write every item within its length.
-    pub(crate) declared_full: bool,
-    /// Proved to write item `i` for every `i`.
-    pub(crate) writes_every_item: bool,
-    /// Proved to touch item `i` for every `i`, so it must be as long as the domain.
-    pub(crate) touches_every_item: bool,
-    /// Is only ever named as `name[…]`, so that can become a call.
-    pub(crate) only_indexed: bool,
-}
+use crate::wgsl::{ModuleText, WgslError, names, tokenize};
 
 /// A program's preprocessed text, and the facts that hold for all of its variants.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Analysis {
-    /// `enable` and the like, which must come first in the module.
-    pub(super) directives: Vec<Token>,
-    pub(super) main: Vec<Token>,
-    pub(super) helpers: Vec<Token>,
-    /// A map's expression, before it is made a statement.
-    pub(super) expression: Vec<Token>,
-    pub(super) names: HashSet<Arc<str>>,
-    /// The module-scope names that the user's text and the layout take.
-    pub(super) declared: HashSet<Arc<str>>,
+    /// Empty for a whole shader.
+    pub(super) text: ProgramText,
+    /// The text to paste into a consumer, if this is a map that can be fused.
+    pub(super) movable: Option<MovableMap>,
     pub(crate) depends_on_subgroups: bool,
     pub(crate) fields: Vec<FieldFacts>,
     /// The entry point's size, unless gexec writes the entry point.
@@ -55,94 +24,28 @@ pub(crate) struct Analysis {
 
 impl Analysis {
     pub(super) fn new(name: &str, spec: &Spec, subgroups: bool) -> Result<Self> {
-        check_names(name, spec)?;
-        let wgsl_error = |fault: Fault| fault.into_error(name, &spec.pieces);
-        let mut this = Self { workgroup_size: [1; 3], ..Self::default() };
-        let reflection = if spec.form == Form::Whole {
+        spec.check_names(name)?;
+        let wgsl_error = |error: WgslError| error.into_error(name, &spec.pieces);
+        let (text, reflection) = if spec.form == Form::Whole {
+            // The tokenizer refuses text that nests deeply enough to overflow naga's stack.
             tokenize(&spec.pieces[0].text, 0).map_err(wgsl_error)?;
-            this.fields = vec![FieldFacts::default(); spec.fields.len()];
-            Reflection::of_whole(name, spec, &Output::verbatim(&spec.pieces[0].text))?
+            let module = ModuleText::verbatim(&spec.pieces[0].text);
+            (ProgramText::default(), Reflection::of_whole(name, spec, &module)?)
         } else {
-            this.read(spec, subgroups).map_err(wgsl_error)?;
-            // Until naga has told otherwise, everything may be written.
-            this.fields =
-                vec![FieldFacts { is_writable: true, ..Default::default() }; spec.fields.len()];
-            let key = VariantKey::plain(spec, subgroups);
-            let module = generate::module(spec, &this, &key).map_err(wgsl_error)?;
-            Reflection::of_generated(name, spec, &module)?
+            let mut text = ProgramText::read(spec, subgroups).map_err(wgsl_error)?;
+            structs::check_names(spec, &text.declared).map_err(wgsl_error)?;
+            advice::refuse_entry_points(spec, &text).map_err(wgsl_error)?;
+            let reflection = reflect_and_finish(name, spec, subgroups, &mut text)?;
+            advice::refuse_barriers(spec, &text).map_err(wgsl_error)?;
+            (text, reflection)
         };
-        this.workgroup_size = reflection.workgroup_size;
-        // Maps that share their helpers can be fused only while those stay equal.
-        if matches!(spec.form, Form::Each | Form::Kernel) {
-            rewrite::drop_unused_functions(&mut this.helpers, &this.main, &reflection.entry_point);
-            this.names = &scan::names(&this.main) | &scan::names(&this.helpers);
-        }
-        if spec.is_per_item() {
-            // A map keeps its unused helpers, which may be shared with a kernel.
-            let helpers = if spec.form == Form::Each { &this.helpers[..] } else { &[] };
-            advice::refuse_barriers(this.main.iter().chain(helpers)).map_err(wgsl_error)?;
-        }
-        this.learn(spec, &reflection);
-        Ok(this)
-    }
-
-    fn read(&mut self, spec: &Spec, subgroups: bool) -> Result<(), Fault> {
-        let mut constants = Constants::default();
-        constants.set(SUBGROUPS, subgroups.into());
-        for (name, value) in &spec.constants {
-            if let Some(value) = value.as_integer() {
-                constants.set(name, value);
-            }
-        }
-        let pieces = spec.pieces.iter().enumerate().map(|(n, piece)| tokenize(&piece.text, n));
-        let mut pieces = pieces.collect::<Result<Vec<_>, _>>()?;
-        let scoped = pieces.iter_mut().zip(&spec.pieces).filter(|(_, piece)| piece.is_scoped);
-        hide_names(scoped.map(|(tokens, _)| tokens).collect(), &spec.exports);
-        for tokens in &pieces {
-            constants.learn(tokens);
-            self.depends_on_subgroups |= tokens.iter().any(|token| token.is(SUBGROUPS));
-        }
-        for (index, tokens) in pieces.iter().enumerate() {
-            let mut tokens = rewrite::array_lengths(spec, preprocess(tokens, &mut constants)?);
-            self.directives.extend(rewrite::take_directives(&mut tokens));
-            if index == 0 { &mut self.main } else { &mut self.helpers }.extend(tokens);
-        }
-        if let Form::Map { inputs } = spec.form {
-            self.expression = rewrite::passed_to(&spec.passed_to, std::mem::take(&mut self.main))?;
-            self.main = rewrite::map_body(inputs, &self.expression)?;
-        }
-        self.names = &scan::names(&self.main) | &scan::names(&self.helpers);
-        self.declared = scan::declared(&self.helpers);
-        if spec.form == Form::Kernel {
-            self.declared.extend(scan::declared(&self.main));
-        }
-        self.declared.extend(spec.fields.iter().map(|field| field.name.as_str().into()));
-        Ok(())
-    }
-
-    fn learn(&mut self, spec: &Spec, reflection: &Reflection) {
-        for (index, field) in spec.fields.iter().enumerate() {
-            let writes = |source: Source| {
-                reflection.bindings.iter().any(|binding| binding.source == source && binding.writes)
-            };
-            let coverage = coverage::of(&reflection.module, &field.name);
-            self.fields[index] = FieldFacts {
-                writes: writes(Source::Field(index)),
-                is_writable: writes(Source::Field(index))
-                    || matches!(&field.kind, FieldKind::Buffer(item) if item.has_atomics())
-                    || ["store4", "push"]
-                        .iter()
-                        .any(|call| self.wants(&format!("{}_{call}", field.name))),
-                writes_length: writes(Source::Counter(index)),
-                reads_length: self.wants(&format!("{}_len", field.name)),
-                declared_full: spec.overwrites.contains(&field.name),
-                writes_every_item: spec.is_per_item() && coverage.writes,
-                touches_every_item: spec.is_per_item() && coverage.touches,
-                only_indexed: spec.form != Form::Whole
-                    && rewrite::is_only_indexed(&self.main, &field.name)
-                    && rewrite::is_only_indexed(&self.helpers, &field.name),
-            };
-        }
+        Ok(Self {
+            movable: MovableMap::new(spec, &text),
+            depends_on_subgroups: text.mentions_subgroups,
+            fields: facts::of_fields(spec, &text, &reflection),
+            workgroup_size: reflection.workgroup_size,
+            text,
+        })
     }
 
     /// The items that one workgroup covers along each axis.
@@ -153,54 +56,29 @@ impl Analysis {
             None => self.workgroup_size,
         }
     }
-
-    /// Whether the program uses `name` and leaves it to gexec to declare.
-    pub(super) fn wants(&self, name: &str) -> bool {
-        self.names.contains(name) && !self.declared.contains(name)
-    }
 }
 
-fn check_names(program: &str, spec: &Spec) -> Result<()> {
-    let mut seen = HashSet::new();
-    for field in &spec.fields {
-        let name = field.name.as_str();
-        let is_argument =
-            spec.is_per_item() && matches!((name, spec.rank), ("i", _) | ("xy", 2) | ("xyz", 3));
-        let is_item =
-            matches!((name, spec.form), ("x", Form::Map { .. }) | ("y", Form::Map { inputs: 2 }));
-        let problem = match name_problem(name) {
-            Some(problem) => problem,
-            None if !seen.insert(name) => "is the name of two fields",
-            None if is_argument => "is the name of the item's position",
-            None if is_item => "is the name of the map's item",
-            None if field.kind == FieldKind::Varying => {
-                let problem =
-                    "a program cannot bind a `Vec` or an `Option`; use an array or a struct";
-                return Err(Error::layout(program, name, problem));
-            }
-            None => continue,
-        };
-        let cure = match spec.form {
-            Form::Map { .. } => "choose another name",
-            _ => "change it with `#[gexec(rename = \"…\")]`",
-        };
-        return Err(Error::layout(program, name, format!("this {problem}; {cure}")));
+/// Checks all of `text` with naga, and then makes the changes to it that need naga's answers.
+fn reflect_and_finish(
+    name: &str,
+    spec: &Spec,
+    subgroups: bool,
+    text: &mut ProgramText,
+) -> Result<Reflection> {
+    let key = VariantKey::plain(spec, subgroups);
+    let generated = generate::for_analysis(spec, text, &key);
+    let reflection = Reflection::of_generated(name, spec, &generated)?;
+
+    let has_new_calls = array_length::replace_calls(spec, text, &generated, &reflection.module);
+    let accesses_before = texture_accesses(spec, text);
+    text.drop_unused_functions(spec, &reflection.entry_point);
+    if has_new_calls || texture_accesses(spec, text) != accesses_before {
+        return Reflection::of_generated(name, spec, &generate::for_analysis(spec, text, &key));
     }
-    for name in &spec.overwrites {
-        if !seen.contains(name.as_str()) {
-            return Err(Error::layout(program, name, "`overwrites` names no field of the layout"));
-        }
-    }
-    // An override of a whole shader may be named by its numeric `@id`.
-    let constants =
-        spec.constants.iter().map(|(name, _)| name).filter(|_| spec.form != Form::Whole);
-    for name in constants.chain(spec.aliases.iter().map(|(name, _)| name)) {
-        if let Some(problem) = name_problem(name) {
-            return Err(Error::invalid(
-                format!("program `{program}`"),
-                format!("{name:?} {problem}"),
-            ));
-        }
-    }
-    Ok(())
+    Ok(reflection)
+}
+
+fn texture_accesses(spec: &Spec, text: &ProgramText) -> Vec<Option<&'static str>> {
+    let textures = spec.fields.iter().filter(|field| matches!(field.kind, FieldKind::Texture(_)));
+    textures.map(|field| text.storage_access(&names::escaped(&field.name))).collect()
 }

@@ -7,6 +7,7 @@
 use naga::{Expression, Handle, Statement};
 
 use super::entry::ITEM_FUNCTION;
+use crate::wgsl::inner_blocks;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Coverage {
@@ -14,6 +15,7 @@ pub(super) struct Coverage {
     pub(super) writes: bool,
 }
 
+/// What the body of a per-item program is sure to do with `buffer[i]`. For a kernel it is nothing.
 pub(super) fn of(module: &naga::Module, buffer: &str) -> Coverage {
     let mut coverage = Coverage::default();
     let mut functions = module.functions.iter().map(|(_, function)| function);
@@ -48,13 +50,6 @@ fn for_each_certain(block: &naga::Block, visit: &mut impl FnMut(&Statement)) -> 
 }
 
 fn may_return(statement: &Statement) -> bool {
-    let any = |block: &naga::Block| block.iter().any(may_return);
-    match statement {
-        Statement::Return { .. } | Statement::Kill => true,
-        Statement::Block(block) => any(block),
-        Statement::If { accept, reject, .. } => any(accept) || any(reject),
-        Statement::Switch { cases, .. } => cases.iter().any(|case| any(&case.body)),
-        Statement::Loop { body, continuing, .. } => any(body) || any(continuing),
-        _ => false,
-    }
+    matches!(statement, Statement::Return { .. } | Statement::Kill)
+        || inner_blocks(statement).into_iter().flatten().any(may_return)
 }

@@ -9,7 +9,7 @@
 
 use super::generate::Generator;
 use super::{Count, Source, Word};
-use crate::wgsl::{Origin, Token, scan};
+use crate::wgsl::{Position, Role, Token, declarations, names, scan};
 
 pub(super) const ITEM_FUNCTION: &str = "gexec_item";
 
@@ -17,12 +17,15 @@ pub(super) const ITEM_FUNCTION: &str = "gexec_item";
 pub(crate) const FOLD_WIDTH: u32 = 1024;
 
 impl Generator<'_> {
-    pub(super) fn entry_point(&mut self) {
+    /// Writes the user's text, with the entry point and the functions that describe the domain.
+    pub(super) fn user_text_and_entry_point(&mut self) {
         self.domain_functions();
         if self.spec.is_per_item() {
+            self.module.text.tokens(&self.module_scope);
             self.per_item_entry_point();
         } else {
             self.guard_kernel();
+            self.module.text.tokens(&self.module_scope);
         }
     }
 
@@ -36,10 +39,10 @@ impl Generator<'_> {
         };
         self.line(format!("fn gexec_items() -> u32 {{ return {items}; }}"));
         self.line(format!("fn gexec_size() -> vec3<u32> {{ return vec3({}); }}", size.join(", ")));
-        let workgroups = match self.key.domain {
-            Count::Host => format!("return {};", self.word(Word::Workgroups)),
-            Count::Gpu { .. } => {
-                let [tile, ..] = self.analysis.tile(self.spec, self.key.workgroup);
+        let workgroups = match self.analysis.filter(|_| self.key.domain != Count::Host) {
+            None => format!("return {};", self.word(Word::Workgroups)),
+            Some(analysis) => {
+                let [tile, ..] = analysis.tile(self.spec, self.key.workgroup);
                 let (least, most) = self.spec.workgroups;
                 format!(
                     "let n = gexec_items(); let tiles = n / {tile}u + u32(n % {tile}u != 0u); \
@@ -49,14 +52,16 @@ impl Generator<'_> {
             }
         };
         self.line(format!("fn gexec_workgroups() -> u32 {{ {workgroups} }}"));
-        self.offer("item_count", |_| "() -> u32 { return gexec_items(); }".to_owned());
-        self.offer("workgroup_count", |_| "() -> u32 { return gexec_workgroups(); }".to_owned());
-        self.offer("grid_size", |this| match this.spec.rank {
+        self.function_if_needed("item_count", |_| "() -> u32 { return gexec_items(); }".to_owned());
+        self.function_if_needed("workgroup_count", |_| {
+            "() -> u32 { return gexec_workgroups(); }".to_owned()
+        });
+        self.function_if_needed("grid_size", |this| match this.spec.rank {
             1 => "() -> vec3<u32> { return vec3(gexec_items(), 1u, 1u); }".to_owned(),
             2 => "() -> vec2<u32> { return gexec_size().xy; }".to_owned(),
             _ => "() -> vec3<u32> { return gexec_size(); }".to_owned(),
         });
-        self.offer("loop_iteration", |this| {
+        self.function_if_needed("loop_iteration", |this| {
             format!("() -> u32 {{ return {}; }}", this.word(Word::Iteration))
         });
     }
@@ -92,10 +97,12 @@ impl Generator<'_> {
         };
         let [x, y, z] = self.spec.per_item_workgroup(self.key.workgroup);
         self.line(format!("fn {ITEM_FUNCTION}(i: u32{position}) {{ {{"));
-        self.module.output.tokens(&self.main);
+        self.module.text.tokens(&self.body);
         // A missing semicolon shows at the closing brace, so that stands at the end of the body.
-        let end = Origin { piece: 0, offset: self.spec.pieces[0].text.trim_end().len() };
-        self.module.output.tokens(&[Token { text: "} }".into(), gap: "\n", origin: Some(end) }]);
+        let end = Position { piece: 0, offset: self.spec.pieces[0].text.trim_end().len() };
+        let braces =
+            Token { text: "} }".into(), gap: "\n", position: Some(end), role: Role::Other };
+        self.module.text.tokens(&[braces]);
         let guard = self.guard("group");
         let call = if self.spec.rank == 1 {
             format!(
@@ -115,33 +122,31 @@ impl Generator<'_> {
         self.line(format!("{guard}\n{call}\n}}"));
     }
 
+    /// Puts the guard at the start of a kernel's entry point, which may be in any of its texts.
     fn guard_kernel(&mut self) {
-        let mut tokens = std::mem::take(&mut self.main);
-        let entries =
-            scan::level(&tokens, 0).filter(|&at| scan::matches(&tokens, at, &["@", "compute"]));
-        let signatures = entries.filter_map(|at| {
-            let name = scan::find(&tokens, at, "fn")? + 1;
-            let is_meant = self
-                .spec
-                .entry_point
-                .as_ref()
-                .is_none_or(|wanted| tokens.get(name).is_some_and(|name| name.is(wanted)));
-            let open = scan::find(&tokens, name, "(").filter(|_| is_meant)?;
-            Some((open, scan::find(&tokens, open, "{")?))
+        let tokens = &self.module_scope;
+        let wanted = self.spec.entry_point.as_deref().map(names::escaped);
+        let entry = declarations(tokens).into_iter().find(|each| {
+            each.is_entry_point(tokens, "compute")
+                && wanted.as_ref().is_none_or(|wanted| **wanted == *each.name)
         });
         // Without an entry point to guard, reflection says what is missing.
-        let signature = { signatures }.next();
-        if let Some((open, body)) = signature {
-            let builtin = (open..body)
-                .find(|&at| scan::matches(&tokens, at, &["builtin", "(", "workgroup_id"]));
-            let own_id = builtin.and_then(|at| tokens.get(scan::closing(&tokens, at + 1) + 1));
-            let guard = self.guard(own_id.map_or("gexec_group", |token| &token.text));
-            tokens.insert(body + 1, Token::generated(guard, &tokens[body]));
-            if builtin.is_none() {
-                let parameter = "@builtin(workgroup_id) gexec_group: vec3<u32>,";
-                tokens.insert(open + 1, Token::generated(parameter, &tokens[open]));
-            }
+        let Some(entry) = entry else { return };
+        let Some(brace) = entry.opening_brace(tokens) else { return };
+        let is_id = |at| scan::matches(tokens, at, &["@", "builtin", "(", "workgroup_id"]);
+        let id_parameter =
+            entry.parameters(tokens).into_iter().find(|each| each.clone().any(is_id));
+        let own_id = id_parameter
+            .and_then(|range| tokens[range].iter().find(|token| token.role == Role::Local))
+            .map(|name| name.text.clone());
+
+        let guard = self.guard(own_id.as_deref().unwrap_or("gexec_group"));
+        let tokens = &mut self.module_scope;
+        tokens.insert(brace + 1, Token::generated(guard, &tokens[brace]));
+        if own_id.is_none() {
+            let parameter = "@builtin(workgroup_id) gexec_group: vec3<u32>,";
+            let bracket = entry.name_at + 1;
+            tokens.insert(bracket + 1, Token::generated(parameter, &tokens[bracket]));
         }
-        self.module.output.tokens(&tokens);
     }
 }

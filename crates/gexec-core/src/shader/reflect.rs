@@ -1,18 +1,21 @@
 //! Asks naga what a module binds, and checks that against the layout.
 
+use std::borrow::Cow;
+
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::{FunctionInfo, GlobalUse, ModuleInfo};
 use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, TypeInner};
 
-use super::generate::Module;
-use super::twin::Twins;
-use super::{Binding, BindingKind, Source, Spec, advice, features};
+use super::generate::GeneratedModule;
+use super::layout_check::LayoutCheck;
+use super::{Binding, BindingKind, Form, Source, Spec, advice, features};
 use crate::element::WgslType;
 use crate::error::{Error, Result};
 use crate::handle::texel::TextureType;
-use crate::layout::FieldKind;
-use crate::wgsl::{Fault, Output};
+use crate::layout::{Field, FieldKind};
+use crate::wgsl::{ModuleText, WgslError, names};
 
+/// What naga says about a valid module.
 pub(super) struct Reflection {
     pub(super) module: naga::Module,
     pub(super) entry_point: String,
@@ -25,17 +28,17 @@ pub(super) struct Reflection {
 }
 
 impl Reflection {
-    pub(super) fn of_generated(name: &str, spec: &Spec, module: &Module) -> Result<Self> {
+    pub(super) fn of_generated(name: &str, spec: &Spec, module: &GeneratedModule) -> Result<Self> {
         let source_of = |variable: &str| module.sources.get(variable).copied();
-        Reflector { name, spec, source_of: &source_of }.reflect(&module.output, &[])
+        Reflector { name, spec, source_of: &source_of }.reflect(&module.text, &[])
     }
 
-    pub(super) fn of_whole(name: &str, spec: &Spec, output: &Output) -> Result<Self> {
+    pub(super) fn of_whole(name: &str, spec: &Spec, text: &ModuleText) -> Result<Self> {
         let source_of =
             |variable: &str| spec.fields.iter().position(|f| f.name == variable).map(Source::Field);
         let overrides: Vec<_> =
             spec.constants.iter().map(|(name, value)| (name.clone(), value.as_f64())).collect();
-        Reflector { name, spec, source_of: &source_of }.reflect(output, &overrides)
+        Reflector { name, spec, source_of: &source_of }.reflect(text, &overrides)
     }
 }
 
@@ -46,8 +49,8 @@ struct Reflector<'a> {
 }
 
 impl Reflector<'_> {
-    fn reflect(&self, output: &Output, overrides: &[(String, f64)]) -> Result<Reflection> {
-        let (module, info, features) = self.check(output)?;
+    fn reflect(&self, text: &ModuleText, overrides: &[(String, f64)]) -> Result<Reflection> {
+        let (module, info, features) = self.check(text)?;
         let entry = self.entry_point(&module)?;
         let entry_point = module.entry_points[entry].name.clone();
         let bindings = self.bindings(&module, info.get_entry_point(entry))?;
@@ -66,16 +69,16 @@ impl Reflector<'_> {
     }
 
     /// Parses and validates the module, and finds the features that it needs.
-    fn check(&self, output: &Output) -> Result<(naga::Module, ModuleInfo, wgpu::Features)> {
-        if let Some((module, info, features)) = features::check_ordinary(&output.text) {
+    fn check(&self, text: &ModuleText) -> Result<(naga::Module, ModuleInfo, wgpu::Features)> {
+        if let Some((module, info, features)) = features::check_ordinary(&text.source) {
             self.check_fields(&module)?;
             return Ok((module, info, features));
         }
-        let module = output.parse().map_err(|fault| self.wgsl_error(fault))?;
+        let module = text.parse().map_err(|error| self.wgsl_error(error))?;
         // Before validation, whose words for a misplaced field do not mention Rust.
         self.check_fields(&module)?;
-        let info = output.validate(&module).map_err(|fault| self.wgsl_error(fault))?;
-        Ok((module, info, features::needed_by(&output.text)))
+        let info = text.validate(&module).map_err(|error| self.wgsl_error(error))?;
+        Ok((module, info, features::needed_by(&text.source)))
     }
 
     fn check_fields(&self, module: &naga::Module) -> Result<()> {
@@ -83,61 +86,60 @@ impl Reflector<'_> {
         variables.try_for_each(|(_, variable)| self.check_field(module, variable))
     }
 
-    fn wgsl_error(&self, fault: Fault) -> Error {
-        advice::with_cure(self.spec, fault).into_error(self.name, &self.spec.pieces)
+    fn wgsl_error(&self, error: WgslError) -> Error {
+        advice::with_cure(self.spec, error).into_error(self.name, &self.spec.pieces)
     }
 
-    fn unplaced(&self, message: String) -> Error {
-        self.wgsl_error(Fault { message, origin: None })
+    fn error_without_position(&self, message: String) -> Error {
+        self.wgsl_error(WgslError::without_position(message))
     }
 
     fn entry_point(&self, module: &naga::Module) -> Result<usize> {
-        let wanted = self.spec.entry_point.as_ref();
+        let wanted = self.spec.entry_point.as_deref().map(|name| self.spelling(name));
         let compute = || {
             let entries = module.entry_points.iter().enumerate();
             entries.filter(|(_, entry)| entry.stage == naga::ShaderStage::Compute)
         };
         let mut found =
-            compute().filter(|(_, entry)| wanted.is_none_or(|name| *name == entry.name));
+            compute().filter(|(_, entry)| wanted.as_ref().is_none_or(|name| *name == entry.name));
         if let (Some((index, _)), None) = (found.next(), found.next()) {
             return Ok(index);
         }
         let names: Vec<_> = compute().map(|(_, entry)| &entry.name).collect();
-        Err(self.unplaced(match wanted {
+        Err(self.error_without_position(match wanted {
             _ if names.is_empty() => "there is no `@compute` entry point".to_owned(),
             Some(name) => format!("there is no entry point {name:?}, only {names:?}"),
             None => format!("choose one of the entry points {names:?} with `entry_point`"),
         }))
     }
 
-    fn field_kind(&self, variable: &GlobalVariable) -> Option<&FieldKind> {
-        match (self.source_of)(variable.name.as_deref()?)? {
-            Source::Field(index) if variable.binding.is_some() => {
-                Some(&self.spec.fields[index].kind)
-            }
-            _ => None,
-        }
+    /// How the module spells a `name` that the user chose.
+    fn spelling<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        if self.spec.form == Form::Whole { name.into() } else { names::escaped(name) }
+    }
+
+    /// The field that `variable` declares. The `vec4` binding of a buffer does not count.
+    fn field_of(&self, variable: &GlobalVariable) -> Option<&Field> {
+        let name = variable.name.as_deref().filter(|_| variable.binding.is_some())?;
+        let Source::Field(index) = (self.source_of)(name)? else { return None };
+        Some(&self.spec.fields[index]).filter(|field| self.spelling(&field.name) == name)
     }
 
     fn check_field(&self, module: &naga::Module, variable: &GlobalVariable) -> Result<()> {
-        let name = variable.name.as_deref().unwrap_or_default();
-        // The `vec4` view of a buffer is gexec's own, and is not the field's type.
-        let Some(kind) = self.field_kind(variable).filter(|_| !name.starts_with("gexec_")) else {
-            return Ok(());
-        };
-        let twins = Twins(module);
+        let Some(Field { name, kind }) = self.field_of(variable) else { return Ok(()) };
+        let layout = LayoutCheck(module);
         let wrong_kind = |handle: &str, declaration: &str| {
             Err(format!("the layout has a `{handle}`, so declare it as {declaration}"))
         };
         let checked = match (kind, variable.space, &module.types[variable.ty].inner) {
             (FieldKind::Buffer(item), AddressSpace::Storage { .. }, _) => {
-                twins.buffer(item, variable.ty)
+                layout.buffer(item, variable.ty)
             }
             (FieldKind::Buffer(_), ..) => wrong_kind("GBuffer", "`var<storage>`"),
-            (FieldKind::Uniform(ty), AddressSpace::Uniform, _) => twins.value(ty, variable.ty, ""),
+            (FieldKind::Uniform(ty), AddressSpace::Uniform, _) => layout.value(ty, variable.ty, ""),
             (FieldKind::Uniform(_), ..) => wrong_kind("GUniform", "`var<uniform>`"),
             (FieldKind::Length, AddressSpace::Uniform, _) => {
-                twins.value(&WgslType::of::<u32>(), variable.ty, "")
+                layout.value(&WgslType::of::<u32>(), variable.ty, "")
             }
             (FieldKind::Length, ..) => wrong_kind("GLength", "`var<uniform>` of `u32`"),
             (FieldKind::Texture(ty), _, inner) if is_texture(inner, *ty) => Ok(()),
@@ -148,12 +150,12 @@ impl Reflector<'_> {
             (FieldKind::Sampler, _, TypeInner::Sampler { comparison: false }) => Ok(()),
             (FieldKind::Sampler | FieldKind::Varying, ..) => wrong_kind("GSampler", "`sampler`"),
         };
-        checked.map_err(|problem| Error::layout(self.name, name, problem))
+        checked.map_err(|problem| Error::layout(self.name, name, names::as_written(&problem)))
     }
 
     fn bindings(&self, module: &naga::Module, uses: &FunctionInfo) -> Result<Vec<Binding>> {
-        let texture_of = |variable: &GlobalVariable| match self.field_kind(variable) {
-            Some(&FieldKind::Texture(ty)) => Some(ty),
+        let texture_of = |variable: &GlobalVariable| match self.field_of(variable)?.kind {
+            FieldKind::Texture(ty) => Some(ty),
             _ => None,
         };
         let mut bindings = Vec::new();
@@ -166,10 +168,7 @@ impl Reflector<'_> {
             }
             let name = variable.name.as_deref().unwrap_or_default();
             let (Some(place), Some(source)) = (&variable.binding, (self.source_of)(name)) else {
-                let names: Vec<_> = self.spec.fields.iter().map(|field| &field.name).collect();
-                let problem =
-                    format!("the shader uses it, but the layout has only {names:?}; add a field");
-                return Err(Error::layout(self.name, name, problem));
+                return Err(self.unbindable(variable));
             };
             let inner = &module.types[variable.ty].inner;
             let kind = match (variable.space, inner, texture_of(variable)) {
@@ -206,6 +205,20 @@ impl Reflector<'_> {
         Ok(bindings)
     }
 
+    /// The error for a `variable` that the entry point uses and no field can be bound to.
+    fn unbindable(&self, variable: &GlobalVariable) -> Error {
+        let problem = if variable.space == AddressSpace::Immediate {
+            "immediates are not supported; declare it as `var<uniform>` with a `@group` and a \
+             `@binding`, and give the layout a `GUniform` of that name"
+                .to_owned()
+        } else {
+            let fields: Vec<_> = self.spec.fields.iter().map(|field| &field.name).collect();
+            format!("the shader uses it, but the layout has only {fields:?}; add a field")
+        };
+        let name = names::as_written(variable.name.as_deref().unwrap_or_default());
+        Error::layout(self.name, &name, problem)
+    }
+
     /// wgpu knows an override that has an `@id` by that number alone.
     fn override_keys(
         &self,
@@ -221,7 +234,7 @@ impl Reflector<'_> {
         };
         let missing = |name: &String| {
             let names: Vec<_> = module.overrides.iter().flat_map(|(_, each)| &each.name).collect();
-            self.unplaced(format!("there is no override {name:?}, only {names:?}"))
+            self.error_without_position(format!("there is no override {name:?}, only {names:?}"))
         };
         given
             .iter()
@@ -242,12 +255,12 @@ impl Reflector<'_> {
         let processed = process_overrides(module, info, entry, &constants);
         let (module, info) = processed.map_err(|error| {
             let PipelineConstantError::MissingValue(key) = &error else {
-                return self.unplaced(error.to_string());
+                return self.error_without_position(error.to_string());
             };
             let mut overrides = module.overrides.iter().map(|(_, declared)| declared);
             let numbered = overrides.find(|each| each.id.is_some_and(|id| id.to_string() == *key));
             let name = numbered.and_then(|each| each.name.as_ref()).unwrap_or(key);
-            self.unplaced(format!(
+            self.error_without_position(format!(
                 "the override `{name}` has no value; give it one with `constant`"
             ))
         })?;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use crate::wgsl::{Token, scan};
 
-const PORTABLE_ID: &str = "gexec_subgroup_id";
+pub(super) const PORTABLE_ID: &str = "gexec_subgroup_id";
 const SUBGROUP_BUILTINS: [&str; 5] =
     [PORTABLE_ID, "subgroup_id", "subgroup_invocation_id", "subgroup_size", "num_subgroups"];
 
@@ -26,18 +26,14 @@ struct Member {
 /// The structs that had subgroup built-ins, by their names and their aliases.
 type Structs = BTreeMap<Arc<str>, Vec<Member>>;
 
-/// Rewrites the structs and the entry points of `texts`, which together are one module. Gives
-/// the declarations that the module needs besides.
-pub(super) fn pass_as_parameters(mut texts: [&mut Vec<Token>; 2], is_browser: bool) -> String {
+/// Rewrites the structs and the entry points of `tokens`. Gives the further declarations that the
+/// module then needs.
+pub(super) fn pass_as_parameters(tokens: &mut Vec<Token>, is_browser: bool) -> String {
     let mut structs = Structs::new();
-    for tokens in &mut texts {
-        take_builtins_from_structs(tokens, &mut structs);
-    }
-    while texts.iter().any(|tokens| learn_an_alias(tokens, &mut structs)) {}
-    for tokens in texts {
-        for parameters in entry_point_parameters(tokens).into_iter().rev() {
-            unpack_parameters(tokens, parameters, &structs, is_browser);
-        }
+    take_builtins_from_structs(tokens, &mut structs);
+    while add_one_alias(tokens, &mut structs) {}
+    for parameters in entry_point_parameters(tokens).into_iter().rev() {
+        unpack_parameters(tokens, parameters, &structs, is_browser);
     }
     // An entry point builds its struct through an alias, because a parameter may hide the name.
     let aliases = structs.keys().map(|name| format!("alias gexec_struct_{name} = {name};"));
@@ -82,7 +78,7 @@ fn builtin_members(tokens: &[Token], open: usize) -> Option<Vec<(Range<usize>, M
 }
 
 /// Adds one alias of a known struct to `structs`, and tells whether there was a new one.
-fn learn_an_alias(tokens: &[Token], structs: &mut Structs) -> bool {
+fn add_one_alias(tokens: &[Token], structs: &mut Structs) -> bool {
     let alias = scan::level(tokens, 0).find_map(|at| match tokens.get(at..at + 4)? {
         [keyword, name, _, target] if keyword.is("alias") && !structs.contains_key(&name.text) => {
             Some((name.text.clone(), structs.get(&target.text)?.clone()))
@@ -134,7 +130,7 @@ fn unpack_parameters(tokens: &mut Vec<Token>, open: usize, structs: &Structs, is
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::wgsl::{Output, tokenize};
+    use crate::wgsl::{ModuleText, tokenize};
 
     const HELPERS: &str = "
         struct Ids { @builtin(gexec_subgroup_id) subgroup: u32, 
@@ -148,13 +144,13 @@ mod tests {
 
     /// The built-ins that each entry point takes as parameters of their own.
     fn bare_builtins(is_browser: bool) -> Vec<Vec<naga::BuiltIn>> {
-        let [mut main, mut helpers] = [MAIN, HELPERS].map(|text| tokenize(text, 0).unwrap());
-        let declarations = pass_as_parameters([&mut main, &mut helpers], is_browser);
-        let mut output = Output::default();
-        output.tokens(&[main, helpers].concat());
-        output.line(declarations);
-        let module = output.parse().unwrap();
-        output.validate(&module).unwrap();
+        let mut tokens = tokenize(&[HELPERS, MAIN].concat(), 0).unwrap();
+        let declarations = pass_as_parameters(&mut tokens, is_browser);
+        let mut text = ModuleText::default();
+        text.tokens(&tokens);
+        text.line(declarations);
+        let module = text.parse().unwrap();
+        text.validate(&module).unwrap();
         let bare = |argument: &naga::FunctionArgument| match argument.binding {
             Some(naga::Binding::BuiltIn(builtin)) => Some(builtin),
             _ => None,

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::reflect::Reflection;
-use super::{Analysis, DefaultWorkgroup, Form, Fused, Spec, generate};
+use super::{BindingCounts, CacheEntry, DefaultWorkgroup, Form, Fused, Shader, Spec, generate};
 use crate::error::Result;
 use crate::handle::next_serial;
 use crate::handle::texel::TextureType;
-use crate::wgsl::Output;
+use crate::wgsl::ModuleText;
 
 /// Where a number of items comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,8 +18,10 @@ pub(crate) enum Count {
     Gpu { times: u32, per: u32 },
 }
 
+/// The part of a [`VariantKey`] that is about one field.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FieldKey {
+    /// Where `_len` comes from.
     pub(crate) length: Count,
     /// What checked mode compares its indices with.
     pub(crate) bound: Count,
@@ -36,7 +38,9 @@ pub(crate) struct VariantKey {
     pub(crate) workgroup: DefaultWorkgroup,
     /// `_load4` and `_store4` may go through a second, `vec4` binding of the buffer.
     pub(crate) wide: bool,
+    /// The dispatch does nothing if a word on the GPU is zero.
     pub(crate) gated: bool,
+    /// Indices are compared with their bounds.
     pub(crate) checked: bool,
     pub(crate) domain: Count,
     pub(crate) fields: Vec<FieldKey>,
@@ -116,7 +120,8 @@ pub(crate) struct Binding {
 }
 
 impl Binding {
-    /// Whether wgpu takes it as written, which goes by the declaration and not by the use.
+    /// Whether wgpu counts it as a write, so that its resource can have no other use in the
+    /// dispatch. That depends on the declaration, and not on what the shader does.
     pub(crate) fn is_exclusive(&self) -> bool {
         matches!(
             self.kind,
@@ -125,6 +130,7 @@ impl Binding {
     }
 }
 
+/// A module that naga has accepted.
 #[derive(Debug)]
 pub(crate) struct Variant {
     pub(crate) serial: u64,
@@ -138,22 +144,24 @@ pub(crate) struct Variant {
     pub(crate) workgroup_size: [u32; 3],
     pub(crate) workgroup_bytes: u64,
     pub(crate) features: wgpu::Features,
+    /// It holds the key, and so the fused maps.
+    _entry: CacheEntry<VariantKey, Self>,
 }
 
 impl Variant {
     pub(super) fn new(
         name: &str,
-        spec: &Spec,
-        analysis: &Analysis,
+        shader: &Shader,
         key: &VariantKey,
+        entry: CacheEntry<VariantKey, Self>,
     ) -> Result<Self> {
+        let spec = &*shader.spec;
         let (reflection, mut source, words) = if spec.form == Form::Whole {
-            let output = Output::verbatim(&spec.pieces[0].text);
-            (Reflection::of_whole(name, spec, &output)?, output.text, Vec::new())
+            let module = ModuleText::verbatim(&spec.pieces[0].text);
+            (Reflection::of_whole(name, spec, &module)?, module.source, Vec::new())
         } else {
-            let module = generate::module(spec, analysis, key)
-                .map_err(|fault| fault.into_error(name, &spec.pieces))?;
-            (Reflection::of_generated(name, spec, &module)?, module.output.text, module.words)
+            let module = generate::for_variant(spec, shader.analysis(key.subgroups), key);
+            (Reflection::of_generated(name, spec, &module)?, module.text.source, module.words)
         };
         // Browsers need this line and naga refuses it.
         if key.browser && key.subgroups && spec.form != Form::Whole {
@@ -167,6 +175,10 @@ impl Variant {
             workgroup_bytes,
             ..
         } = reflection;
+        debug_assert!(
+            is_within(&bindings, shader.binding_counts(key)),
+            "`binding_counts` is too low for `{name}`: {bindings:?}"
+        );
         if key.lavapipe {
             pad_fourth_uniform(&mut bindings);
         }
@@ -181,6 +193,7 @@ impl Variant {
             workgroup_size,
             workgroup_bytes,
             features: reflection.features,
+            _entry: entry,
         })
     }
 
@@ -195,6 +208,12 @@ impl Variant {
     pub(crate) fn count(&self, is_kind: impl Fn(&BindingKind) -> bool) -> u64 {
         self.bindings.iter().filter(|binding| is_kind(&binding.kind)).count() as u64
     }
+}
+
+fn is_within(bindings: &[Binding], predicted: BindingCounts) -> bool {
+    let mut counts = BindingCounts::default();
+    bindings.iter().for_each(|binding| counts += BindingCounts::of(&binding.kind));
+    counts.storage <= predicted.storage && counts.uniform <= predicted.uniform
 }
 
 /// Lavapipe 22.3 overruns a table, and then crashes, when a branch depends on a member of a

@@ -4,17 +4,15 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Fault, Token, scan};
+use super::{Scopes, Token, WgslError, scan};
 
-/// The constants in reach of the preprocessor. Booleans are 0 and 1.
+/// The module-scope constants that the preprocessor can use. Booleans are 0 and 1.
 #[derive(Debug, Default)]
 pub(crate) struct Constants {
     /// Values given from outside, and module constants that have been worked out.
-    known: RefCell<HashMap<Arc<str>, i64>>,
-    /// Module-scope `const` declarations, which may come in any order.
-    declared: HashMap<Arc<str>, Vec<Token>>,
-    /// The counters of the enclosing unrolled loops.
-    pub(super) counters: Vec<(Arc<str>, i64)>,
+    values: RefCell<HashMap<Arc<str>, i64>>,
+    /// The expression of each `const`. They may come in any order, so each is evaluated on demand.
+    initialisers: HashMap<Arc<str>, Vec<Token>>,
 }
 
 /// Binary operators, loosest first. Within a level, longer spellings come first.
@@ -30,29 +28,38 @@ const MAX_DEPTH: usize = 32;
 
 impl Constants {
     pub(crate) fn set(&mut self, name: &str, value: i64) {
-        self.known.get_mut().insert(name.into(), value);
+        self.values.get_mut().insert(name.into(), value);
     }
 
-    /// Learns the module-scope `const NAME = …;` of `tokens`.
-    pub(crate) fn learn(&mut self, tokens: &[Token]) {
+    /// Adds each outermost `const NAME = …;` of `tokens` that is not under an `@if` or `@else`. It
+    /// replaces an earlier one of the same name.
+    pub(crate) fn add_declarations(&mut self, tokens: &[Token]) {
         for at in scan::level(tokens, 0).filter(|&at| tokens[at].is("const")) {
             let conditional = at > 0 && (tokens[at - 1].is(")") || tokens[at - 1].is("else"));
             let bounds = scan::find(tokens, at, "=").zip(scan::find(tokens, at, ";"));
             if let Some((equals, end)) = bounds.filter(|(equals, end)| equals < end && !conditional)
             {
-                self.declared.insert(tokens[at + 1].text.clone(), tokens[equals + 1..end].to_vec());
+                self.initialisers
+                    .insert(tokens[at + 1].text.clone(), tokens[equals + 1..end].to_vec());
             }
         }
     }
 
-    /// The value of the expression `tokens`. A fault points at `near` if they are empty.
-    pub(super) fn evaluate(&self, tokens: &[Token], near: &Token) -> Result<i64, Fault> {
-        Parser { constants: self, tokens, near, at: 0, depth: 0 }.whole()
+    /// The value of the expression `tokens` within `scopes`. An error points at `near` if the
+    /// expression ends too early.
+    pub(super) fn evaluate(
+        &self,
+        tokens: &[Token],
+        scopes: &Scopes,
+        near: &Token,
+    ) -> Result<i64, WgslError> {
+        Parser { constants: self, scopes, tokens, near, at: 0, depth: 0 }.whole()
     }
 }
 
 struct Parser<'a> {
     constants: &'a Constants,
+    scopes: &'a Scopes,
     tokens: &'a [Token],
     near: &'a Token,
     at: usize,
@@ -60,22 +67,22 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn fault(&self, message: &str) -> Fault {
-        Fault::at(self.tokens.get(self.at).unwrap_or(self.near), message)
+    fn error(&self, message: &str) -> WgslError {
+        WgslError::at(self.tokens.get(self.at).unwrap_or(self.near), message)
     }
 
-    fn whole(&mut self) -> Result<i64, Fault> {
+    fn whole(&mut self) -> Result<i64, WgslError> {
         if self.depth > MAX_DEPTH {
-            return Err(self.fault("this constant nests too deeply, or depends on itself"));
+            return Err(self.error("this constant nests too deeply, or depends on itself"));
         }
         let value = self.binary(0)?;
         if self.at < self.tokens.len() {
-            return Err(self.fault("`@if` and `@unroll` cannot evaluate this"));
+            return Err(self.error("`@if` and `@unroll` cannot evaluate this"));
         }
         Ok(value)
     }
 
-    fn nested(&self, tokens: &[Token]) -> Result<i64, Fault> {
+    fn nested(&self, tokens: &[Token]) -> Result<i64, WgslError> {
         Parser { tokens, at: 0, depth: self.depth + 1, ..*self }.whole()
     }
 
@@ -86,18 +93,18 @@ impl Parser<'_> {
         found
     }
 
-    fn binary(&mut self, level: usize) -> Result<i64, Fault> {
+    fn binary(&mut self, level: usize) -> Result<i64, WgslError> {
         let Some(operators) = LEVELS.get(level) else { return self.unary() };
         let mut left = self.binary(level + 1)?;
         while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
             let right = self.binary(level + 1)?;
             left = apply(operator, left, right)
-                .ok_or_else(|| self.fault("this constant overflows or divides by zero"))?;
+                .ok_or_else(|| self.error("this constant overflows or divides by zero"))?;
         }
         Ok(left)
     }
 
-    fn unary(&mut self) -> Result<i64, Fault> {
+    fn unary(&mut self) -> Result<i64, WgslError> {
         if self.eat("!") {
             Ok(i64::from(self.primary()? == 0))
         } else if self.eat("-") {
@@ -107,8 +114,8 @@ impl Parser<'_> {
         }
     }
 
-    fn primary(&mut self) -> Result<i64, Fault> {
-        let token = self.tokens.get(self.at).ok_or_else(|| self.fault("expected a constant"))?;
+    fn primary(&mut self) -> Result<i64, WgslError> {
+        let token = self.tokens.get(self.at).ok_or_else(|| self.error("expected a constant"))?;
         let open = self.at + usize::from(token.is_word());
         if !scan::matches(self.tokens, open, &["("]) {
             self.at += 1;
@@ -128,23 +135,36 @@ impl Parser<'_> {
             ("max", &[a, b]) => a.max(b),
             ("select", &[no, _, 0]) => no,
             ("select", &[_, yes, _]) => yes,
-            _ => return Err(self.fault("`@if` and `@unroll` cannot evaluate this call")),
+            _ => return Err(self.error("`@if` and `@unroll` cannot evaluate this call")),
         };
         self.at = close + 1;
         Ok(value)
     }
 
-    fn value_of(&self, token: &Token) -> Result<i64, Fault> {
-        let Constants { known, declared, counters } = self.constants;
+    fn value_of(&self, token: &Token) -> Result<i64, WgslError> {
         let name = &token.text;
-        let counter = counters.iter().rev().find(|(counter, _)| counter == name);
-        let found = counter.map(|&(_, value)| value).or_else(|| known.borrow().get(name).copied());
-        if let Some(value) = found.or_else(|| literal(name)) {
+        if let Some(local) = self.scopes.local(name) {
+            let problem = if local.is_const {
+                "is a local constant that `@if` and `@unroll` cannot evaluate; make it a plain \
+                 integer or boolean"
+            } else {
+                "is a `let`, a `var` or a parameter here, and `@if` and `@unroll` need a constant; \
+                 make it a `const`, or rename it if it shadows one"
+            };
+            return local.value.ok_or_else(|| WgslError::at(token, format!("`{name}` {problem}")));
+        }
+        let Constants { values, initialisers } = self.constants;
+        if let Some(value) = values.borrow().get(name).copied().or_else(|| literal(name)) {
             return Ok(value);
         }
-        let message = format!("`{name}` is not an integer or boolean constant of the module");
-        let value = self.nested(declared.get(name).ok_or_else(|| Fault::at(token, message))?)?;
-        known.borrow_mut().insert(name.clone(), value);
+        let tokens = initialisers.get(name).ok_or_else(|| {
+            let message = format!("`{name}` is not an integer or boolean constant of the module");
+            WgslError::at(token, message)
+        })?;
+        // The initialiser is at module scope, so it sees none of the locals here.
+        let scopes = &Scopes::of_module();
+        let value = Parser { scopes, tokens, at: 0, depth: self.depth + 1, ..*self }.whole()?;
+        values.borrow_mut().insert(name.clone(), value);
         Ok(value)
     }
 }

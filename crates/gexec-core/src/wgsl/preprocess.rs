@@ -3,43 +3,46 @@
 //! wgpu guards every loop against running forever, which keeps drivers from unrolling it and so
 //! moves its arrays from registers to memory. Unrolling in the text avoids that without `unsafe`.
 
-use super::{Constants, Fault, Token, scan};
+use std::ops::Range;
+
+use super::{Constants, Scopes, Token, WgslError, scan, tokenize_near};
 
 /// Far more than a useful kernel has, and little enough to refuse at once.
 const MAX_TOKENS: usize = 1 << 20;
 const MAX_DEPTH: usize = 64;
 
-pub(crate) fn preprocess(tokens: &[Token], constants: &mut Constants) -> Result<Vec<Token>, Fault> {
-    let mut expander = Expander { constants, output: Vec::new(), depth: 0 };
+/// Expands the text `tokens`, which starts within `scopes`, and resolves the roles in the result.
+pub(crate) fn preprocess(
+    tokens: &[Token],
+    constants: &Constants,
+    scopes: Scopes,
+) -> Result<Vec<Token>, WgslError> {
+    let mut expander = Expander { constants, scopes, output: Vec::new(), depth: 0 };
     expander.expand(tokens)?;
     Ok(expander.output)
 }
 
 struct Expander<'a> {
-    constants: &'a mut Constants,
+    constants: &'a Constants,
+    /// The scopes at the end of `output`.
+    scopes: Scopes,
     output: Vec<Token>,
     depth: usize,
 }
 
 impl Expander<'_> {
-    fn expand(&mut self, tokens: &[Token]) -> Result<(), Fault> {
+    fn expand(&mut self, tokens: &[Token]) -> Result<(), WgslError> {
         self.depth += 1;
-        let mut open: Vec<&Token> = Vec::new();
         let mut at = 0;
         while let Some(token) = tokens.get(at) {
             if self.depth > MAX_DEPTH {
-                return Err(Fault::at(token, "`@if` and `@unroll` nest too deeply"));
-            } else if scan::matches(tokens, at, &["@", "if", "("]) {
-                at = self.conditional(tokens, at, open.last().is_some_and(|last| last.is("(")))?;
-            } else if scan::matches(tokens, at, &["@", "unroll"]) {
+                return Err(WgslError::at(token, "`@if` and `@unroll` nest too deeply"));
+            } else if token.is("@") && scan::matches(tokens, at + 1, &["if", "("]) {
+                at = self.conditional(tokens, at)?;
+            } else if token.is("@") && scan::matches(tokens, at + 1, &["unroll"]) {
                 at = self.unroll(tokens, at)?;
             } else {
-                if token.opens() {
-                    open.push(token);
-                } else if token.closes() {
-                    open.pop();
-                }
-                self.output.push(token.clone());
+                self.emit(token, tokens.get(at + 1));
                 at += 1;
             }
         }
@@ -47,79 +50,110 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// Expands the `@if` at `at` with its `@else`, and gives the index after them.
-    fn conditional(&mut self, tokens: &[Token], at: usize, in_list: bool) -> Result<usize, Fault> {
-        let close = scan::closing(tokens, at + 2);
-        let holds = self.constants.evaluate(&tokens[at + 3..close], &tokens[at])? != 0;
-        let then = close + 1..item_end(tokens, close + 1, in_list);
-        let otherwise = if scan::matches(tokens, then.end, &["@", "else"]) {
-            then.end + 2..item_end(tokens, then.end + 2, in_list)
-        } else {
-            then.end..then.end
-        };
-        let end = otherwise.end;
-        self.expand(&tokens[if holds { then } else { otherwise }])?;
-        Ok(end)
+    fn emit(&mut self, token: &Token, next: Option<&Token>) {
+        if token.is(";") && self.scopes.pending_constant().is_some() {
+            let value = self.value_of_last_constant(token);
+            if let Some(constant) = self.scopes.pending_constant() {
+                constant.value = value;
+            }
+        }
+        let role = self.scopes.advance(token, next);
+        self.output.push(Token { role, ..token.clone() });
+    }
+
+    /// The value of the local `const` that the output ends with. It has none if it is a float, say,
+    /// which is an error only where `@if` or `@unroll` uses it.
+    fn value_of_last_constant(&self, near: &Token) -> Option<i64> {
+        let keyword = self.output.iter().rposition(|token| token.is("const"))?;
+        let equals = scan::find(&self.output, keyword, "=")?;
+        self.evaluate(&self.output[equals + 1..], near).ok()
+    }
+
+    fn evaluate(&self, expression: &[Token], near: &Token) -> Result<i64, WgslError> {
+        self.constants.evaluate(expression, &self.scopes, near)
+    }
+
+    /// Expands the `@if` at `at` with its chain of `@else @if` and `@else`, and gives the index
+    /// after them. The conditions after the first true one are not evaluated.
+    fn conditional(&mut self, tokens: &[Token], mut at: usize) -> Result<usize, WgslError> {
+        let mut chosen = None;
+        loop {
+            let has_condition = scan::matches(tokens, at, &["@", "if", "("]);
+            let start = if has_condition { scan::closing(tokens, at + 2) + 1 } else { at };
+            let end = item_end(tokens, start, self.scopes.is_in_list());
+            if chosen.is_none()
+                && (!has_condition || self.evaluate(&tokens[at + 3..start - 1], &tokens[at])? != 0)
+            {
+                chosen = Some(start..end);
+            }
+            if !(has_condition && scan::matches(tokens, end, &["@", "else"])) {
+                self.expand(&tokens[chosen.unwrap_or_default()])?;
+                return Ok(end);
+            }
+            at = end + 2;
+        }
     }
 
     /// Expands the `@unroll` at `at`, and gives the index after its loop. If it has a condition
     /// that is false, the loop stays a loop, and the index is that of its body.
-    fn unroll(&mut self, tokens: &[Token], at: usize) -> Result<usize, Fault> {
+    fn unroll(&mut self, tokens: &[Token], at: usize) -> Result<usize, WgslError> {
         let (near, mut keyword, mut is_wanted) = (&tokens[at], at + 2, true);
         if scan::matches(tokens, keyword, &["("]) {
             let close = scan::closing(tokens, keyword);
-            is_wanted = self.constants.evaluate(&tokens[keyword + 1..close], near)? != 0;
+            is_wanted = self.evaluate(&tokens[keyword + 1..close], near)? != 0;
             keyword = close + 1;
         }
         let Loop { counter, start, end, body } = Loop::parse(tokens, keyword).ok_or_else(|| {
-            Fault::at(near, "`@unroll` needs the form `for (var k = START; k < END; k++) { … }`")
+            WgslError::at(
+                near,
+                "`@unroll` needs the form `for (var k = START; k < END; k++) { … }`",
+            )
         })?;
         if let Some(jump) = stray_jump(&tokens[body.clone()]) {
-            return Err(Fault::at(jump, format!("an unrolled loop cannot `{}`", jump.text)));
+            return Err(WgslError::at(jump, format!("an unrolled loop cannot `{}`", jump.text)));
         }
-        let values = self.constants.evaluate(start, near)?..self.constants.evaluate(end, near)?;
+        let values = self.evaluate(start, near)?..self.evaluate(end, near)?;
         if !is_wanted {
             // The counter is a `u32` here too, so that the body means the same either way.
             let (name, start, end) = (&*counter.text, values.start, values.end);
             let head = format!("for (var {name} = {start}u; {name} < {end}u; {name}++)");
-            self.output.push(Token::generated(head, counter));
+            self.expand(&tokenize_near(&head, counter)?)?;
             return Ok(body.start);
         }
         for value in values {
             if self.output.len() > MAX_TOKENS {
-                return Err(Fault::at(near, "this loop is too long to unroll"));
+                return Err(WgslError::at(near, "this loop is too long to unroll"));
             }
-            let words = ["{", "const", &counter.text, "=", &format!("{value}u"), ";"];
-            self.output.extend(words.map(|word| Token::generated(word, counter)));
-            self.constants.counters.push((counter.text.clone(), value));
+            for word in ["{", "const", &counter.text, "=", &format!("{value}u"), ";"] {
+                self.emit(&Token::generated(word, counter), None);
+            }
             self.expand(&tokens[body.clone()])?;
-            self.constants.counters.pop();
-            self.output.push(Token::generated("}", near));
+            self.emit(&Token::generated("}", near), None);
         }
         Ok(body.end)
     }
 }
 
-/// The index after the declaration, statement or parameter that starts at `start`.
-fn item_end(tokens: &[Token], start: usize, in_list: bool) -> usize {
+/// The index after the declaration, statement, parameter or member that starts at `start`.
+fn item_end(tokens: &[Token], start: usize, is_in_list: bool) -> usize {
     let mut end = start;
-    for at in scan::level(tokens, start) {
-        let token = &tokens[at];
-        end = if token.opens() { scan::closing(tokens, at) + 1 } else { at + 1 };
+    while let Some(token) = tokens.get(end).filter(|token| !token.closes()) {
+        end = if is_in_list || token.opens() { scan::after(tokens, end) } else { end + 1 };
         let block_ends = token.is("{") && !scan::matches(tokens, end, &["else"]);
-        if block_ends || token.is(";") || (in_list && token.is(",")) {
+        if block_ends || token.is(";") || (is_in_list && token.is(",")) {
             break;
         }
     }
     end
 }
 
+/// The parts of `for (var counter = start; counter < end; counter++) body`.
 struct Loop<'a> {
     counter: &'a Token,
     start: &'a [Token],
     end: &'a [Token],
     /// With its braces.
-    body: std::ops::Range<usize>,
+    body: Range<usize>,
 }
 
 impl<'a> Loop<'a> {
@@ -160,11 +194,12 @@ mod tests {
     use crate::wgsl::tokenize;
 
     fn expand(source: &str) -> Result<String, String> {
-        let tokens = tokenize(source, 0).map_err(|fault| fault.message)?;
+        let tokens = tokenize(source, 0).map_err(|error| error.message)?;
         let mut constants = Constants::default();
         constants.set("ON", 1);
-        constants.learn(&tokens);
-        let tokens = preprocess(&tokens, &mut constants).map_err(|fault| fault.message)?;
+        constants.add_declarations(&tokens);
+        let tokens =
+            preprocess(&tokens, &constants, Scopes::of_body(&[])).map_err(|error| error.message)?;
         Ok(tokens.iter().map(|token| &*token.text).collect())
     }
 
@@ -190,7 +225,7 @@ mod tests {
             expand(&format!("@unroll({condition}) for (var k = 0; k < 1; k++) {{ @if(ON) x; }} y;"))
         };
         assert_eq!(with("ON").unwrap(), "{constk=0u;{x;}}y;");
-        assert_eq!(with("!ON").unwrap(), "for (var k = 0u; k < 1u; k++){x;}y;");
+        assert_eq!(with("!ON").unwrap(), "for(vark=0u;k<1u;k++){x;}y;");
         assert!(with("").is_err());
     }
 

@@ -1,8 +1,6 @@
 //! Questions about a list of tokens whose brackets match.
 
-use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::Token;
 
@@ -39,38 +37,57 @@ pub(crate) fn find(tokens: &[Token], start: usize, wanted: &str) -> Option<usize
     level(tokens, start).find(|&at| tokens[at].is(wanted))
 }
 
+/// The index after the token at `at`, or after all of the brackets or the template list that it
+/// opens. Only template lists that can hold a comma count, such as that of `array<u32, 4>`.
+pub(crate) fn after(tokens: &[Token], at: usize) -> usize {
+    if tokens[at].opens() {
+        return closing(tokens, at) + 1;
+    }
+    let name = &*tokens[at].text;
+    let takes_list = matches!(name, "array" | "binding_array" | "ptr")
+        || name.starts_with("texture_storage_")
+        || name.starts_with("coop_mat");
+    if takes_list && opens_template(tokens, at + 1) {
+        let mut depth = 0;
+        for inner in level(tokens, at + 1) {
+            depth += i32::from(opens_template(tokens, inner)) - i32::from(tokens[inner].is(">"));
+            if depth == 0 {
+                return inner + 1;
+            }
+        }
+    }
+    at + 1
+}
+
+/// Whether the token at `at` is a `<` after a name, and is not the start of `<<` or `<=`.
+fn opens_template(tokens: &[Token], at: usize) -> bool {
+    matches!(tokens.get(at - 1..at + 2), Some([name, mark, next])
+        if name.is_identifier() && mark.is("<") && !next.is("<") && !next.is("="))
+}
+
 /// The items between the commas in the brackets at `open`.
 pub(crate) fn list_items(tokens: &[Token], open: usize) -> Vec<Range<usize>> {
-    let commas = level(tokens, open + 1).filter(|&at| tokens[at].is(","));
-    let bounds = Vec::from_iter([open].into_iter().chain(commas).chain([closing(tokens, open)]));
-    bounds.windows(2).map(|pair| pair[0] + 1..pair[1]).filter(|item| !item.is_empty()).collect()
+    let close = closing(tokens, open);
+    let (mut items, mut start, mut at) = (Vec::new(), open + 1, open + 1);
+    while at < close {
+        if tokens[at].is(",") {
+            items.push(start..at);
+            start = at + 1;
+        }
+        at = after(tokens, at);
+    }
+    items.push(start..close);
+    items.retain(|item| !item.is_empty());
+    items
 }
 
-/// Whether the token at `at` names something, and is not a member or an attribute.
-pub(crate) fn is_name(tokens: &[Token], at: usize) -> bool {
-    tokens[at].is_word() && !(at > 0 && (tokens[at - 1].is(".") || tokens[at - 1].is("@")))
-}
-
-/// Every name that `tokens` mention.
-pub(crate) fn names(tokens: &[Token]) -> HashSet<Arc<str>> {
-    (0..tokens.len()).filter(|&at| is_name(tokens, at)).map(|at| tokens[at].text.clone()).collect()
-}
-
-/// The names that `tokens` declare at module scope.
-pub(crate) fn declared(tokens: &[Token]) -> HashSet<Arc<str>> {
-    let name_after = |at: usize| match &*tokens[at].text {
-        "var" if matches(tokens, at + 1, &["<"]) => tokens.get(find(tokens, at, ">")? + 1),
-        "alias" | "const" | "fn" | "override" | "struct" | "var" => tokens.get(at + 1),
-        _ => None,
-    };
-    level(tokens, 0).filter_map(name_after).map(|name| name.text.clone()).collect()
-}
-
-/// Whether the name at `at` follows a `&` that takes its address.
+/// Whether a `&` takes the address of the name at `at` or of a part of it, as in `&(data[i])`.
 pub(crate) fn is_borrowed(tokens: &[Token], at: usize) -> bool {
     let ends_operand =
         |token: &Token| (token.is_word() && !token.is("return")) || token.is(")") || token.is("]");
-    match &tokens[..at] {
+    let parentheses = tokens[..at].iter().rev().take_while(|token| token.is("(")).count();
+    match &tokens[..at - parentheses] {
+        // After an operand, `&` is the binary operator, and after another `&` it is half of `&&`.
         [.., left, mark] if mark.is("&") => {
             !(ends_operand(left) || (left.is("&") && mark.gap.is_empty()))
         }

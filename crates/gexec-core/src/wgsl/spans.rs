@@ -1,11 +1,11 @@
 //! Places the expressions that naga leaves without a position.
 //!
-//! Reading a local variable has none, so a fault in `if count { … }` would point nowhere.
+//! Reading a local variable has none, so an error in `if count { … }` would point nowhere.
 
 use naga::{Arena, Block, Function, Module, Span, Statement};
 
-/// `module`, in which each such expression stands at the statement that uses it.
-pub(super) fn completed(module: &Module) -> Module {
+/// `module`, in which each such expression has the span of the statement that uses it.
+pub(super) fn with_all_spans(module: &Module) -> Module {
     let mut module = module.clone();
     let functions = module.functions.iter_mut().map(|(_, function)| function);
     functions
@@ -26,27 +26,32 @@ fn complete(function: &mut Function) {
     function.expressions = placed;
 }
 
-fn complete_block(block: &Block, mut user: Span, spans: &mut [Span]) {
+fn complete_block(block: &Block, mut statement_span: Span, spans: &mut [Span]) {
     // Backwards, because expressions are emitted before the statement that uses them.
     for (statement, &span) in Vec::from_iter(block.span_iter()).into_iter().rev() {
         if span.is_defined() {
-            user = span;
+            statement_span = span;
         }
-        let inner = match statement {
-            Statement::Emit(range) => {
-                for index in range.clone().map(|expression| expression.index()) {
-                    if !spans[index].is_defined() {
-                        spans[index] = user;
-                    }
+        if let Statement::Emit(range) = statement {
+            for index in range.clone().map(|expression| expression.index()) {
+                if !spans[index].is_defined() {
+                    spans[index] = statement_span;
                 }
-                continue;
             }
-            Statement::Block(inner) => vec![inner],
-            Statement::If { accept, reject, .. } => vec![accept, reject],
-            Statement::Loop { body, continuing, .. } => vec![body, continuing],
-            Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
-            _ => continue,
-        };
-        inner.into_iter().for_each(|inner| complete_block(inner, user, spans));
+        }
+        for inner in inner_blocks(statement) {
+            complete_block(inner, statement_span, spans);
+        }
+    }
+}
+
+/// The blocks directly within `statement`.
+pub(crate) fn inner_blocks(statement: &Statement) -> Vec<&Block> {
+    match statement {
+        Statement::Block(inner) => vec![inner],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Loop { body, continuing, .. } => vec![body, continuing],
+        Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+        _ => Vec::new(),
     }
 }

@@ -3,10 +3,96 @@
 //! They number expressions by their place in naga's arenas and print types as Rust values, and a
 //! user can find neither in the source.
 
+use std::error::Error;
+
+use naga::common::wgsl::TypeContext;
+use naga::proc::{ResolveContext, TypeResolution};
+use naga::valid::{EntryPointError, ExpressionError, FunctionError, ValidationError};
+use naga::{BinaryOperator, Expression, Handle, Module, TypeInner};
+
+use super::names;
+
+/// The message for an `error` that the validator found in `module`.
+pub(super) fn describe(module: &Module, error: &ValidationError) -> String {
+    type_mismatch(module, error).unwrap_or_else(|| {
+        let causes = std::iter::successors(Some(error as &dyn Error), |&cause| cause.source());
+        join_causes(causes.map(|cause| names::as_written(&cause.to_string())))
+    })
+}
+
+/// A message that names both types, if `error` is about an assignment or a binary operator.
+fn type_mismatch(module: &Module, error: &ValidationError) -> Option<String> {
+    let (function, error) = match error {
+        ValidationError::Function { handle, source, .. } => (&module.functions[*handle], source),
+        ValidationError::EntryPoint { name, source: EntryPointError::Function(source), .. } => {
+            (&module.entry_points.iter().find(|entry| entry.name == *name)?.function, source)
+        }
+        _ => return None,
+    };
+    let context =
+        ResolveContext::with_locals(module, &function.local_variables, &function.arguments);
+    let type_of = |expression: Handle<Expression>| {
+        let mut types = naga::front::Typifier::new();
+        types.grow(expression, &function.expressions, &context).ok()?;
+        Some(types[expression].clone())
+    };
+    let name = |ty: &TypeResolution| module.to_ctx().type_resolution_to_string(ty);
+    match *error {
+        FunctionError::InvalidStoreTypes { pointer, value } => {
+            let target = type_of(pointer)?.inner_with(&module.types).pointer_base_type()?;
+            let (target, value) = (name(&target), name(&type_of(value)?));
+            Some(format!("a value of type `{value}` cannot be assigned to a `{target}`"))
+        }
+        FunctionError::Expression {
+            source: ExpressionError::InvalidBinaryOperandTypes { op, lhs_expr, rhs_expr, .. },
+            ..
+        } => {
+            let operands = [type_of(lhs_expr)?, type_of(rhs_expr)?];
+            let is_composite = |ty: &TypeResolution| {
+                let inner = ty.inner_with(&module.types);
+                matches!(inner, TypeInner::Array { .. } | TypeInner::Struct { .. })
+            };
+            let cure = if operands.iter().any(is_composite) {
+                "WGSL has no operators on arrays and structs, so write a helper function that \
+                 applies it to each element"
+            } else {
+                "convert the operands to types that it takes"
+            };
+            let [left, right] = operands.each_ref().map(name);
+            Some(format!("`{}` does not work on `{left}` and `{right}`; {cure}", symbol(op)))
+        }
+        _ => None,
+    }
+}
+
+fn symbol(operator: BinaryOperator) -> &'static str {
+    match operator {
+        BinaryOperator::Add => "+",
+        BinaryOperator::Subtract => "-",
+        BinaryOperator::Multiply => "*",
+        BinaryOperator::Divide => "/",
+        BinaryOperator::Modulo => "%",
+        BinaryOperator::Equal => "==",
+        BinaryOperator::NotEqual => "!=",
+        BinaryOperator::Less => "<",
+        BinaryOperator::LessEqual => "<=",
+        BinaryOperator::Greater => ">",
+        BinaryOperator::GreaterEqual => ">=",
+        BinaryOperator::And => "&",
+        BinaryOperator::ExclusiveOr => "^",
+        BinaryOperator::InclusiveOr => "|",
+        BinaryOperator::LogicalAnd => "&&",
+        BinaryOperator::LogicalOr => "||",
+        BinaryOperator::ShiftLeft => "<<",
+        BinaryOperator::ShiftRight => ">>",
+    }
+}
+
 /// One message from the chain of `causes`, outermost first.
-pub(super) fn reword(causes: impl Iterator<Item = String>) -> String {
-    // The position says which function and expression it is.
-    let is_useful = |cause: &String| !cause.contains("gexec_") && !cause.ends_with(" is invalid");
+fn join_causes(causes: impl Iterator<Item = String>) -> String {
+    // Some causes only name a function or an expression, and the error's position shows those.
+    let is_useful =
+        |cause: &String| !cause.contains(names::GENERATED) && !cause.ends_with(" is invalid");
     let causes: Vec<String> = causes.collect();
     let useful: Vec<&str> = causes.iter().filter(|c| is_useful(c)).map(String::as_str).collect();
     let message = match causes.last() {
@@ -14,9 +100,9 @@ pub(super) fn reword(causes: impl Iterator<Item = String>) -> String {
         _ => useful.join(": "),
     };
     without_handles(&with_wgsl_types(message))
-        .replace("type stored in a value", "type of what it is assigned to")
 }
 
+/// Replaces the `Debug` form of scalars, vectors and matrices by their WGSL names.
 fn with_wgsl_types(mut message: String) -> String {
     const SIZES: [(u32, &str); 3] = [(2, "Bi"), (3, "Tri"), (4, "Quad")];
     for (name, kind, width) in

@@ -8,9 +8,10 @@ use crate::element::{Member, Shape, WgslType};
 /// What differs, and how to cure it.
 type Checked = Result<(), String>;
 
-pub(super) struct Twins<'a>(pub(super) &'a naga::Module);
+/// Compares Rust types with the types of this module.
+pub(super) struct LayoutCheck<'a>(pub(super) &'a naga::Module);
 
-impl Twins<'_> {
+impl LayoutCheck<'_> {
     /// Checks a buffer of `item` against the type of a storage variable.
     pub(super) fn buffer(&self, item: &WgslType, variable: Handle<Type>) -> Checked {
         let is_word = matches!(item.shape(), Shape::Scalar("u32") | Shape::Atomic("u32"));
@@ -71,12 +72,12 @@ impl Twins<'_> {
                 Some((item, n)) if has(size, n) => return self.items(&item, *base, *stride, path),
                 _ => false,
             },
-            (Shape::Struct { name, members }, TypeInner::Struct { members: twins, .. }) => {
+            (Shape::Struct { name, members }, TypeInner::Struct { members: wgsl_members, .. }) => {
                 return self.members(
                     if path.is_empty() { name } else { path },
                     rust,
                     members,
-                    twins,
+                    wgsl_members,
                 );
             }
             _ => false,
@@ -96,13 +97,14 @@ impl Twins<'_> {
         owner: &str,
         rust: &WgslType,
         members: &[Member],
-        twins: &[naga::StructMember],
+        wgsl_members: &[naga::StructMember],
     ) -> Checked {
-        let mut matched = vec![false; twins.len()];
+        let mut matched = vec![false; wgsl_members.len()];
         for Member { name, offset, ty } in members {
             let path = format!("{owner}.{name}");
-            let by_name = twins.iter().position(|twin| twin.name.as_ref() == Some(name));
-            let index = by_name.or_else(|| twins.iter().position(|t| t.offset as usize == *offset));
+            let by_name = wgsl_members.iter().position(|member| member.name.as_ref() == Some(name));
+            let index =
+                by_name.or_else(|| wgsl_members.iter().position(|t| t.offset as usize == *offset));
             let index = index.ok_or_else(|| {
                 format!(
                     "{}WGSL has no field of this name, nor one at byte {offset}; add it",
@@ -110,8 +112,8 @@ impl Twins<'_> {
                 )
             })?;
             matched[index] = true;
-            self.value(ty, twins[index].ty, &path)?;
-            let wgsl = twins[index].offset as usize;
+            self.value(ty, wgsl_members[index].ty, &path)?;
+            let wgsl = wgsl_members[index].offset as usize;
             if wgsl != *offset {
                 let cure = match wgsl.checked_sub(*offset) {
                     Some(missing) => {
@@ -126,12 +128,12 @@ impl Twins<'_> {
             }
         }
         // What is left in WGSL must lie in Rust's padding.
-        for (twin, _) in twins.iter().zip(matched).filter(|(_, matched)| !matched) {
-            let offset = twin.offset as usize;
+        for (member, _) in wgsl_members.iter().zip(matched).filter(|(_, matched)| !matched) {
+            let offset = member.offset as usize;
             let taken =
                 members.iter().any(|m| (m.offset..m.offset + m.ty.size()).contains(&offset));
             if taken || offset >= rust.size() {
-                let path = format!("{owner}.{}", twin.name.as_deref().unwrap_or_default());
+                let path = format!("{owner}.{}", member.name.as_deref().unwrap_or_default());
                 return Err(format!(
                     "{}WGSL has it at byte {offset} but Rust lacks it; add it",
                     at(&path)
@@ -152,6 +154,7 @@ fn as_array(shape: &Shape) -> Option<(WgslType, usize)> {
     }
 }
 
+/// The start of a message about the field at `path`.
 fn at(path: &str) -> String {
     if path.is_empty() { String::new() } else { format!("field `{path}`: ") }
 }

@@ -1,0 +1,113 @@
+//! Writes the functions that compute a fused map's items.
+//!
+//! Each map gets a prefix for its helpers, uniforms and structs, so no name in it can clash with
+//! one of the consumer or of another map.
+
+use std::sync::Arc;
+
+use super::buffers::each_of_four;
+use super::generate::Generator;
+use super::structs::Namespace;
+use super::{Fused, Shader, Source, words};
+use crate::element::WgslType;
+use crate::layout::FieldKind;
+use crate::wgsl::names;
+
+/// The type in which a program takes the items that it loads.
+pub(super) struct LoadedType {
+    /// The Rust type, with its structs named as in this module.
+    pub(super) ty: WgslType,
+    /// Its members as this module declares them, if they can be converted to words.
+    pub(super) declared: Option<WgslType>,
+}
+
+impl Generator<'_> {
+    /// Declares `{stem}_load` and, if `quads`, `{stem}_load4` for `fused`, and gives the stem.
+    pub(super) fn fused_loads(&mut self, fused: &Fused, item: &LoadedType, quads: bool) -> String {
+        let stem = self.fresh_name("fused");
+        let (ty, buffer) = (&item.ty, format!("{stem}_items"));
+        let Fused::Map { shader, inputs } = fused else {
+            let source = self.next_leaf();
+            self.declare_buffer(&stem, &buffer, ty, false, source, quads);
+            self.line(format!("fn {stem}_load(i: u32) -> {ty} {{ return {buffer}[i]; }}"));
+            return stem;
+        };
+        let inputs = self.map_function(&stem, shader, inputs, item, quads);
+        let arguments = |argument: &dyn Fn(&String) -> String| {
+            inputs.iter().map(argument).collect::<Vec<_>>().join(", ")
+        };
+        let items = arguments(&|input| format!("{input}_load(i)"));
+        self.line(format!("fn {stem}_load(i: u32) -> {ty} {{ return {stem}(i, {items}); }}"));
+        if quads {
+            self.line(format!("fn {stem}_load4(quad: u32) -> array<{ty}, 4> {{"));
+            for input in &inputs {
+                self.line(format!("let {input}_quad = {input}_load4(quad);"));
+            }
+            let call = |k| {
+                let items = arguments(&|input| format!("{input}_quad[{k}]"));
+                format!("{stem}(4u * quad + {k}u, {items})")
+            };
+            self.line(format!("return array({}); }}", each_of_four(call, ", ")));
+        }
+        stem
+    }
+
+    fn next_leaf(&mut self) -> Source {
+        self.leaves += 1;
+        Source::Leaf(self.leaves - 1)
+    }
+
+    /// Declares the function `stem`, which takes the index and the input items and gives the map's
+    /// value as `wanted`. Gives the stems of the loads of the inputs.
+    fn map_function(
+        &mut self,
+        stem: &str,
+        shader: &Shader,
+        inputs: &[Arc<Fused>],
+        wanted: &LoadedType,
+        quads: bool,
+    ) -> Vec<String> {
+        let (spec, analysis) = (&shader.spec, shader.analysis(false));
+        let map = analysis.movable.as_ref().expect("`can_fuse` accepts only movable maps");
+        let mut namespace = Namespace::new(format!("{stem}_own_"), &analysis.text.declared);
+        let types: Vec<_> = spec.types().map(|ty| self.structs.add(ty, &mut namespace)).collect();
+        let loaded_type = |field: usize, namespace: &Namespace<'_>| LoadedType {
+            ty: types[field].clone(),
+            declared: analysis.fields[field].declared_item.as_ref().map(|ty| namespace.renamed(ty)),
+        };
+
+        let (mut parameters, mut input_stems) = ("i: u32".to_owned(), Vec::new());
+        for (field, (input, parameter)) in inputs.iter().zip(spec.map_parameters()).enumerate() {
+            input_stems.push(self.fused_loads(input, &loaded_type(field, &namespace), quads));
+            parameters += &format!(", {parameter}: {}", types[field]);
+        }
+        for (field, ty) in spec.fields.iter().zip(&types) {
+            if let FieldKind::Uniform(_) = field.kind {
+                let (name, source) =
+                    (namespace.add(&names::escaped(&field.name)), self.next_leaf());
+                self.bind("<uniform>", &name, ty, source);
+            }
+        }
+        self.module.text.foreign_tokens(&namespace.renamed_tokens(&map.helpers));
+
+        let [before, after] = self.conversion(stem, &loaded_type(inputs.len(), &namespace), wanted);
+        self.line(format!("fn {stem}({parameters}) -> {} {{ return {before}", wanted.ty));
+        self.module.text.foreign_tokens(&namespace.renamed_tokens(&map.expression));
+        self.line(format!("{after}; }}"));
+        input_stems
+    }
+
+    /// The text to put around a value of type `from` to make it a `to`. They are the same Rust type,
+    /// and differ only if a program declares one of its structs itself. The value then goes through
+    /// its words, as it would through memory.
+    fn conversion(&mut self, stem: &str, from: &LoadedType, to: &LoadedType) -> [String; 2] {
+        match (&from.declared, &to.declared) {
+            (Some(source), Some(target)) if from.ty.to_string() != to.ty.to_string() => {
+                self.line(format!("fn {stem}_to_words{}", words::to_words(source)));
+                self.line(format!("fn {stem}_from_words{}", words::from_words(target)));
+                [format!("{stem}_from_words({stem}_to_words("), "))".to_owned()]
+            }
+            _ => Default::default(),
+        }
+    }
+}
