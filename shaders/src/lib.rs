@@ -12,56 +12,6 @@ macro_rules! sources {
     )*};
 }
 
-/// The fluid solver and its renderer.
-pub mod fluid {
-    sources!("fluid":
-        ACCELERATE = "accelerate",
-        ADVANCE = "advance",
-        APPEARANCE = "appearance",
-        ASSEMBLE = "assemble",
-        BEGIN = "begin",
-        BOUNDARIES = "boundaries",
-        COARSEN = "coarsen",
-        COARSEST = "coarsest",
-        CONFINEMENT = "confinement",
-        CORRECT = "correct",
-        CURL = "curl",
-        DIFFUSE = "diffuse",
-        DIVERGENCE = "divergence",
-        FACES = "faces",
-        FALLOFF = "falloff",
-        FORCES = "forces",
-        GRADIENT = "gradient",
-        GRID = "grid",
-        HAND_UP = "hand_up",
-        JUDGE = "judge",
-        LAPLACIAN = "laplacian",
-        LEVEL = "level",
-        LIGHT = "light",
-        MARCH = "march",
-        MATTER = "matter",
-        PLANE = "plane",
-        PREDICT = "predict",
-        PROBE = "probe",
-        QUADS = "quads",
-        RAYS = "rays",
-        RESTRICT_LEVEL = "restrict_level",
-        RESTRICT_QUADS = "restrict_quads",
-        SCENE = "scene",
-        SOURCES = "sources",
-        STEER = "steer",
-        STENCIL = "stencil",
-        STORE = "store",
-        SUMMING = "summing",
-        SURFACES = "surfaces",
-        SWEEP = "sweep",
-        SWEEP_LEVEL = "sweep_level",
-        TRACE = "trace",
-        VELOCITY = "velocity",
-        WATCH = "watch",
-    );
-}
-
 /// The job scheduler.
 pub mod jobs {
     sources!("jobs":

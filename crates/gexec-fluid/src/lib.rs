@@ -35,6 +35,7 @@ mod program;
 mod render;
 mod settings;
 pub mod stages;
+mod wgsl;
 
 pub use emitter::Emitter;
 pub use fluid::Fluid;

@@ -2,7 +2,8 @@
 
 use gexec::ProgramBuilder;
 use gexec::prelude::*;
-use gexec_shaders::fluid as wgsl;
+
+use crate::wgsl;
 
 /// A program over a grid, whose layout has a field `grid`.
 pub(crate) fn over_grid<L: GLayout>(

@@ -3,11 +3,10 @@
 use gexec::prelude::*;
 use gexec::texel::{Rgba8Unorm, Rgba16Float};
 use gexec::{ProgramBuilder, Result, wgpu};
-use gexec_shaders::fluid as wgsl;
 
 use crate::look::LookData;
 use crate::program::over_grid;
-use crate::{Field, Fluid, Look};
+use crate::{Field, Fluid, Look, wgsl};
 
 /// A fluid with what it takes to draw it: the layout of [`render`].
 #[derive(Clone, Copy, Debug, GLayout)]

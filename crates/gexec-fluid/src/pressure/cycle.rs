@@ -6,12 +6,11 @@
 
 use gexec::prelude::*;
 use gexec::{ProgramBuilder, Result};
-use gexec_shaders::fluid as wgsl;
 
 use super::equation::{Equation, Quads, Sweep, with_stencil};
 use crate::grid::GridData;
 use crate::program::{kernel_threads, over_grid};
-use crate::{Boundary, Grid};
+use crate::{Boundary, Grid, wgsl};
 
 /// The weights of each level's sweeps after its first, from fine to coarse. A weight removes the
 /// ripples whose eigenvalue is its inverse, and these are spread over what the next level cannot

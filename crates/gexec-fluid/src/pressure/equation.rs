@@ -2,11 +2,11 @@
 
 use gexec::prelude::*;
 use gexec::{ProgramBuilder, Result};
-use gexec_shaders::fluid as wgsl;
 
 use crate::Fluid;
 use crate::program::over_grid;
 use crate::stages::MOVES_FLUID;
+use crate::wgsl;
 
 pub(super) type Quads = GBuffer<[f32; 4]>;
 

@@ -2,11 +2,11 @@
 
 use gexec::Result;
 use gexec::prelude::*;
-use gexec_shaders::fluid as wgsl;
 
 use super::cycle::Hierarchy;
 use super::equation::{Equation, Quads, with_stencil};
 use crate::program::kernel_threads;
+use crate::wgsl;
 
 #[gexec::element]
 struct Progress {

@@ -2,11 +2,11 @@
 
 use gexec::prelude::*;
 use gexec::{Error, Result, WgslType};
-use gexec_shaders::fluid as wgsl;
 
 use crate::Fluid;
 use crate::grid::CENTRED;
 use crate::program::over_grid;
+use crate::wgsl;
 
 #[derive(Clone, Copy, GLayout)]
 struct Advection<T: GStruct> {

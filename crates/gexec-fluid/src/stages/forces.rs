@@ -1,11 +1,11 @@
 //! What adds to the fluid and pushes it.
 
 use gexec::prelude::*;
-use gexec_shaders::fluid as wgsl;
 
 use super::{MOVES_FLUID, in_place};
 use crate::Fluid;
 use crate::program::over_grid;
+use crate::wgsl;
 
 /// Fades the smoke, cools the fluid, and applies the [emitters](crate::Emitter).
 pub fn sources() -> GExecution<(), Fluid> {

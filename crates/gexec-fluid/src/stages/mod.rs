@@ -8,11 +8,10 @@ mod viscosity;
 pub use advection::{advect, advect_field, advect_velocity};
 pub use forces::{confine_vorticity, forces, sources};
 use gexec::prelude::*;
-use gexec_shaders::fluid as wgsl;
 pub use viscosity::diffuse;
 
 use crate::program::{kernel_threads, over_grid};
-use crate::{Fluid, Pressure, pressure};
+use crate::{Fluid, Pressure, pressure, wgsl};
 
 /// A step has blown up if the fluid crosses this many cells in it: an `f32` that large cannot
 /// tell where in a cell it ends.

@@ -1,10 +1,10 @@
 //! Viscous diffusion.
 
 use gexec::prelude::*;
-use gexec_shaders::fluid as wgsl;
 
 use crate::Fluid;
 use crate::program::over_grid;
+use crate::wgsl;
 
 #[derive(Clone, Copy, GLayout)]
 struct Stage {
