@@ -29,7 +29,7 @@ use crate::wgsl::Piece;
 /// | `data_capacity()` | its capacity |
 /// | `data_item` | its item type |
 /// | `data_load4(q)`, `data_store4(q, items)` | items `4q` to `4q + 3` as an `array`, in one access where possible; all four must be within the capacity |
-/// | `data_push(item) -> bool` | appends to a counted buffer; what does not fit is reported as overflow |
+/// | `data_push(item) -> bool` | appends to a counted buffer; what does not fit is reported as overflow, counted up to `0xf000_0000` items |
 /// | `data_set_len(n)` | sets the length of a counted buffer |
 ///
 /// and for the dispatch `item_count()`, `workgroup_count()`, `grid_size()`, which is a `vec2u` over
@@ -37,11 +37,11 @@ use crate::wgsl::Piece;
 /// or `repeat_until` from 0.
 ///
 /// Two attributes are expanded before compiling. Both take integer and boolean constants: those
-/// from [`constant`](Self::constant), those at module scope, and `SUBGROUPS`, which tells whether
-/// the device has subgroup operations.
+/// from [`constant`](Self::constant), each `const` that is in scope, and `SUBGROUPS`, which tells
+/// whether the device has subgroup operations.
 ///
-/// - `@if(CONDITION)`, with an optional `@else`, keeps or drops the declaration, statement, block
-///   or parameter after it.
+/// - `@if(CONDITION)`, with any `@else @if(…)` and an optional `@else`, keeps or drops the
+///   declaration, statement, block, parameter or struct member after it.
 /// - `@unroll for (var k = 0u; k < N; k++) { … }` repeats the body with `k` as a `u32` constant.
 ///   Drivers do not unroll wgpu's guarded loops, so this is what keeps an array in registers.
 ///   `@unroll(CONDITION)` keeps it a loop, with `k` as a `u32`, where the condition is false.

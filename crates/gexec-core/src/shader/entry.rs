@@ -9,7 +9,7 @@
 
 use super::generate::Generator;
 use super::{Count, Source, Word};
-use crate::wgsl::{Position, Role, Token, declarations, names, scan};
+use crate::wgsl::{Declaration, Position, Role, Token, declarations, names, scan};
 
 pub(super) const ITEM_FUNCTION: &str = "gexec_item";
 
@@ -122,16 +122,26 @@ impl Generator<'_> {
         self.line(format!("{guard}\n{call}\n}}"));
     }
 
-    /// Puts the guard at the start of a kernel's entry point, which may be in any of its texts.
+    /// Guards a kernel's entry point, which may be in any of its texts. Other entry points never run,
+    /// but naga checks them too, so they get a guard if they use the names that it defines.
     fn guard_kernel(&mut self) {
-        let tokens = &self.module_scope;
         let wanted = self.spec.entry_point.as_deref().map(names::escaped);
-        let entry = declarations(tokens).into_iter().find(|each| {
-            each.is_entry_point(tokens, "compute")
-                && wanted.as_ref().is_none_or(|wanted| **wanted == *each.name)
-        });
-        // Without an entry point to guard, reflection says what is missing.
-        let Some(entry) = entry else { return };
+        let is_from_guard =
+            |token: &Token| token.refers_to("workgroup_index") || token.refers_to("workgroup_xyz");
+        // Backwards, because a guard moves the tokens after it.
+        for function in declarations(&self.module_scope).iter().rev() {
+            let is_chosen = wanted.as_ref().is_none_or(|wanted| **wanted == *function.name);
+            if function.is_entry_point(&self.module_scope, "compute")
+                && (is_chosen
+                    || self.module_scope[function.range.clone()].iter().any(is_from_guard))
+            {
+                self.insert_guard(function);
+            }
+        }
+    }
+
+    fn insert_guard(&mut self, entry: &Declaration) {
+        let tokens = &self.module_scope;
         let Some(brace) = entry.opening_brace(tokens) else { return };
         let is_id = |at| scan::matches(tokens, at, &["@", "builtin", "(", "workgroup_id"]);
         let id_parameter =

@@ -103,9 +103,8 @@ impl Generator<'_> {
     fn conversion(&mut self, stem: &str, from: &LoadedType, to: &LoadedType) -> [String; 2] {
         match (&from.declared, &to.declared) {
             (Some(source), Some(target)) if from.ty.to_string() != to.ty.to_string() => {
-                self.line(format!("fn {stem}_to_words{}", words::to_words(source)));
-                self.line(format!("fn {stem}_from_words{}", words::from_words(target)));
-                [format!("{stem}_from_words({stem}_to_words("), "))".to_owned()]
+                self.line(format!("fn {stem}_convert{}", words::reinterpret(source, target)));
+                [format!("{stem}_convert("), ")".to_owned()]
             }
             _ => Default::default(),
         }

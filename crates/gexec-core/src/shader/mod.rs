@@ -34,6 +34,8 @@ mod reflect;
 mod spec;
 mod structs;
 mod subgroup_ids;
+#[cfg(test)]
+mod tests;
 mod text;
 mod variant;
 mod words;

@@ -3,20 +3,37 @@
 
 use crate::element::{Shape, WgslType};
 
-/// The signature and body of `{alias}_to_words`. Padding becomes zero.
+/// The signature and body of `{alias}_to_words`.
 pub(super) fn to_words(ty: &WgslType) -> String {
-    let mut words = vec!["0u".to_owned(); ty.size() / 4];
-    scalars(ty, "gexec_v", 0, &mut |path, word| words[word] = format!("bitcast<u32>({path})"));
-    format!(
-        "(gexec_v: {ty}) -> array<u32, {}> {{ return array({}); }}",
-        words.len(),
-        words.join(", ")
-    )
+    let words = words_of(ty, "gexec_v");
+    let (count, words) = (words.len(), words.join(", "));
+    format!("(gexec_v: {ty}) -> array<u32, {count}> {{ return array({words}); }}")
 }
 
 /// The signature and body of `{alias}_from_words`.
 pub(super) fn from_words(ty: &WgslType) -> String {
-    format!("(gexec_w: array<u32, {}>) -> {ty} {{ return {}; }}", ty.size() / 4, built(ty, 0))
+    format!("(gexec_w: array<u32, {}>) -> {ty} {{ return {}; }}", ty.size() / 4, constructor(ty, 0))
+}
+
+/// The signature and body of a function that gives the `to` with the same words as a `from`.
+///
+/// It assigns each scalar and calls no constructor. The types may be the user's, and naga refuses an
+/// `array<u32, 4>` for a member that was declared as an array of an alias of `u32`.
+pub(super) fn reinterpret(from: &WgslType, to: &WgslType) -> String {
+    let (words, mut assignments) = (words_of(from, "gexec_v"), String::new());
+    for_each_scalar(to, "gexec_r", 0, &mut |path, scalar, word| {
+        assignments += &format!("{path} = bitcast<{scalar}>({}); ", words[word]);
+    });
+    format!("(gexec_v: {from}) -> {to} {{ var gexec_r: {to}; {assignments}return gexec_r; }}")
+}
+
+/// An expression for each word of `value`, which has the type `ty`. Padding becomes zero.
+fn words_of(ty: &WgslType, value: &str) -> Vec<String> {
+    let mut words = vec!["0u".to_owned(); ty.size() / 4];
+    for_each_scalar(ty, value, 0, &mut |path, _, word| {
+        words[word] = format!("bitcast<u32>({path})")
+    });
+    words
 }
 
 /// The direct parts of `ty`, each with its accessor and its first word.
@@ -36,20 +53,27 @@ fn parts(ty: &WgslType) -> Vec<(WgslType, String, usize)> {
     }
 }
 
-fn scalars(ty: &WgslType, path: &str, first: usize, visit: &mut impl FnMut(&str, usize)) {
-    if let Shape::Scalar(_) = ty.shape() {
-        visit(path, first);
+/// Calls `visit` with the path, the type and the word of each scalar in `ty`.
+fn for_each_scalar(
+    ty: &WgslType,
+    path: &str,
+    first: usize,
+    visit: &mut impl FnMut(&str, &str, usize),
+) {
+    if let Shape::Scalar(scalar) = ty.shape() {
+        visit(path, scalar, first);
     }
     for (part, accessor, word) in parts(ty) {
-        scalars(&part, &format!("{path}{accessor}"), first + word, visit);
+        for_each_scalar(&part, &format!("{path}{accessor}"), first + word, visit);
     }
 }
 
-fn built(ty: &WgslType, first: usize) -> String {
+/// The expression that builds a `ty` from the words of `gexec_w` from `first` on.
+fn constructor(ty: &WgslType, first: usize) -> String {
     if let Shape::Scalar(scalar) = ty.shape() {
         return format!("bitcast<{scalar}>(gexec_w[{first}])");
     }
     let parts: Vec<String> =
-        parts(ty).iter().map(|(part, _, word)| built(part, first + word)).collect();
+        parts(ty).iter().map(|(part, _, word)| constructor(part, first + word)).collect();
     format!("{ty}({})", parts.join(", "))
 }

@@ -19,7 +19,7 @@ mod spans;
 mod token;
 mod wording;
 
-pub(crate) use declarations::{declarations, reachable_declarations};
+pub(crate) use declarations::{Declaration, declarations, reachable_declarations};
 pub(crate) use error::WgslError;
 pub(crate) use evaluate::Constants;
 pub(crate) use module_text::ModuleText;

@@ -34,26 +34,14 @@ pub(crate) fn problem_with(name: &str) -> Option<&'static str> {
     }
 }
 
-/// Whether WGSL predeclares a type or a function of this `name`.
+/// Whether WGSL predeclares `name`, as a type, a function or an enumerant.
 pub(crate) fn is_built_in(name: &str) -> bool {
     static BUILT_INS: LazyLock<HashSet<&str>> =
         LazyLock::new(|| naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().copied().collect());
     // naga lists `vec3` and `mat4x4`, but not their short forms, such as `vec3u` and `mat4x4f`.
     let has_short_forms = name.starts_with("vec") || name.starts_with("mat");
     let long_form = name.strip_suffix(['f', 'h', 'i', 'u']).filter(|_| has_short_forms);
-    // naga does not let a declaration shadow these, so they are no obstacle.
-    let is_address_space_or_access = matches!(
-        name,
-        "function"
-            | "private"
-            | "storage"
-            | "uniform"
-            | "workgroup"
-            | "read"
-            | "read_write"
-            | "write"
-    );
-    BUILT_INS.contains(long_form.unwrap_or(name)) && !is_address_space_or_access
+    BUILT_INS.contains(long_form.unwrap_or(name))
 }
 
 /// How a generated module spells a module-scope `name` that the user chose.

@@ -240,7 +240,7 @@ mod tests {
 
     #[test]
     fn runaway_constants_and_loops_are_refused() {
-        assert!(expand("const A = A; @if(A) x;").unwrap_err().contains("itself"));
+        assert!(expand("@if(A) x; const A = A;").unwrap_err().contains("itself"));
         let endless = "@unroll for (var k = 0; k < 0xffffffffu; k++) {}";
         assert!(expand(endless).unwrap_err().contains("too long"));
     }
