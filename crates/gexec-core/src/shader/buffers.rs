@@ -132,7 +132,8 @@ impl Generator<'_> {
             format!(
                 "(gexec_v: {item}) -> bool {{ let gexec_at = atomicAdd({counter}, 1u); \
                  if gexec_at < {capacity} {{ {variable}[gexec_at] = gexec_v; return true; }} \
-                 if gexec_at >= {SATURATED_COUNT}u {{ atomicStore({counter}, {SATURATED_COUNT}u); }} \
+                 if gexec_at >= {SATURATED_COUNT}u {{ \
+                 atomicStore({counter}, {SATURATED_COUNT}u); }} \
                  return false; }}"
             )
         });

@@ -33,7 +33,8 @@ impl<K: Eq + Hash, V> WeakCache<K, V> {
         CacheEntry { table: Arc::downgrade(&self.0), key }
     }
 
-    /// Adds `value` and gives it back. If another thread was faster, this gives that thread's value.
+    /// Adds `value` and gives it back. If another thread was faster, this gives that thread's
+    /// value.
     pub(super) fn insert(&self, key: Arc<K>, value: V) -> Arc<V> {
         // Dropping a value takes the lock, so `value` has to outlive the guard.
         let value = Arc::new(value);

@@ -98,7 +98,8 @@ impl Generator<'_> {
         let [x, y, z] = self.spec.per_item_workgroup(self.key.workgroup);
         self.line(format!("fn {ITEM_FUNCTION}(i: u32{position}) {{ {{"));
         self.module.text.tokens(&self.body);
-        // A missing semicolon shows at the closing brace, so that stands at the end of the body.
+        // naga reports a missing semicolon at the closing brace, so the brace is given the position
+        // of the body's end.
         let end = Position { piece: 0, offset: self.spec.pieces[0].text.trim_end().len() };
         let braces =
             Token { text: "} }".into(), gap: "\n", position: Some(end), role: Role::Other };
@@ -122,8 +123,8 @@ impl Generator<'_> {
         self.line(format!("{guard}\n{call}\n}}"));
     }
 
-    /// Guards a kernel's entry point, which may be in any of its texts. Other entry points never run,
-    /// but naga checks them too, so they get a guard if they use the names that it defines.
+    /// Guards a kernel's entry point, which may be in any of its texts. Other entry points never
+    /// run, but naga checks them too, so they get a guard if they use the names that it defines.
     fn guard_kernel(&mut self) {
         let wanted = self.spec.entry_point.as_deref().map(names::escaped);
         let is_from_guard =

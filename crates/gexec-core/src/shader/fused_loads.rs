@@ -97,9 +97,9 @@ impl Generator<'_> {
         input_stems
     }
 
-    /// The text to put around a value of type `from` to make it a `to`. They are the same Rust type,
-    /// and differ only if a program declares one of its structs itself. The value then goes through
-    /// its words, as it would through memory.
+    /// The text to put around a value of type `from` to make it a `to`. They are the same Rust
+    /// type, and differ only if a program declares one of its structs itself. The value then goes
+    /// through its words, as it would through memory.
     fn conversion(&mut self, stem: &str, from: &LoadedType, to: &LoadedType) -> [String; 2] {
         match (&from.declared, &to.declared) {
             (Some(source), Some(target)) if from.ty.to_string() != to.ty.to_string() => {

@@ -5,13 +5,15 @@
 //! GPU lengths, gated or not, with maps fused in or not. Equal specs share one [`Shader`], so
 //! describing a program again costs a hash, and finds the same pipelines.
 //!
-//! | Step | Files |
-//! | --- | --- |
-//! | Read the user's text | `text`, `array_length`, `map` |
-//! | Generate a module around it | `generate`, `buffers`, `entry`, `index_checks`, `structs`, `words`, `subgroup_ids`, `fused_loads` |
-//! | Ask naga about the module | `reflect`, `layout_check`, `features`, `calls`, `coverage`, `advice` |
-//! | Keep the answers | `analysis`, `facts`, `variant` |
-//! | Predict a variant without making it | `binding_counts`, `fused` |
+//! The files, by what they do:
+//!
+//! - Read the user's text: `spec`, `text`, `array_length`, `map`.
+//! - Generate a module around it: `generate`, `buffers`, `entry`, `workgroup`, `index_checks`,
+//!   `structs`, `words`, `subgroup_ids`, `fused_loads`.
+//! - Ask naga about the module: `reflect`, `layout_check`, `features`, `calls`, `coverage`.
+//! - Add cures to errors: `advice`.
+//! - Keep the answers: `analysis`, `facts`, `variant`, `cache`.
+//! - Predict a variant without making it: `binding_counts`, `fused`.
 
 mod advice;
 mod analysis;
@@ -100,7 +102,8 @@ impl Shader {
     }
 
     /// The variant for `key`. Equal keys give the same one for as long as something holds it, so
-    /// whatever caches its pipeline must hold the variant too. A variant keeps its fused maps alive.
+    /// whatever caches its pipeline must hold the variant too. A variant keeps its fused maps
+    /// alive.
     pub(crate) fn variant(&self, name: &str, key: &VariantKey) -> Result<Arc<Variant>> {
         if let Some(variant) = self.variants.get(key) {
             return Ok(variant);

@@ -141,11 +141,12 @@ fn a_map_is_movable_unless_it_depends_on_its_own_dispatch() {
 
 #[test]
 fn a_variant_keeps_its_maps_only_while_it_is_held() {
-    let (consumer, leaf) = (each("b[i] = a[i];", ""), Fused::Buffer(WgslType::of::<u32>()));
+    let (consumer, leaf) =
+        (each("b[i] = a[i];", ""), Arc::new(Fused::Buffer(WgslType::of::<u32>())));
     let shader = map("x + 12345u", "");
     let weak_map = Arc::downgrade(&shader);
     let mut key = VariantKey::plain(&consumer.spec, false);
-    key.fields[0].fused = Some(Arc::new(Fused::Map { shader, inputs: vec![Arc::new(leaf); 2] }));
+    key.fields[0].fused = Some(Arc::new(Fused::Map { shader, inputs: vec![leaf; 2] }));
     let variant = consumer.variant("test", &key).unwrap();
     assert_eq!(consumer.variant("test", &key).unwrap().serial, variant.serial);
     drop(key);

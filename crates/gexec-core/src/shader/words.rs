@@ -17,8 +17,8 @@ pub(super) fn from_words(ty: &WgslType) -> String {
 
 /// The signature and body of a function that gives the `to` with the same words as a `from`.
 ///
-/// It assigns each scalar and calls no constructor. The types may be the user's, and naga refuses an
-/// `array<u32, 4>` for a member that was declared as an array of an alias of `u32`.
+/// It assigns each scalar and calls no constructor. The types may be the user's, and naga refuses
+/// an `array<u32, 4>` for a member that was declared as an array of an alias of `u32`.
 pub(super) fn reinterpret(from: &WgslType, to: &WgslType) -> String {
     let (words, mut assignments) = (words_of(from, "gexec_v"), String::new());
     for_each_scalar(to, "gexec_r", 0, &mut |path, scalar, word| {

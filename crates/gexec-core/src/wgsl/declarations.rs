@@ -68,8 +68,8 @@ pub(crate) fn declarations(tokens: &[Token]) -> Vec<Declaration> {
     found
 }
 
-/// For each of `all`, which are the declarations of `tokens`, whether it is named in `roots` or used
-/// by one that is, directly or not.
+/// For each of `all`, which are the declarations of `tokens`, whether it is named in `roots` or
+/// used by one that is, directly or not.
 pub(crate) fn reachable_declarations<'a>(
     tokens: &'a [Token],
     all: &[Declaration],
