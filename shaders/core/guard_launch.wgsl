@@ -3,6 +3,9 @@
 var groups = vec3(source[settings.word], source[settings.word + 1u], source[settings.word + 2u]);
 groups *= u32(gate != 0u);
 let longest = max(groups.x, max(groups.y, groups.z));
+if gate != 0u {
+    append_to_log(longest > settings.limit);
+}
 if longest > settings.limit {
     status[0] = 1u;
     status[settings.slot] = longest;

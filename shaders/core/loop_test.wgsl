@@ -7,11 +7,11 @@ if settings.has_started == 0u {
     state[1] = 0u;
 }
 if state[0] != 0u {
-    let is_equal = resolve(source[count.word], count) == settings.compared;
-    let is_done = is_equal != (settings.negated != 0u);
+    let is_done = condition_holds();
     let goes_on = !is_done && settings.may_go_on != 0u;
     state[0] = u32(goes_on);
     state[1] = settings.phase;
     status[settings.slot] += u32(goes_on);
     status[settings.slot + 1u] |= u32(!is_done && !goes_on);
+    append_to_log(goes_on);
 }

@@ -6,3 +6,4 @@ if needed > found && needed > status[settings.slot] {
     status[settings.slot] = needed;
     status[settings.slot + 1u] = found;
 }
+append_to_log(needed > found);

@@ -12,56 +12,6 @@ macro_rules! sources {
     )*};
 }
 
-/// The fluid solver and its renderer.
-pub mod fluid {
-    sources!("fluid":
-        ACCELERATE = "accelerate",
-        ADVANCE = "advance",
-        APPEARANCE = "appearance",
-        ASSEMBLE = "assemble",
-        BEGIN = "begin",
-        BOUNDARIES = "boundaries",
-        COARSEN = "coarsen",
-        COARSEST = "coarsest",
-        CONFINEMENT = "confinement",
-        CORRECT = "correct",
-        CURL = "curl",
-        DIFFUSE = "diffuse",
-        DIVERGENCE = "divergence",
-        FACES = "faces",
-        FALLOFF = "falloff",
-        FORCES = "forces",
-        GRADIENT = "gradient",
-        GRID = "grid",
-        HAND_UP = "hand_up",
-        JUDGE = "judge",
-        LAPLACIAN = "laplacian",
-        LEVEL = "level",
-        LIGHT = "light",
-        MARCH = "march",
-        MATTER = "matter",
-        PLANE = "plane",
-        PREDICT = "predict",
-        PROBE = "probe",
-        QUADS = "quads",
-        RAYS = "rays",
-        RESTRICT_LEVEL = "restrict_level",
-        RESTRICT_QUADS = "restrict_quads",
-        SCENE = "scene",
-        SOURCES = "sources",
-        STEER = "steer",
-        STENCIL = "stencil",
-        STORE = "store",
-        SUMMING = "summing",
-        SURFACES = "surfaces",
-        SWEEP = "sweep",
-        SWEEP_LEVEL = "sweep_level",
-        TRACE = "trace",
-        VELOCITY = "velocity",
-        WATCH = "watch",
-    );
-}
-
 /// The job scheduler.
 pub mod jobs {
     sources!("jobs":
@@ -94,6 +44,8 @@ pub mod core {
     sources!("core":
         CHECK_INDEX = "check_index",
         CLAMP = "clamp",
+        CLAMP_AFTER_FAULT = "clamp_after_fault",
+        CONDITION = "condition",
         COPY = "copy",
         COUNT = "count",
         COUNT_SUBGROUPS = "count_subgroups",
@@ -101,6 +53,7 @@ pub mod core {
         GATE = "gate",
         GUARD_LAUNCH = "guard_launch",
         LAUNCH = "launch",
+        LOG = "log",
         LOOP_TEST = "loop_test",
         REQUIRE = "require",
         STORE_COUNT = "store_count",

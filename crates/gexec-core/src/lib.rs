@@ -1,17 +1,21 @@
-//! Programs, executions, planner and runtime of gexec. Applications depend on `gexec`, which
-//! re-exports all of this.
+//! The compiler and the runtime of gexec. Applications depend on `gexec`, which re-exports all of
+//! this.
 //!
-//! Data flows one way, and each step is a module:
+//! The modules are layers, and each imports only those in earlier rows:
 //!
 //! ```text
-//! program, execution   describe   immutable values; no device needed
-//!         graph        lower      a flat list of nodes, each with its reads and writes
-//!         plan         schedule   hazards, culling, order, buffer reuse; plain data
-//!         runtime      bind, run  pipelines, bind groups, encoding, readback
+//! base             errors, ids, element types and handles
+//! wgsl, schedule   shader text; the order of steps and the sharing of scratch
+//! shader           what a program reads and writes, and its generated modules
+//! device, ir       the GPU with its caches; the intermediate representation
+//! trace            builds the IR, and refuses what is wrong in it
+//! passes           rewrite the IR
+//! codegen          turns each op into a dispatch with its bindings
+//! region           owns the resources behind handles
+//! front            layouts, programs, executions and `Graph`
+//! runtime          plans: binding, encoding, reports and taint
+//! inspect          explanations, profiles and taps
 //! ```
-//!
-//! `wgsl` handles shader text, `shader` turns it into checked modules, and `region` owns the
-//! resources behind handles.
 
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
@@ -30,34 +34,31 @@ extern crate naga30 as naga;
 #[cfg(all(feature = "wgpu-31", not(feature = "wgpu-30")))]
 extern crate naga31 as naga;
 
-mod element;
-mod error;
-mod execution;
-mod gpu;
-mod graph;
-mod handle;
+mod base;
+mod codegen;
+mod device;
+mod front;
 mod inspect;
-mod interner;
-mod layout;
-mod plan;
-mod program;
+mod ir;
+mod passes;
 mod region;
-mod request;
 mod runtime;
+mod schedule;
 mod shader;
-mod sync;
+mod trace;
 mod wgsl;
 
+pub use base::Constant;
+pub use base::element::{Atomic, GStruct, StructType, WgslType};
+pub use base::error::{Error, Result};
+pub use base::handle::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
 pub use bytemuck;
-pub use element::{Atomic, GStruct, StructType, WgslType};
-pub use error::{Error, Result};
-pub use execution::{GExecution, HostLayout, IntoExecution, Params};
-pub use gpu::Gpu;
-pub use graph::{Flag, Graph, MAX_NODES, Size};
-pub use handle::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
+pub use device::{Gpu, GpuRequest, Readback};
+pub use front::execution::{GExecution, IntoExecution, Params};
+pub use front::graph::{Flag, Graph, Size};
+pub use front::layout::{Declarations, GLayout, Visitor};
+pub use front::program::{Domain, Expression, Extent, GProgram, ProgramBuilder};
 pub use inspect::{Explanation, Profile, Timing};
-pub use layout::{Declarations, GLayout, Visitor};
-pub use program::{Constant, Domain, Expression, Extent, GProgram, ProgramBuilder};
 pub use region::GBufferRegion;
-pub use request::GpuRequest;
-pub use runtime::{GPlan, LoopReport, Overflow, PlanStats, Readback, Report, Run};
+pub use runtime::{GPlan, HostLayout, LoopReport, Overflow, PlanStats, Report, Run};
+pub use trace::MAX_NODES;

@@ -1,12 +1,13 @@
 //! Plans that together hold every stock shader.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use gexec::Result;
 use gexec::histogram::Histogram;
 use gexec::jobs::{JobGraph, JobSpec, Wave};
 use gexec::prelude::*;
 use gexec::sort::Sort;
+use gexec::{Explanation, PlanStats, Result};
 use gexec_fluid::{Emitter, Fluid, Grid, Look, Pressure, Settings, View};
 use gexec_tests::stock::{Affine, sum_of_arrays};
 
@@ -30,128 +31,187 @@ pub(crate) const OTHER_INPUTS: [Inputs; 2] =
 /// Each distinct module's WGSL, with where it first came up.
 pub(crate) type Shaders = BTreeMap<String, String>;
 
-struct Catalogue<'a> {
+/// One plan of the catalogue.
+pub(crate) struct Case {
+    /// It is unique among the plans for one kind of input.
+    pub(crate) name: String,
+    pub(crate) stats: PlanStats,
+    pub(crate) explanation: Explanation,
+}
+
+struct Catalogue {
     region: GBufferRegion,
-    shaders: &'a mut Shaders,
-    case: String,
+    cases: Vec<Case>,
     len: usize,
     is_counted: bool,
 }
 
+impl fmt::Display for Inputs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} items{}", self.len, if self.is_counted { ", counted" } else { "" })
+    }
+}
+
+/// The plans that `gpu` gets for one kind of input.
+pub(crate) fn cases(gpu: &Gpu, Inputs { len, is_counted }: Inputs) -> Result<Vec<Case>> {
+    let mut all = Catalogue { region: GBufferRegion::new(gpu), cases: Vec::new(), len, is_counted };
+    all.scans()?;
+    all.selections()?;
+    all.segments()?;
+    all.wide_items()?;
+    all.sorts()?;
+    all.queues()?;
+    all.built_ins()?;
+    if !is_counted && len == SHORT {
+        all.own_kernel()?;
+        all.jobs()?;
+        // The fluid binds more buffers than the smallest devices have.
+        if gpu.limits().max_storage_buffers_per_shader_stage >= 8 {
+            all.fluid()?;
+        }
+    }
+    Ok(all.cases)
+}
+
 /// The shaders that `gpu` gets for these `inputs`.
 pub(crate) fn collect(gpu: &Gpu, device: &str, inputs: &[Inputs]) -> Result<Shaders> {
-    let mut collected = Shaders::new();
-    for &Inputs { len, is_counted } in inputs {
-        let shaders = &mut collected;
-        let case = format!("{device}, {len} items{}", if is_counted { ", counted" } else { "" });
-        let mut all = Catalogue { region: GBufferRegion::new(gpu), shaders, case, len, is_counted };
-        all.scans()?;
-        all.selections()?;
-        all.segments()?;
-        all.wide_items()?;
-        all.sorts()?;
-        all.queues()?;
-        all.built_ins()?;
-        if !is_counted && len == SHORT {
-            all.own_kernel()?;
-            all.jobs()?;
-            // The fluid binds more buffers than the smallest devices have.
-            if gpu.limits().max_storage_buffers_per_shader_stage >= 8 {
-                all.fluid()?;
+    let mut shaders = Shaders::new();
+    for &input in inputs {
+        for case in cases(gpu, input)? {
+            for (node, wgsl) in case.explanation.shaders() {
+                shaders
+                    .entry(wgsl.to_owned())
+                    .or_insert_with(|| format!("{node} ({device}, {input})"));
             }
         }
     }
-    Ok(collected)
+    Ok(shaders)
 }
 
-impl Catalogue<'_> {
+impl Catalogue {
     fn input<T: GStruct>(&mut self) -> Result<GBuffer<T>> {
         if self.is_counted { self.region.counted(self.len) } else { self.region.buffer(self.len) }
     }
 
     fn add<L: GLayout, R: GLayout>(
         &mut self,
+        name: &str,
         execution: GExecution<(), L, R>,
         layout: L,
     ) -> Result<()> {
         let plan = execution.compile(&mut self.region, &(), layout)?;
-        self.keep(&plan);
+        self.keep(name, &plan);
         Ok(())
     }
 
-    fn keep(&mut self, plan: &GPlan<impl GLayout>) {
-        for (node, wgsl) in plan.explain().shaders() {
-            self.shaders
-                .entry(wgsl.to_owned())
-                .or_insert_with(|| format!("{node} ({})", self.case));
-        }
+    fn keep(&mut self, name: &str, plan: &GPlan<impl GLayout>) {
+        let (name, stats, explanation) = (name.to_owned(), plan.stats(), plan.explain());
+        self.cases.push(Case { name, stats, explanation });
     }
 
     fn scans(&mut self) -> Result<()> {
         let (words, floats) = (self.input::<u32>()?, self.input::<f32>()?);
         let (wide, maps) = (self.input::<u64>()?, self.input()?);
-        self.add(scan::inclusive().zip(reduce::sum()), words)?;
-        self.add(scan::exclusive().zip(reduce::sum()), floats)?;
-        self.add(scan::by(Operator::max()).inclusive().zip(reduce::min()), floats)?;
-        self.add(scan::argmin().zip(reduce::argmax()), floats)?;
-        self.add(scan::inclusive().zip(reduce::min()), wide)?;
+        self.add("sums of u32", scan::inclusive().zip(reduce::sum()), words)?;
+        self.add("sums of f32", scan::exclusive().zip(reduce::sum()), floats)?;
         self.add(
+            "extremes of f32",
+            scan::by(Operator::max()).inclusive().zip(reduce::min()),
+            floats,
+        )?;
+        self.add("indices of extremes", scan::argmin().zip(reduce::argmax()), floats)?;
+        self.add("sums and minimum of u64", scan::inclusive().zip(reduce::min()), wide)?;
+        self.add(
+            "custom operator",
             scan::by(Affine::operator()).inclusive().zip(reduce::by(Affine::operator())),
             maps,
         )?;
-        self.add(histogram::by_index(256).zip(histogram::by_index(100_000)), words)?;
-        self.add(histogram::even(10, 5..1000), words)?;
-        self.add(Histogram::new(10).clamp_outliers().even(0.0..=1.0), floats)
+        self.add(
+            "histograms by index",
+            histogram::by_index(256).zip(histogram::by_index(100_000)),
+            words,
+        )?;
+        self.add("even histogram of u32", histogram::even(10, 5..1000), words)?;
+        self.add(
+            "clamped histogram of f32",
+            Histogram::new(10).clamp_outliers().even(0.0..=1.0),
+            floats,
+        )
     }
 
     fn selections(&mut self) -> Result<()> {
         let (words, maps) = (self.input::<u32>()?, self.input::<Affine>()?);
-        self.add(compact("x > 9u").zip(compact::indices("x > 9u")), words)?;
-        self.add(compact::flagged().zip(partition::flagged()), (maps, words))?;
-        self.add(partition("x > 9u").zip(expand(self.len)), words)?;
-        self.add(gather().zip(scatter(self.len)), (maps, words))?;
-        self.add(iota(self.len), ())
+        self.add("compact", compact("x > 9u").zip(compact::indices("x > 9u")), words)?;
+        self.add(
+            "flagged compact and partition",
+            compact::flagged().zip(partition::flagged()),
+            (maps, words),
+        )?;
+        self.add("partition and expand", partition("x > 9u").zip(expand(self.len)), words)?;
+        self.add("gather and scatter", gather().zip(scatter(self.len)), (maps, words))?;
+        self.add("iota", iota(self.len), ())
     }
 
     fn segments(&mut self) -> Result<()> {
         let (keys, words, floats) =
             (self.input::<u32>()?, self.input::<u32>()?, self.input::<f32>()?);
-        self.add(runs::unique().zip(runs::encode()).zip(runs::ranges(50)), keys)?;
-        self.add(segmented::sum().inclusive().zip(segmented::sum().reduce()), (words, keys))?;
+        self.add("runs", runs::unique().zip(runs::encode()).zip(runs::ranges(50)), keys)?;
         self.add(
+            "segments by heads",
+            segmented::sum().inclusive().zip(segmented::sum().reduce()),
+            (words, keys),
+        )?;
+        self.add(
+            "segments by offsets",
             segmented::sum().exclusive().zip(segmented::sum().reduce_by_offsets()),
             (floats, keys),
         )?;
-        self.add(segmented::sum().reduce_by_key(), (keys, floats))
+        self.add("segments by key", segmented::sum().reduce_by_key(), (keys, floats))
     }
 
     fn wide_items(&mut self) -> Result<()> {
         let (keys, rows) = (self.input::<u32>()?, self.input::<[u32; 36]>()?);
-        self.add(scan::by(sum_of_arrays()).inclusive().zip(reduce::by(sum_of_arrays())), rows)?;
-        self.add(segmented::by(sum_of_arrays()).reduce_by_key(), (keys, rows))?;
-        self.add(runs::unique(), rows)
+        self.add(
+            "sums of wide items",
+            scan::by(sum_of_arrays()).inclusive().zip(reduce::by(sum_of_arrays())),
+            rows,
+        )?;
+        self.add(
+            "wide segments by key",
+            segmented::by(sum_of_arrays()).reduce_by_key(),
+            (keys, rows),
+        )?;
+        self.add("runs of wide items", runs::unique(), rows)
     }
 
     fn sorts(&mut self) -> Result<()> {
         let (words, floats) = (self.input::<u32>()?, self.input::<f32>()?);
         let (wide, maps) = (self.input::<u64>()?, self.input::<Affine>()?);
         let rows = self.input::<[u32; 9]>()?;
-        self.add(sort::keys(), words)?;
-        self.add(Sort::new().descending().argsort(), floats)?;
-        self.add(sort::keys(), wide)?;
-        self.add(sort::pairs(), (words, rows))?;
-        self.add(sort::interleaved::<u32, _>(), rows)?;
-        self.add(sort::interleaved::<u32, _>().zip(sort::records::<i32, _>("x.shift")), maps)
+        self.add("sort of u32", sort::keys(), words)?;
+        self.add("argsort of f32", Sort::new().descending().argsort(), floats)?;
+        self.add("sort of u64", sort::keys(), wide)?;
+        self.add("sort of pairs", sort::pairs(), (words, rows))?;
+        self.add("sort of wide records", sort::interleaved::<u32, _>(), rows)?;
+        self.add(
+            "sorts of narrow records",
+            sort::interleaved::<u32, _>().zip(sort::records::<i32, _>("x.shift")),
+            maps,
+        )
     }
 
     fn queues(&mut self) -> Result<()> {
         let (words, jobs) = (self.input::<u32>()?, self.input()?);
         let work = GQueue::new(&mut self.region, self.len)?;
         let job_queue = GQueue::new(&mut self.region, self.len)?;
-        self.add(queue::push().zip(queue::extend()), (words, work))?;
-        self.add(queue::pop(self.len).zip(queue::drain()).zip(queue::clear()), work)?;
-        self.add(queue::push_jobs(), (jobs, words, job_queue))?;
-        self.add(queue::pop_jobs(self.len, 4), (job_queue, words))
+        self.add("queue push and extend", queue::push().zip(queue::extend()), (words, work))?;
+        self.add(
+            "queue pop, drain and clear",
+            queue::pop(self.len).zip(queue::drain()).zip(queue::clear()),
+            work,
+        )?;
+        self.add("push of jobs", queue::push_jobs(), (jobs, words, job_queue))?;
+        self.add("pop of jobs", queue::pop_jobs(self.len, 4), (job_queue, words))
     }
 
     /// What core adds to a graph, and stock programs behind a gate and a map.
@@ -178,9 +238,9 @@ impl Catalogue<'_> {
                 graph.ensure(flags, "the loop did not finish")
             });
         let mut plan = all.compile(&mut self.region, &(), layout)?;
-        self.keep(&plan);
+        self.keep("built-ins", &plan);
         plan.set_checked(&mut self.region, true)?;
-        self.keep(&plan);
+        self.keep("checked built-ins", &plan);
         Ok(())
     }
 
@@ -199,8 +259,8 @@ impl Catalogue<'_> {
             .over(|_, (arguments, _)| Extent::indirect(*arguments, 0));
         let words = self.input()?;
         let output = self.input()?;
-        self.add(whole.wgsl(shader)?.into_execution(), (words, output))?;
-        self.add(program.kernel(kernel)?.into_execution(), words)
+        self.add("indirect whole shader", whole.wgsl(shader)?.into_execution(), (words, output))?;
+        self.add("kernel with collectives", program.kernel(kernel)?.into_execution(), words)
     }
 
     fn jobs(&mut self) -> Result<()> {
@@ -215,8 +275,12 @@ impl Catalogue<'_> {
         for count in [3, 3000] {
             let jobs = JobGraph::new((0..count).map(job))?.upload(&mut self.region)?;
             let ids = self.input()?;
-            for scheduler in [jobs::schedule(), jobs::schedule().budget(count as usize / 2)] {
+            for (budget, scheduler) in [
+                ("without a budget", jobs::schedule()),
+                ("with a budget", jobs::schedule().budget(count as usize / 2)),
+            ] {
                 self.add(
+                    &format!("{count} jobs {budget}"),
                     scheduler.each_wave(&work, |wave, &ids| Work { wave, ids }),
                     (jobs.clone(), ids),
                 )?;
@@ -227,14 +291,19 @@ impl Catalogue<'_> {
 
     fn fluid(&mut self) -> Result<()> {
         let settings = Settings::new(0.01).emitter(Emitter::new([0.5; 3], 0.1));
-        for size in [[48; 3], [67, 33, 1]] {
+        for (dimensions, size) in [(3, [48; 3]), (2, [67, 33, 1])] {
+            let name = |stage| format!("{stage} of a {dimensions}-D fluid");
             let fluid = Fluid::new(&mut self.region, &Grid::new(size, 0.1), &settings)?;
             let image = self.region.texture([64; 2])?;
             let view = View::new(&mut self.region, fluid, image, &Look::new())?;
-            self.add(gexec_fluid::step(Pressure::jacobi(2)), fluid)?;
-            self.add(gexec_fluid::step(Pressure::multigrid(0.01, 1)), fluid)?;
-            self.add(gexec_fluid::stages::divergence(), fluid)?;
-            self.add(gexec_fluid::render(), view)?;
+            self.add(&name("Jacobi step"), gexec_fluid::step(Pressure::jacobi(2)), fluid)?;
+            self.add(
+                &name("multigrid step"),
+                gexec_fluid::step(Pressure::multigrid(0.01, 1)),
+                fluid,
+            )?;
+            self.add(&name("divergence"), gexec_fluid::stages::divergence(), fluid)?;
+            self.add(&name("render"), gexec_fluid::render(), view)?;
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ pub(crate) struct Device {
     pub(crate) limits: fn() -> Limits,
 }
 
-const BASELINE: Device = Device {
+pub(crate) const BASELINE: Device = Device {
     name: "baseline",
     backend: Backend::BrowserWebGpu,
     vendor: 0,
@@ -62,6 +62,11 @@ fn high_limits() -> Limits {
 impl Device {
     /// The shaders that it gets for these `inputs`.
     pub(crate) fn shaders(&self, inputs: &[Inputs]) -> Shaders {
+        self.with_gpu(|gpu| catalogue::collect(gpu, self.name, inputs))
+    }
+
+    /// Calls `work` with a new fake of this device, and with the tuning that the real one gets.
+    pub(crate) fn with_gpu<T>(&self, work: impl FnOnce(&Gpu) -> gexec::Result<T>) -> T {
         let mut limits = (self.limits)();
         if self.backend == Backend::Dx12 {
             limits.max_compute_workgroup_storage_size =
@@ -80,8 +85,8 @@ impl Device {
         let adapter = instance.request_adapter(&Default::default()).block_on().expect("a fake");
         let descriptor = Gpu::device_descriptor(&adapter);
         let (device, queue) = adapter.request_device(&descriptor).block_on().expect("a fake");
-        let collect = || catalogue::collect(&Gpu::from_device(&device, &queue), self.name, inputs);
-        as_device(self.vendor, self.kind, || as_backend(self.backend, collect))
+        let work = || work(&Gpu::from_device(&device, &queue));
+        as_device(self.vendor, self.kind, || as_backend(self.backend, work))
             .unwrap_or_else(|error| panic!("{}: {error}", self.name))
     }
 }

@@ -8,6 +8,8 @@ mod drawing;
 mod fakes;
 #[cfg(feature = "glam")]
 mod glam_types;
+#[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
+mod golden;
 mod traits;
 // The faked devices and naga's writers are those of wgpu 31.
 #[cfg(all(feature = "translation", not(feature = "wgpu-30")))]

@@ -35,7 +35,7 @@ fn an_overflow_writes_nothing_past_the_capacity() -> Result<()> {
     region.set_counter(output, counter, 0)?;
     let input = region.upload(&[4; 1000])?;
     let (mut plan, report) = run(region, push(), Step { input, output })?;
-    assert_eq!(read(region, all)?, [[4; 64], [9; 64]].concat());
+    assert_eq!(region.read_truncated(all)?.wait()?, [[4; 64], [9; 64]].concat());
     assert_eq!(region.read_truncated(counter)?.wait()?, [64]);
     assert_error(plan.grow(region, &report), &["1000", "64", "reimport"]);
     Ok(())

@@ -62,7 +62,7 @@ fn the_text_tells_fates_reasons_and_sharing() -> Result<()> {
         "10 dispatches in 1 pass; 1 fused, 1 culled; 800 B of scratch in 2 buffers (1.200 kB unshared)",
         "\nmap  [x * 2u, fused]\n",
         "after map: computes that map in its loads",
-        "\nunread  [each, 1 workgroup, culled]\n",
+        "\nunread  [each, culled]\n",
         "\n  repeat/  [5 iterations, 5 dispatches]\n    bump  [each, 1 workgroup, 5 dispatches]\n",
         "after first: reads `first.output`, written there",
         "after bump of an earlier iteration: reads `stage/second.output`, written there",

@@ -1,58 +1,67 @@
-//! From a lowered graph and its schedule to an [`Explanation`].
+//! From a compiled plan to an [`Explanation`].
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
+use indexmap::IndexSet;
 use petgraph::visit::EdgeRef;
 
+use super::buffers::Buffers;
 use super::escape::plain;
-use super::explanation::{Binding, Buffer, Edge, Explanation, Item, Reason, count};
+use super::explanation::{Edge, Explanation, Item, Reason, count};
 use super::outline::{Outline, Row};
-use crate::graph::{Arg, Label, Launch, Lowered, Node, Origin};
-use crate::handle::HandleId;
-use crate::interner::Interner;
-use crate::plan::{Lifetime, Schedule};
-use crate::runtime::PlanStats;
-use crate::shader::{Form, Source};
+use crate::base::arena::Id;
+use crate::ir::{Ir, Launch, Op, OpId, OpKind, OpOrigin};
+use crate::runtime::{Compiled, PlanStats};
+use crate::schedule::StepId;
+use crate::shader::Form;
 
 const LONGEST_EXCERPT: usize = 40;
 
 impl Explanation {
-    pub(crate) fn new(lowered: &Lowered, schedule: &Schedule, stats: PlanStats) -> Self {
-        let live: HashSet<usize> = schedule.order.iter().copied().collect();
-        let fused: HashSet<usize> =
-            live.iter().flat_map(|&step| &lowered.nodes[step].fused).copied().collect();
-        // Helpers are added in case they are needed, so a culled one is no news.
-        let steps = lowered.nodes.iter().enumerate();
-        let shown = steps.filter(|(step, node)| !node.is_helper || live.contains(step));
-        let outline = Outline::new(&lowered.labels, shown.clone().map(|(_, node)| node.label));
-        let row_of = |step: usize| outline.row_of(lowered.nodes[step].label);
+    pub(super) fn new(Compiled { lowered, schedule, .. }: &Compiled, stats: PlanStats) -> Self {
+        let ir = &lowered.ir;
+        let fused: HashSet<OpId> =
+            lowered.nodes.values().flat_map(|node| lowered.op(node).kind.fused_maps()).collect();
+        // Helpers are added in case they are needed, so a dead one is no news.
+        let mut shown = ir.all_ops();
+        shown.retain(|&op| ir.ops[op].origin == OpOrigin::User || !ir.ops[op].is_dead);
+        let outline = Outline::new(&ir.labels, shown.iter().map(|&op| ir.ops[op].label));
+        let row_of_op = |op: OpId| outline.row_of(ir.ops[op].label);
+        let row_of = |step: StepId| row_of_op(lowered.nodes[step].op);
 
         let mut buffers = Buffers::new(lowered, schedule);
-        let mut items: Vec<_> = outline.rows.iter().map(|&row| new_item(lowered, row)).collect();
-        let (mut sources, mut edges) = (Interner::default(), BTreeSet::new());
-        for (step, node) in shown {
-            let item = &mut items[row_of(step)];
-            if item.kind.is_empty() {
-                (item.kind, item.is_helper) = (kind_of(lowered, node), node.is_helper);
-                let source = &node.shader.spec.pieces[0].text;
-                item.source = (!node.is_helper).then(|| sources.intern(source.to_string()));
+        let mut items: Vec<_> = outline.rows.iter().map(|&row| new_item(ir, row)).collect();
+        let (mut sources, mut edges) = (IndexSet::new(), BTreeSet::new());
+        for id in shown {
+            let (op, item) = (&ir.ops[id], &mut items[row_of_op(id)]);
+            // A node is described by the first of its iterations that runs, if any does.
+            if item.kind.is_empty() || (item.dispatches == 0 && !op.is_dead) {
+                (item.kind, item.is_helper) = (kind_of(ir, op), op.origin == OpOrigin::Helper);
+                if let OpKind::Run(run) = &op.kind {
+                    item.source =
+                        Some(sources.insert_full(run.shader.spec.pieces[0].text.to_string()).0);
+                }
             }
-            if !node.is_helper {
-                buffers.add_bindings(node, &mut item.bindings);
+            if op.origin == OpOrigin::User {
+                buffers.add_bindings(op, &mut item.bindings);
             }
-            if !live.contains(&step) {
-                *if fused.contains(&step) { &mut item.fused } else { &mut item.culled } += 1;
+            if op.is_dead {
+                *if fused.contains(&id) { &mut item.fused } else { &mut item.culled } += 1;
                 continue;
             }
             item.dispatches += 1;
-            let edge = |&map| Edge { from: row_of(map), to: row_of(step), reason: Reason::Fused };
-            edges.extend(node.fused.iter().map(edge));
+            let edge =
+                |map| Edge { from: row_of_op(map), to: row_of_op(id), reason: Reason::Fused };
+            edges.extend(op.kind.fused_maps().map(edge));
         }
         sum_groups(&mut items);
         edges.extend(schedule.dag.edge_references().map(|edge| Edge {
-            from: row_of(edge.source().index()),
-            to: row_of(edge.target().index()),
-            reason: Reason::Hazard(edge.weight().hazard, buffers.index_of(edge.weight().resource)),
+            from: row_of(StepId::from_index(edge.source().index())),
+            to: row_of(StepId::from_index(edge.target().index())),
+            reason: Reason::Hazard(
+                edge.weight().hazard,
+                buffers.index(edge.weight().resource, None),
+            ),
         }));
         let mut seen = HashSet::new();
         let modules = schedule.order.iter().map(|&step| (step, &lowered.nodes[step].variant));
@@ -63,26 +72,25 @@ impl Explanation {
             items,
             edges,
             buffers: buffers.list,
-            scratch: schedule.pool.sizes.clone(),
+            scratch: schedule.pool.sizes.values().copied().collect(),
             order: schedule.order.iter().map(|&step| row_of(step)).collect(),
-            sources: sources.to_vec(),
+            sources: sources.into_iter().collect(),
             total_time: None,
             fold_depth: None,
         }
     }
 }
 
-fn new_item(lowered: &Lowered, row: Row) -> Item {
-    let iterations = lowered.iterations.get(&row.label);
-    let is_tested = || lowered.status.loops.iter().any(|each| each.label == row.label);
+fn new_item(ir: &Ir, row: Row) -> Item {
+    let iterations = ir.iterations.get(&row.label);
     let kind = iterations.map(|&most| {
-        let bound = if is_tested() { "at most " } else { "" };
+        let bound = if ir.status.is_loop(row.label) { "at most " } else { "" };
         format!("{bound}{}", count(most, "iteration", "iterations"))
     });
     Item {
         row,
-        name: lowered.labels.short(row.label),
-        path: lowered.labels.path(row.label),
+        name: ir.labels.short(row.label),
+        path: ir.labels.path(row.label),
         kind: kind.unwrap_or_default(),
         is_loop: iterations.is_some(),
         is_helper: row.is_group,
@@ -96,19 +104,25 @@ fn new_item(lowered: &Lowered, row: Row) -> Item {
     }
 }
 
-fn kind_of(lowered: &Lowered, node: &Node) -> String {
-    let form = match node.shader.spec.form {
-        _ if node.is_helper => return "added by gexec".to_owned(),
-        Form::Map { .. } => return excerpt(&node.shader.spec.pieces[0].text),
-        Form::Each => "each",
-        Form::Kernel => "kernel",
-        Form::Whole => "shader",
+fn kind_of(ir: &Ir, op: &Op) -> String {
+    let form = match &op.kind {
+        _ if op.origin == OpOrigin::Helper => return "added by gexec".to_owned(),
+        OpKind::Run(run) => match run.shader.spec.form {
+            Form::Map { .. } => return excerpt(&run.shader.spec.pieces[0].text),
+            Form::Each => "each",
+            Form::Kernel => "kernel",
+            Form::Whole => "shader",
+        },
+        _ => "kernel",
     };
-    let Launch::Direct(shape) = node.launch else { return format!("{form}, indirect") };
-    let sides = shape.map(|side| lowered.values.estimate(side));
+    let shape = match op.launch {
+        Some(Launch::Direct(shape)) => shape,
+        Some(Launch::Indirect(_)) => return format!("{form}, indirect"),
+        None => return form.to_owned(),
+    };
+    let sides = shape.map(|side| ir.values.estimate(side));
     let groups = count(sides.into_iter().fold(1, u64::saturating_mul), "workgroup", "workgroups");
-    let is_gated = node.variant.bindings.iter().any(|binding| binding.source == Source::Gate);
-    format!("{form}, {groups}{}", if is_gated { ", gated" } else { "" })
+    format!("{form}, {groups}{}", if ir.gate_of(op).is_some() { ", gated" } else { "" })
 }
 
 /// The start of a map's expression, on one line.
@@ -128,120 +142,6 @@ fn sum_groups(items: &mut [Item]) {
             group.dispatches += dispatches;
             group.fused += fused;
             group.culled += culled;
-        }
-    }
-}
-
-/// Numbers the buffers that the explanation mentions.
-struct Buffers<'a> {
-    lowered: &'a Lowered,
-    list: Vec<Buffer>,
-    by_resource: HashMap<usize, usize>,
-    made_by_name: HashMap<(String, bool), usize>,
-    textures: HashMap<HandleId, usize>,
-}
-
-impl<'a> Buffers<'a> {
-    /// Starts with those that a run uses, and their lifetimes.
-    fn new(lowered: &'a Lowered, schedule: &Schedule) -> Self {
-        let args = lowered.nodes.iter().flat_map(|node| &node.args);
-        let ids: HashSet<_> = args
-            .filter_map(|arg| if let Arg::Texture(id) = arg { Some(id) } else { None })
-            .collect();
-        let textures = lowered.stores.iter().filter_map(|store| match store.origin {
-            Origin::Region(id) if ids.contains(&id) => Some((id, store.resource)),
-            _ => None,
-        });
-        let mut this = Self {
-            lowered,
-            list: Vec::new(),
-            by_resource: HashMap::new(),
-            made_by_name: HashMap::new(),
-            textures: textures.collect(),
-        };
-        let mut span_of: HashMap<usize, usize> = HashMap::new();
-        for (position, &step) in schedule.order.iter().enumerate() {
-            for resource in lowered.steps[step].accesses.iter().map(|access| access.resource) {
-                let index = this.index(resource, Some(lowered.nodes[step].label));
-                let spans = &mut this.list[index].spans;
-                let span = *span_of.entry(resource).or_insert_with(|| {
-                    spans.push((position..=position, schedule.pool.buffer_of[resource]));
-                    spans.len() - 1
-                });
-                spans[span].0 = *spans[span].0.start()..=position;
-            }
-        }
-        this
-    }
-
-    fn index_of(&mut self, store: usize) -> usize {
-        self.index(self.lowered.stores[store].resource, None)
-    }
-
-    /// A store that only helpers use is named after `user`, the first of them.
-    fn index(&mut self, resource: usize, user: Option<Label>) -> usize {
-        if let Some(&index) = self.by_resource.get(&resource) {
-            return index;
-        }
-        let (labels, store) = (&self.lowered.labels, &self.lowered.stores[resource]);
-        let named_after = |node, field: &str| {
-            [labels.path(node), labels.short(node)].map(|node| format!("{node}.{field}"))
-        };
-        let [name, short_name] = match (&store.name, &store.first_use, user) {
-            (None, Some((node, field)), _) => match field.strip_prefix("the counter of ") {
-                Some(field) => named_after(*node, &format!("{field}_len")),
-                None => named_after(*node, field),
-            },
-            (None, None, Some(node)) => named_after(node, "words"),
-            _ => [(); 2].map(|()| self.lowered.name_of(resource)),
-        };
-        let mut index = self.list.len();
-        if store.origin == Origin::Made {
-            let key = (name.clone(), store.lifetime == Lifetime::Scratch);
-            index = *self.made_by_name.entry(key).or_insert(index);
-        }
-        if index == self.list.len() {
-            let lifetime = store.lifetime;
-            self.list.push(Buffer { name, short_name, bytes: None, lifetime, spans: Vec::new() });
-        }
-        if !matches!(store.origin, Origin::Region(id) if self.textures.contains_key(&id)) {
-            self.list[index].bytes = self.list[index].bytes.max(Some(store.bytes));
-        }
-        self.by_resource.insert(resource, index);
-        index
-    }
-
-    fn add_bindings(&mut self, node: &Node, bindings: &mut Vec<Binding>) {
-        for (binding, arg) in node.variant.bindings.iter().zip(&node.args) {
-            let store = match *arg {
-                Arg::Buffer { store, .. } => store,
-                Arg::Texture(id) => self.textures[&id],
-                _ => continue,
-            };
-            let field = |index: usize| &node.shader.spec.fields[index].name;
-            let name = match binding.source {
-                Source::Field(index) => field(index).clone(),
-                Source::Counter(index) | Source::Count(Some(index)) => {
-                    format!("the length of {}", field(index))
-                }
-                Source::Count(None) => "its item count".to_owned(),
-                Source::Leaf(_) => "through a map".to_owned(),
-                Source::Gate => "its gate".to_owned(),
-                _ => continue,
-            };
-            let verb = match (binding.reads, binding.writes) {
-                (true, true) => "updates",
-                (false, true) => "writes",
-                (_, false) => "reads",
-            };
-            let buffer = self.index_of(store);
-            match bindings.iter_mut().find(|known| known.name == name) {
-                Some(known) => {
-                    known.buffers.insert(buffer);
-                    known.verb = if known.verb == verb { verb } else { "updates" };
-                }
-                None => bindings.push(Binding { name, verb, buffers: [buffer].into() }),
-            }
         }
     }
 }

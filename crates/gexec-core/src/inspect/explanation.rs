@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use super::outline::Row;
 use super::{Profile, dot, html, text, units};
-use crate::plan::{Hazard, Lifetime};
 use crate::runtime::PlanStats;
+use crate::schedule::{Hazard, Lifetime};
 use crate::shader::Variant;
 
 /// What a plan does and why, from [`GPlan::explain`](crate::GPlan::explain). It prints as text.

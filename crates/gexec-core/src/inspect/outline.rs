@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::graph::{Label, Labels};
+use crate::ir::{Label, Labels};
 
 /// Keeps the length of a line independent of the depth of its groups.
 const DEEPEST_INDENT: usize = 32;

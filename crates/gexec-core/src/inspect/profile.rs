@@ -1,12 +1,12 @@
 //! Where the time of one run went.
 
 use std::fmt::{self, Write};
-use std::ops::Range;
 use std::time::Duration;
 
 use super::outline::{Outline, Row, indent};
 use super::{escape, units};
-use crate::graph::{Label, Labels};
+use crate::ir::Labels;
+use crate::runtime::Measured;
 
 /// The GPU's time in one run, for each node and each [`named`](crate::GExecution::named) group.
 /// It comes from [`GPlan::profile`](crate::GPlan::profile), and prints as a table.
@@ -28,15 +28,6 @@ pub struct Timing {
     time: Duration,
     bytes: u64,
     share: f64,
-}
-
-/// One dispatch.
-#[derive(Clone, Debug)]
-pub(super) struct Measured {
-    pub(super) label: Label,
-    /// From the start of the run.
-    pub(super) span: Range<Duration>,
-    pub(super) bytes: u64,
 }
 
 impl Timing {

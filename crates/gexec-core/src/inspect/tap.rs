@@ -3,25 +3,14 @@
 use std::collections::HashSet;
 
 use super::escape::plain;
-use crate::element::{GStruct, Shape, WgslType, stride_of};
-use crate::error::{Error, Result};
-use crate::graph::{Lowered, Node};
-use crate::handle::HandleId;
-use crate::layout::{Field, FieldKind};
+use crate::base::FieldKind;
+use crate::base::element::{GStruct, Shape, WgslType, stride_of};
+use crate::base::error::{Error, Result};
+use crate::base::handle::HandleId;
+use crate::ir::{Ir, OpKind, OpOrigin};
+use crate::passes::Tap;
 
 const MOST_NAMES_LISTED: usize = 40;
-
-/// A field of a node, by names that hold however often the graph is lowered.
-#[derive(Clone, Debug)]
-pub(crate) struct Tap {
-    /// The handle that reads it.
-    pub(crate) id: HandleId,
-    pub(crate) stride: u32,
-    pub(crate) node: String,
-    pub(crate) field: Field,
-    /// Which of the nodes that loops have made under this name, or else all.
-    pub(crate) iteration: Option<usize>,
-}
 
 /// What follows the node's path in a name: `[iteration]` and `.field`, both optional.
 struct Suffix<'a> {
@@ -40,62 +29,77 @@ impl<'a> Suffix<'a> {
     }
 }
 
-impl Tap {
-    pub(crate) fn find<T: GStruct>(lowered: &Lowered, name: &str, id: HandleId) -> Result<Self> {
-        let invalid =
-            |problem: String| Error::invalid(format!("tapping `{}`", plain(name)), problem);
-        let own_nodes = || lowered.nodes.iter().filter(|node| !node.is_helper);
-        let mut seen = HashSet::new();
-        let labels = own_nodes().map(|node| node.label).filter(|&label| seen.insert(label));
-        let paths: Vec<_> = labels.map(|label| (lowered.labels.path(label), label)).collect();
-        // A node's own name may have a dot or a bracket, so the longest path wins.
-        let matches = paths.iter().filter_map(|(path, label)| {
-            Some((path, *label, Suffix::parse(name.strip_prefix(path)?)?))
-        });
-        let Some((path, label, suffix)) = matches.min_by_key(|(path, ..)| name.len() - path.len())
-        else {
-            let paths = paths.iter().map(|(path, _)| path.as_str());
-            return Err(invalid(format!(
-                "there is no such node; there are {}",
-                nearest(name, paths)
-            )));
-        };
+/// The tap called `name`, which the handle `id` will read as items of `T`.
+pub(super) fn find<T: GStruct>(ir: &Ir, name: &str, id: HandleId) -> Result<Tap> {
+    let invalid = |problem: String| Error::invalid(format!("tapping `{}`", plain(name)), problem);
+    let ops = ir.all_ops();
+    let own_nodes = || ops.iter().map(|&op| &ir.ops[op]).filter(|op| op.origin == OpOrigin::User);
+    let mut seen = HashSet::new();
+    let labels = own_nodes().map(|node| node.label).filter(|&label| seen.insert(label));
+    let paths: Vec<_> = labels.map(|label| (ir.labels.path(label), label)).collect();
+    // A node's own name may have a dot or a bracket, so the longest path wins.
+    let matches = paths
+        .iter()
+        .filter_map(|(path, label)| Some((path, *label, Suffix::parse(name.strip_prefix(path)?)?)));
+    let Some((path, label, suffix)) = matches.min_by_key(|(path, ..)| name.len() - path.len())
+    else {
+        let paths = paths.iter().map(|(path, _)| path.as_str());
+        return Err(invalid(format!("there is no such node; there are {}", nearest(name, paths))));
+    };
 
-        let iterations: Vec<_> = own_nodes().filter(|node| node.label == label).collect();
-        let node = iterations.get(suffix.iteration.unwrap_or(0)).ok_or_else(|| {
-            invalid(format!("the node's iterations count from 0 to {}", iterations.len() - 1))
-        })?;
-        let (field, item) = choose_field(node, suffix.field).map_err(invalid)?;
-        let wanted = WgslType::of::<T>();
-        if !(node.moves_words() || reads_as(item, &wanted)) {
-            return Err(invalid(format!("its items are `{item}`, not `{wanted}`; tap it as that")));
-        }
-        let (node, field) = (path.clone(), field.clone());
-        Ok(Self { id, stride: stride_of::<T>(), node, field, iteration: suffix.iteration })
+    let iterations: Vec<_> = own_nodes().filter(|node| node.label == label).collect();
+    let node = iterations.get(suffix.iteration.unwrap_or(0)).ok_or_else(|| {
+        invalid(format!("the node's iterations count from 0 to {}", iterations.len() - 1))
+    })?;
+    let buffer = choose_buffer(&node.kind, suffix.field).map_err(invalid)?;
+    let wanted = WgslType::of::<T>();
+    if let Some(item) = buffer.item.filter(|item| !reads_as(item, &wanted)) {
+        return Err(invalid(format!("its items are `{item}`, not `{wanted}`; tap it as that")));
     }
+    let (node, field) = (path.clone(), buffer.name.to_owned());
+    Ok(Tap { id, stride: stride_of::<T>(), node, field, iteration: suffix.iteration })
+}
+
+/// A buffer of a node.
+#[derive(Clone, Copy)]
+struct NodeBuffer<'a> {
+    name: &'a str,
+    /// `None` for a fill or a copy, which knows no item type.
+    item: Option<&'a WgslType>,
+    is_written: bool,
+}
+
+fn buffers_of(node: &OpKind) -> Vec<NodeBuffer<'_>> {
+    let words = |name, is_written| NodeBuffer { name, item: None, is_written };
+    let OpKind::Run(run) = node else {
+        return match node {
+            OpKind::Copy { .. } => vec![words("source", false), words("destination", true)],
+            _ => vec![words("words", true)],
+        };
+    };
+    let fields = run.shader.spec.fields.iter().zip(&run.analysis.fields);
+    let buffers = fields.filter_map(|(field, facts)| match &field.kind {
+        FieldKind::Buffer(item) => {
+            Some(NodeBuffer { name: &field.name, item: Some(item), is_written: facts.writes })
+        }
+        _ => None,
+    });
+    buffers.collect()
 }
 
 /// The buffer called `name`, or else the only one that the node writes.
-fn choose_field<'a>(
-    node: &'a Node,
-    name: Option<&str>,
-) -> Result<(&'a Field, &'a WgslType), String> {
-    let fields = node.shader.spec.fields.iter().zip(&node.shader.analysis(false).fields);
-    let buffers = fields.filter_map(|(field, facts)| match &field.kind {
-        FieldKind::Buffer(item) => Some((field, item, facts.writes)),
-        _ => None,
-    });
-    let mut meant = buffers
-        .clone()
-        .filter(|(field, _, writes)| name.map_or(*writes, |name| name == field.name));
-    if let (Some((field, item, _)), None) = (meant.next(), meant.next()) {
-        return Ok((field, item));
+fn choose_buffer<'a>(node: &'a OpKind, name: Option<&str>) -> Result<NodeBuffer<'a>, String> {
+    let buffers = buffers_of(node);
+    let mut meant =
+        buffers.iter().filter(|buffer| name.map_or(buffer.is_written, |name| name == buffer.name));
+    if let (Some(&buffer), None) = (meant.next(), meant.next()) {
+        return Ok(buffer);
     }
     let problem = match name {
         Some(_) => "the node has no such buffer",
         None => "the node does not write exactly one buffer",
     };
-    let names: Vec<_> = buffers.map(|(field, ..)| format!("`.{}`", field.name)).collect();
+    let names: Vec<_> = buffers.iter().map(|buffer| format!("`.{}`", buffer.name)).collect();
     Err(match names.is_empty() {
         true => "the node has no buffers; read a texture with `read_texture`".to_owned(),
         false => format!("{problem}; end the name with one of {}", names.join(", ")),

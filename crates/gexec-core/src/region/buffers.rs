@@ -1,12 +1,12 @@
-//! Making buffers, and changing their capacity and usages.
+//! Making buffers, and finding their storage.
 
 use wgpu::BufferUsages;
 
-use super::{Backing, BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Storage};
-use crate::element::{GStruct, stride_of};
-use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use crate::handle::{GBuffer, HandleId};
+use super::{Allocation, BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Storage};
+use crate::base::element::{GStruct, stride_of};
+use crate::base::error::{Error, Result};
+use crate::base::handle::{GBuffer, HandleId};
+use crate::device::{Backing, Gpu};
 
 /// A zeroed buffer of at least `bytes` that any node can bind.
 pub(crate) fn allocate(
@@ -58,36 +58,6 @@ impl GBufferRegion {
         self.unbacked(false, len)
     }
 
-    /// How many items `buffer` has room for.
-    pub fn capacity<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<usize> {
-        Ok((self.buffer_slot(buffer.id)?.shape.bytes() / u64::from(stride_of::<T>())) as usize)
-    }
-
-    /// Raises the capacity to at least `capacity` items. The handle, the contents and the length
-    /// stay. The contents move at once, so first submit any encoder that writes them.
-    pub fn reserve<T: GStruct>(&mut self, buffer: GBuffer<T>, capacity: usize) -> Result<()> {
-        self.reserve_bytes(buffer.id, (capacity as u64).saturating_mul(stride_of::<T>().into()))
-    }
-
-    /// Gives `buffer` more usages, such as `VERTEX` or `INDIRECT`. Its contents stay.
-    pub fn add_usages<T: GStruct>(
-        &mut self,
-        buffer: GBuffer<T>,
-        usages: BufferUsages,
-    ) -> Result<()> {
-        let id = self.storage_owner(buffer.id)?;
-        let mut slot = self.buffer_slot(id)?.clone();
-        if matches!(&slot.storage, Storage::Own(own) if own.buffer.usage().contains(usages)) {
-            return Ok(());
-        }
-        if slot.shape.kind == BufferKind::Imported {
-            let problem = format!("it is imported without {usages:?}; create it with them");
-            return Err(Error::invalid(self.describe(id), problem));
-        }
-        slot.extra_usages |= usages;
-        self.reallocate(id, slot)
-    }
-
     /// The wgpu buffer behind `buffer`, with the range of its capacity. Ask again after a
     /// capacity or the usages have changed, a capacity that a plan's result follows included.
     pub fn raw<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<wgpu::BufferBinding<'_>> {
@@ -100,7 +70,8 @@ impl GBufferRegion {
         let shape = BufferShape::new(kind, len as u64, stride_of::<T>());
         let what = || format!("a buffer of {len} `{}`", T::wgsl_type());
         let buffer = allocate(&self.gpu, shape.bytes(), BufferUsages::empty(), what)?;
-        let slot = BufferSlot::new(shape, Storage::Own(Backing { buffer, offset: 0 }));
+        let own = Allocation::new(&self.gpu, Backing { buffer, offset: 0 }, shape.bytes());
+        let slot = BufferSlot::new(shape, Storage::Own(own));
         Ok(GBuffer::new(self.insert(Resource::Buffer(slot))))
     }
 
@@ -110,39 +81,6 @@ impl GBufferRegion {
         GBuffer::new(self.insert(Resource::Buffer(BufferSlot::new(shape, Storage::Absent))))
     }
 
-    pub(crate) fn reserve_bytes(&mut self, id: HandleId, bytes: u64) -> Result<()> {
-        let mut slot = self.buffer_slot(id)?.clone();
-        let (had, stride) = (slot.shape.capacity, u64::from(slot.shape.stride));
-        let needed = bytes.div_ceil(stride);
-        let cure = match slot.shape.kind {
-            _ if needed <= had => return Ok(()),
-            BufferKind::Imported => "it is imported, so `reimport` a larger one",
-            BufferKind::Exported => "it is a plan's result, so grow that plan's input",
-            _ => {
-                slot.shape.capacity = needed;
-                return self.reallocate(id, slot);
-            }
-        };
-        let problem = format!("{needed} items do not fit its capacity of {had}; {cure}");
-        Err(Error::invalid(self.describe(id), problem))
-    }
-
-    /// Makes `slot` the state of `id`, in a new buffer with the old contents.
-    fn reallocate(&mut self, id: HandleId, mut slot: BufferSlot) -> Result<()> {
-        if let Storage::Own(old) = &mut slot.storage {
-            let (bytes, what) = (slot.shape.bytes(), || self.describe(id));
-            let new = allocate(&self.gpu, bytes, slot.extra_usages, what)?;
-            let mut encoder = self.gpu.encoder("gexec reserve");
-            let kept = old.buffer.size().min(new.size());
-            encoder.copy_buffer_to_buffer(&old.buffer, 0, &new, 0, kept);
-            self.gpu.submit("moving a buffer", encoder)?;
-            old.buffer = new;
-        }
-        *self.buffer_slot_mut(id)? = slot;
-        self.epoch += 1;
-        Ok(())
-    }
-
     pub(crate) fn buffer_slot(&self, id: HandleId) -> Result<&BufferSlot> {
         match &self.slot(id)?.resource {
             Resource::Buffer(buffer) => Ok(buffer),
@@ -150,15 +88,15 @@ impl GBufferRegion {
         }
     }
 
-    pub(crate) fn buffer_slot_mut(&mut self, id: HandleId) -> Result<&mut BufferSlot> {
+    pub(super) fn buffer_slot_mut(&mut self, id: HandleId) -> Result<&mut BufferSlot> {
         match &mut self.slot_mut(id)?.resource {
             Resource::Buffer(buffer) => Ok(buffer),
             _ => unreachable!("a handle's type is its resource's"),
         }
     }
 
-    fn storage_owner(&self, mut id: HandleId) -> Result<HandleId> {
-        while let Storage::Of(owner) = self.buffer_slot(id)?.storage {
+    pub(super) fn storage_owner(&self, mut id: HandleId) -> Result<HandleId> {
+        while let Storage::Of { owner, .. } = self.buffer_slot(id)?.storage {
             id = owner;
         }
         Ok(id)
@@ -169,8 +107,12 @@ impl GBufferRegion {
     }
 
     pub(crate) fn backing(&self, id: HandleId) -> Result<&Backing> {
+        self.allocation(id).map(|own| &own.backing)
+    }
+
+    pub(super) fn allocation(&self, id: HandleId) -> Result<&Allocation> {
         match &self.buffer_slot(self.storage_owner(id)?)?.storage {
-            Storage::Own(backing) => Ok(backing),
+            Storage::Own(own) => Ok(own),
             _ => Err(Error::invalid(
                 self.describe(id),
                 "a transient lives only during a run; put it in the execution's result, or make \

@@ -1,88 +1,114 @@
 //! The results of plans, which live in the region for as long as their plan does.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
-use super::{
-    Backing, BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Slot, Storage, allocate,
-};
-use crate::error::Result;
-use crate::handle::HandleId;
+use super::{BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Slot, Storage};
+use crate::base::error::Result;
+use crate::base::handle::HandleId;
+use crate::base::sync::lock;
+use crate::device::Signal;
+
+/// A plan's hold on one handle of its result. The region frees the handle once this is dropped.
+#[derive(Debug)]
+pub(crate) struct Lease {
+    pub(crate) id: HandleId,
+    /// The region's list of the results that it has yet to free.
+    ended: Weak<Mutex<Vec<HandleId>>>,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Some(ended) = self.ended.upgrade() {
+            lock(&ended).push(self.id);
+        }
+    }
+}
+
+/// Where the items of a result are.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ResultStorage {
+    /// In `bytes` of its own. A larger buffer that it has already is kept if `keeps_room`.
+    Own { bytes: u64, keeps_room: bool },
+    /// In the storage of another handle.
+    Of(HandleId),
+}
 
 impl GBufferRegion {
-    /// Makes or updates `id`, without a counter. It has `bytes` of its own storage, unless it is a
-    /// view `of` another handle.
-    pub(crate) fn export_buffer(
-        &mut self,
-        owner: &Arc<()>,
-        id: HandleId,
-        shape: &BufferShape,
-        of: Option<HandleId>,
-        bytes: u64,
-    ) -> Result<()> {
-        let bare = BufferShape::new(BufferKind::Exported, shape.capacity, shape.stride);
-        self.export(owner, id, || Resource::Buffer(BufferSlot::new(bare, Storage::Absent)));
-        let slot = self.buffer_slot(id)?;
-        let storage = match of {
-            Some(other) => Storage::Of(other),
-            None => Storage::Own(self.storage_for(id, slot, bytes)?),
-        };
-        let slot = self.buffer_slot_mut(id)?;
-        (slot.shape.capacity, slot.shape.stride, slot.storage) =
-            (shape.capacity, shape.stride, storage);
-        slot.length = slot.length.min(shape.capacity);
-        self.detach_counter(id);
-        self.epoch += 1;
-        Ok(())
+    pub(crate) fn lease(&self, id: HandleId) -> Arc<Lease> {
+        Arc::new(Lease { id, ended: Arc::downgrade(&self.ended_results) })
     }
 
-    pub(crate) fn export_uniform(&mut self, owner: &Arc<()>, id: HandleId, bytes: &[u8]) {
-        self.export(owner, id, || Resource::Uniform(bytes.to_vec()));
+    /// Makes or updates a buffer of a result, and leaves it without a counter. Its contents stay.
+    pub(crate) fn export_buffer(
+        &mut self,
+        lease: &Arc<Lease>,
+        capacity: u64,
+        stride: u32,
+        storage: ResultStorage,
+    ) -> Result<()> {
+        let (id, shape) = (lease.id, BufferShape::new(BufferKind::Exported, capacity, stride));
+        self.export(lease, || Resource::Buffer(BufferSlot::new(shape, Storage::Absent)));
+        self.leave_owner(id);
+        match storage {
+            ResultStorage::Own { bytes, keeps_room } => self.make_room(id, bytes, keeps_room)?,
+            ResultStorage::Of(owner) => {
+                self.buffer_slot_mut(owner)?.views.insert(id);
+                self.buffer_slot_mut(id)?.storage = Storage::Of { owner, capacity };
+            }
+        }
+        let can_be_copied = self.backing(id)?.buffer.usage().contains(wgpu::BufferUsages::COPY_SRC);
+        let shape = &mut self.buffer_slot_mut(id)?.shape;
+        shape.set_capacity(capacity);
+        (shape.stride, shape.can_be_copied) = (stride, can_be_copied);
+        self.detach_counter(id);
+        self.fit_views(id)
+    }
+
+    pub(crate) fn export_uniform(&mut self, lease: &Arc<Lease>, bytes: &[u8]) {
+        let uniform = || Resource::Uniform(bytes.to_vec());
+        self.export(lease, uniform).resource = uniform();
+    }
+
+    /// Sets the host-known length of a result, unless `run` is given and then fails.
+    pub(crate) fn set_result_length(
+        &mut self,
+        id: HandleId,
+        length: u64,
+        run: Option<&Arc<Signal>>,
+    ) -> Result<()> {
+        self.buffer_slot_mut(id).map(|slot| slot.length.set(length, run))
     }
 
     /// Gives storage to a transient that a result reaches.
     pub(crate) fn keep_transient(&mut self, id: HandleId) -> Result<()> {
-        let slot = self.buffer_slot(id)?;
-        if let Storage::Absent = slot.storage {
-            let storage = Storage::Own(self.storage_for(id, slot, slot.shape.bytes())?);
-            self.buffer_slot_mut(id)?.storage = storage;
-        }
-        Ok(())
-    }
-
-    fn storage_for(&self, id: HandleId, slot: &BufferSlot, bytes: u64) -> Result<Backing> {
-        match &slot.storage {
-            Storage::Own(backing) if backing.buffer.size() >= bytes => Ok(backing.clone()),
-            _ => {
-                let what = || format!("the result {}", self.describe(id));
-                Ok(Backing {
-                    buffer: allocate(&self.gpu, bytes, slot.extra_usages, what)?,
-                    offset: 0,
-                })
-            }
-        }
-    }
-
-    fn export(&mut self, owner: &Arc<()>, id: HandleId, resource: impl FnOnce() -> Resource) {
-        if self.slots.contains_key(&id) {
-            return;
-        }
-        self.slots.insert(id, Slot { name: None, resource: resource(), suspects: Vec::new() });
-        let owner = Arc::downgrade(owner);
-        match self.exports.iter_mut().find(|(known, _)| Weak::ptr_eq(known, &owner)) {
-            Some((_, ids)) => ids.push(id),
-            None => self.exports.push((owner, vec![id])),
-        }
-    }
-
-    /// Whether `id` is the result of a plan that has been dropped since the last sweep.
-    pub(super) fn has_ended(&self, id: HandleId) -> bool {
-        self.exports.iter().any(|(owner, ids)| owner.strong_count() == 0 && ids.contains(&id))
+        self.make_room(id, self.buffer_slot(id)?.shape.bytes(), true)
     }
 
     /// Frees the results of dropped plans.
     pub(crate) fn sweep(&mut self) {
-        let ended: Vec<_> =
-            self.exports.extract_if(.., |(owner, _)| owner.strong_count() == 0).collect();
-        ended.into_iter().flat_map(|(_, ids)| ids).for_each(|id| self.remove(id));
+        let ended = std::mem::take(&mut *lock(&self.ended_results));
+        for id in ended {
+            if self.slots.get(&id).is_some_and(Slot::has_ended) {
+                self.remove(id);
+            }
+        }
+    }
+
+    fn make_room(&mut self, id: HandleId, bytes: u64, keeps_room: bool) -> Result<()> {
+        let slot = self.buffer_slot_mut(id)?;
+        if let Storage::Own(own) = &mut slot.storage {
+            let size = own.backing.buffer.size();
+            if size == bytes.max(16) || (keeps_room && size >= bytes) {
+                own.bytes = bytes;
+                return Ok(());
+            }
+        }
+        let usages = slot.extra_usages;
+        self.reallocate(id, bytes, usages)
+    }
+
+    fn export(&mut self, lease: &Arc<Lease>, resource: impl FnOnce() -> Resource) -> &mut Slot {
+        let new = || Slot { lease: Some(Arc::downgrade(lease)), ..Slot::new(resource()) };
+        self.slots.entry(lease.id).or_insert_with(new)
     }
 }

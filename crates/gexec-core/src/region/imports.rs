@@ -2,10 +2,15 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use super::{Backing, BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Storage};
-use crate::element::{GStruct, stride_of};
-use crate::error::{Error, Result};
-use crate::handle::GBuffer;
+use super::{
+    Allocation, BufferKind, BufferShape, BufferSlot, GBufferRegion, HostLength, REMEMBERED_IMPORTS,
+    Resource, Storage,
+};
+use crate::base::element::{GStruct, stride_of};
+use crate::base::error::{Error, Result};
+use crate::base::handle::{GBuffer, HandleId};
+use crate::device::Backing;
+use crate::device::taint::Memory;
 
 impl GBufferRegion {
     /// Uses a range of the application's `buffer`, in bytes: `..` for all of it. The length is
@@ -19,15 +24,17 @@ impl GBufferRegion {
         buffer: &wgpu::Buffer,
         bytes: impl RangeBounds<u64>,
     ) -> Result<GBuffer<T>> {
-        let (backing, bytes) = self.checked_import(buffer, bytes)?;
-        let stride = stride_of::<T>();
-        let shape = BufferShape::new(BufferKind::Imported, bytes / u64::from(stride), stride);
-        let slot = BufferSlot::new(shape, Storage::Own(backing));
+        let (imported, stride) = (self.checked_import(buffer, bytes)?, stride_of::<T>());
+        let mut shape =
+            BufferShape::new(BufferKind::Imported, imported.bytes / u64::from(stride), stride);
+        shape.can_be_copied = buffer.usage().contains(wgpu::BufferUsages::COPY_SRC);
+        let slot = BufferSlot::new(shape, Storage::Own(imported));
         Ok(GBuffer::new(self.insert(Resource::Buffer(slot))))
     }
 
     /// Points an imported handle at another buffer or range. Plans keep their bind groups for the
-    /// last 16 changes, so a ring of buffers allocates nothing after its first turn.
+    /// last 16 changes, and what they planned for the last four sizes. So a ring of buffers allocates
+    /// nothing after its first turn.
     pub fn reimport<T: GStruct>(
         &mut self,
         handle: GBuffer<T>,
@@ -38,13 +45,23 @@ impl GBufferRegion {
             let problem = "`reimport` needs a handle from `import`";
             return Err(Error::invalid(self.describe(handle.id), problem));
         }
-        let (backing, bytes) = self.checked_import(buffer, bytes)?;
+        let imported = self.checked_import(buffer, bytes)?;
+        self.remember_import(handle.id, self.allocation(handle.id)?.memory.clone())?;
         let slot = self.buffer_slot_mut(handle.id)?;
-        slot.shape.capacity = bytes / u64::from(slot.shape.stride);
-        slot.length = slot.shape.capacity;
-        slot.storage = Storage::Own(backing);
-        self.slot_mut(handle.id)?.suspects.clear();
-        self.epoch += 1;
+        slot.shape.set_capacity(imported.bytes / u64::from(slot.shape.stride));
+        slot.shape.can_be_copied = buffer.usage().contains(wgpu::BufferUsages::COPY_SRC);
+        slot.length = HostLength::new(slot.shape.capacity);
+        slot.storage = Storage::Own(imported);
+        self.fit_views(handle.id)
+    }
+
+    /// Keeps the taint of `memory`, which `id` is about to let go, in case it is imported again.
+    pub(super) fn remember_import(&mut self, id: HandleId, memory: Memory) -> Result<()> {
+        let earlier = &mut self.slot_mut(id)?.earlier_imports;
+        earlier.retain(|other| other.resource() != memory.resource());
+        earlier.push(memory);
+        earlier.retain(|memory| memory.taint().may_have_marks());
+        earlier.drain(..earlier.len().saturating_sub(REMEMBERED_IMPORTS));
         Ok(())
     }
 
@@ -52,7 +69,7 @@ impl GBufferRegion {
         &self,
         buffer: &wgpu::Buffer,
         bytes: impl RangeBounds<u64>,
-    ) -> Result<(Backing, u64)> {
+    ) -> Result<Allocation> {
         let (start, end) = resolve_range(&bytes, buffer.size(), |&at| at);
         let alignment = self.gpu.limits().min_storage_buffer_offset_alignment;
         let problem = if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
@@ -62,7 +79,8 @@ impl GBufferRegion {
         } else if !start.is_multiple_of(alignment.into()) {
             format!("the range starts at byte {start}; this device needs a multiple of {alignment}")
         } else {
-            return Ok((Backing { buffer: buffer.clone(), offset: start }, end - start));
+            let backing = Backing { buffer: buffer.clone(), offset: start };
+            return Ok(Allocation::new(&self.gpu, backing, end - start));
         };
         Err(Error::invalid("import", problem))
     }

@@ -1,45 +1,18 @@
 //! Lengths, on the host and in counters.
 
-use super::{Backing, BufferKind, GBufferRegion};
-use crate::element::{GStruct, stride_of};
-use crate::error::{Error, Result};
-use crate::handle::{GBuffer, HandleId};
+use super::{BufferKind, GBufferRegion};
+use crate::base::element::{GStruct, stride_of};
+use crate::base::error::{Error, Result};
+use crate::base::handle::{GBuffer, HandleId};
+use crate::device::Backing;
 
 impl GBufferRegion {
     /// The length of `buffer` if the host knows it, and `None` if it lives on the GPU: see
     /// [`read_len`](Self::read_len).
     pub fn len<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<Option<usize>> {
         let slot = self.buffer_slot(buffer.id)?;
-        let bytes = slot.length.saturating_mul(slot.shape.stride.into());
+        let bytes = slot.len().saturating_mul(slot.shape.stride.into());
         Ok(slot.shape.counter.is_none().then_some((bytes / u64::from(stride_of::<T>())) as usize))
-    }
-
-    /// Sets the length, and raises the capacity if it must. No item is changed: those that come
-    /// into the length hold what they last held, or zero.
-    pub fn set_len<T: GStruct>(&mut self, buffer: GBuffer<T>, len: usize) -> Result<()> {
-        let items = self.own_items(buffer, len)?;
-        let counter = self.counter_place(buffer.id, wgpu::BufferUsages::COPY_DST)?;
-        self.reserve(buffer, len)?;
-        if let Some(counter) = counter {
-            let mut encoder = self.gpu.encoder("gexec set_len");
-            self.encode_count(&mut encoder, &counter, items)?;
-            self.gpu.submit("setting a length", encoder)?;
-        }
-        self.note_length(buffer.id, items, None)
-    }
-
-    /// The host has set the length, so that is sound, and so is a buffer that it emptied.
-    pub(super) fn note_length(
-        &mut self,
-        id: HandleId,
-        items: u64,
-        encoder: Option<&wgpu::CommandEncoder>,
-    ) -> Result<()> {
-        let slot = self.buffer_slot_mut(id)?;
-        slot.length = items;
-        let counter = slot.shape.counter.map(|(counter, _)| counter);
-        let mut sound = counter.into_iter().chain((items == 0).then_some(id));
-        sound.try_for_each(|id| self.forget_faults(id, encoder))
     }
 
     /// Makes `counter[word]` the length of `buffer` from now on. Programs change it with their
@@ -76,11 +49,18 @@ impl GBufferRegion {
         counter: HandleId,
         word: u32,
     ) -> Result<()> {
-        // A result in this list would change the shape that its own plan was lowered for.
-        if self.buffer_slot(id)?.shape.kind != BufferKind::Exported {
+        let kinds = (self.buffer_slot(id)?.shape.kind, self.buffer_slot(counter)?.shape.kind);
+        // A result in this list would change the shape that its own plan was traced for.
+        if kinds.0 != BufferKind::Exported {
             self.buffer_slot_mut(counter)?.shape.counts.push(id);
         }
-        self.buffer_slot_mut(id)?.shape.counter = Some((counter, word));
+        let is_private = matches!(
+            kinds,
+            (_, BufferKind::Counter) | (BufferKind::Exported, BufferKind::Exported)
+        );
+        let shape = &mut self.buffer_slot_mut(id)?.shape;
+        shape.counter = Some((counter, word));
+        shape.may_count_past_capacity |= !is_private;
         self.epoch += 1;
         Ok(())
     }
@@ -130,15 +110,5 @@ impl GBufferRegion {
         }
         let Backing { buffer, offset } = self.backing_with(counter, usage)?.clone();
         Ok(Some(Backing { buffer, offset: offset + 4 * u64::from(word) }))
-    }
-
-    pub(super) fn encode_count(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        counter: &Backing,
-        items: u64,
-    ) -> Result<()> {
-        let count = u32::try_from(items).unwrap_or(u32::MAX);
-        self.gpu.staging().upload(&self.gpu, encoder, &count.to_le_bytes(), counter)
     }
 }

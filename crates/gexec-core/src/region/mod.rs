@@ -1,28 +1,37 @@
 //! The owner of the resources behind handles.
 
 mod buffers;
+mod capacity;
 mod exports;
+mod host_length;
 mod imports;
 mod lengths;
 mod read;
 mod slot;
+mod taint;
 mod textures;
 mod write;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Weak;
+use std::sync::{Arc, Mutex};
 
 pub(crate) use buffers::allocate;
-pub(crate) use slot::{
-    Backing, BufferKind, BufferShape, BufferSlot, Resource, Shape, Slot, Storage, TextureSlot,
-};
+pub(crate) use exports::{Lease, ResultStorage};
+use host_length::HostLength;
+use slot::{Allocation, BufferSlot, Slot, Storage, TextureSlot};
+pub(crate) use slot::{BufferKind, BufferShape, Resource, Shape};
 
-use crate::element::GStruct;
-use crate::error::{Error, Limit, Result};
-use crate::gpu::Gpu;
-use crate::handle::{GUniform, HandleId, next_serial};
-use crate::layout::{GLayout, Visitor};
+use crate::base::element::GStruct;
+use crate::base::error::{Error, Limit, Result};
+use crate::base::handle::{GUniform, Handle, HandleId};
+use crate::base::next_serial;
+use crate::device::Gpu;
+use crate::device::taint::RawResource;
+use crate::ir::Target;
+
+/// How many changes of an import are remembered, in case the application changes it back.
+pub(crate) const REMEMBERED_IMPORTS: usize = 16;
 
 /// Owns buffers, uniforms, textures and samplers, and hands out handles to them. They are freed
 /// by [`free`](Self::free), or when the region is dropped.
@@ -39,23 +48,23 @@ pub struct GBufferRegion {
     slots: HashMap<HandleId, Slot>,
     /// Rises with every change that plans must look at.
     epoch: u64,
-    /// The handles of each plan's result, which end with that plan.
-    exports: Vec<(Weak<()>, Vec<HandleId>)>,
+    /// The results of dropped plans, which the next sweep frees.
+    ended_results: Arc<Mutex<Vec<HandleId>>>,
 }
 
-/// The resource that wgpu tracks: two imports of one buffer have the same.
+/// What decides whether two handles are the same resource to wgpu.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Identity {
-    Buffer(wgpu::Buffer),
-    Texture(wgpu::Texture),
+    Raw(RawResource),
+    /// The handle has no wgpu resource that another could share.
     Handle(HandleId),
 }
 
 impl GBufferRegion {
     /// An empty region on `gpu`.
     pub fn new(gpu: &Gpu) -> Self {
-        let (slots, exports) = Default::default();
-        Self { gpu: gpu.clone(), id: next_serial(), slots, epoch: 0, exports }
+        let (slots, ended_results) = Default::default();
+        Self { gpu: gpu.clone(), id: next_serial(), slots, epoch: 0, ended_results }
     }
 
     /// The region's device.
@@ -82,60 +91,51 @@ impl GBufferRegion {
         self.uniform_bytes(uniform.id).map(bytemuck::pod_read_unaligned)
     }
 
-    /// Names a handle for errors and reports. Without this, it goes by its field in the layout
-    /// that was compiled. The fields of a struct become `name.field`.
-    pub fn rename(&mut self, layout: &impl GLayout, name: &str) -> Result<()> {
-        let Visitor { handles, names, .. } = Visitor::with_names(layout);
-        for (handle, field) in handles.iter().zip(names) {
-            let name = if handles.len() == 1 { name.to_owned() } else { format!("{name}.{field}") };
-            self.slot_mut(handle.id())?.name = Some(name.into());
-        }
-        Ok(())
-    }
-
-    /// Frees every handle in `layout`, or none if one of them is bad. Work that was already
-    /// encoded still runs. An import is let go, not destroyed.
-    pub fn free(&mut self, layout: &impl GLayout) -> Result<()> {
-        let ids: Vec<_> = Visitor::of(layout).handles.iter().map(|handle| handle.id()).collect();
-        for &id in &ids {
-            if self.exports.iter().any(|(_, exported)| exported.contains(&id)) {
-                return Err(Error::invalid(self.describe(id), "a plan owns it; drop that plan"));
-            }
-            self.slot(id)?;
-        }
-        ids.into_iter().for_each(|id| self.remove(id));
-        Ok(())
-    }
-
     /// The bytes of the buffers that the region has allocated, plans' results included.
     pub fn allocated_bytes(&self) -> u64 {
-        let owned = self.slots.iter().filter(|(id, _)| !self.has_ended(**id));
-        let sizes = owned.map(|(_, slot)| match &slot.resource {
-            Resource::Buffer(BufferSlot { shape, storage: Storage::Own(backing), .. })
+        let owned = self.slots.values().filter(|slot| !slot.has_ended());
+        let sizes = owned.map(|slot| match &slot.resource {
+            Resource::Buffer(BufferSlot { shape, storage: Storage::Own(own), .. })
                 if shape.kind != BufferKind::Imported =>
             {
-                backing.buffer.size()
+                own.backing.buffer.size()
             }
             _ => 0,
         });
         sizes.sum()
     }
 
+    /// Frees all of `handles`, or none if one of them is bad.
+    pub(crate) fn free_handles(&mut self, handles: &[Handle]) -> Result<()> {
+        for id in handles.iter().map(|handle| handle.id()) {
+            if self.slot(id)?.lease.is_some() {
+                return Err(Error::invalid(self.describe(id), "a plan owns it; drop that plan"));
+            }
+        }
+        handles.iter().for_each(|handle| self.remove(handle.id()));
+        Ok(())
+    }
+
     fn insert(&mut self, resource: Resource) -> HandleId {
         self.sweep();
         let id = HandleId::new(self.id);
-        self.slots.insert(id, Slot { name: None, resource, suspects: Vec::new() });
+        self.slots.insert(id, Slot::new(resource));
         id
     }
 
     fn remove(&mut self, id: HandleId) {
         self.detach_counter(id);
+        self.leave_owner(id);
         self.slots.remove(&id);
         self.epoch += 1;
     }
 
     pub(crate) fn id(&self) -> u64 {
         self.id
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        Target::new(self.gpu.limits(), self.gpu.features(), self.gpu.info())
     }
 
     pub(crate) fn epoch(&self) -> u64 {
@@ -145,7 +145,7 @@ impl GBufferRegion {
     /// Finds `id`. An error calls it `what`.
     pub(crate) fn find(&self, id: HandleId, what: impl FnOnce() -> String) -> Result<&Slot> {
         match self.slots.get(&id) {
-            Some(slot) if !self.has_ended(id) => Ok(slot),
+            Some(slot) if !slot.has_ended() => Ok(slot),
             _ if id.region == self.id => Err(Error::FreedHandle { what: what() }),
             _ => Err(Error::ForeignHandle { what: what() }),
         }
@@ -167,6 +167,12 @@ impl GBufferRegion {
         }
     }
 
+    /// What an overflow calls the buffer `id`.
+    fn name_of(&self, id: HandleId) -> Result<String> {
+        let name = self.slot(id)?.name.as_deref();
+        Ok(name.map_or_else(|| format!("GBuffer(#{})", id.serial), str::to_owned))
+    }
+
     pub(crate) fn uniform_bytes(&self, id: HandleId) -> Result<&[u8]> {
         match &self.slot(id)?.resource {
             Resource::Uniform(bytes) => Ok(bytes),
@@ -174,14 +180,18 @@ impl GBufferRegion {
         }
     }
 
+    pub(crate) fn shape(&self, id: HandleId) -> Result<Shape> {
+        Ok(self.slot(id)?.resource.shape())
+    }
+
     pub(crate) fn identity(&self, id: HandleId) -> Result<Identity> {
         Ok(match &self.slot(id)?.resource {
             Resource::Buffer(BufferSlot { shape, .. })
                 if !matches!(shape.kind, BufferKind::Transient { .. }) =>
             {
-                Identity::Buffer(self.backing(id)?.buffer.clone())
+                Identity::Raw(self.allocation(id)?.memory.resource().clone())
             }
-            Resource::Texture(texture) => Identity::Texture(texture.view().texture().clone()),
+            Resource::Texture(texture) => Identity::Raw(texture.memory.resource().clone()),
             _ => Identity::Handle(id),
         })
     }

@@ -1,15 +1,17 @@
 //! From buffers to the host.
 
-use std::ops::RangeBounds;
+use std::ops::{Range, RangeBounds};
 
 use wgpu::BufferUsages;
 
+use super::GBufferRegion;
 use super::imports::resolve_range;
-use super::{Backing, GBufferRegion, Resource};
-use crate::element::{GStruct, stride_of};
-use crate::error::{Error, Result};
-use crate::handle::{GBuffer, HandleId};
-use crate::runtime::{Download, Readback};
+use super::taint::Spans;
+use crate::base::element::{GStruct, stride_of};
+use crate::base::error::{Error, Result};
+use crate::base::handle::{GBuffer, HandleId};
+use crate::device::taint::Recording;
+use crate::device::{Backing, Download, Readback};
 
 /// A length that is known now, or is on its way from the GPU.
 struct Length {
@@ -38,7 +40,7 @@ impl GBufferRegion {
     /// did. A length on the GPU is not known in time, so the whole capacity is copied: use
     /// [`read_len`](Self::read_len) and [`read_range`](Self::read_range) where that is too much.
     pub fn read<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<Readback<Vec<T>>> {
-        self.submitted(|encoder| self.encode_read(encoder, buffer))
+        self.submitted(|recording| self.record_read(recording, buffer))
     }
 
     /// Like [`read`](Self::read), recorded into `encoder`. It arrives after that is submitted.
@@ -47,15 +49,12 @@ impl GBufferRegion {
         encoder: &mut wgpu::CommandEncoder,
         buffer: GBuffer<T>,
     ) -> Result<Readback<Vec<T>>> {
-        let name = self.slot(buffer.id)?.name.as_deref().map(str::to_owned);
-        let name = name.unwrap_or_else(|| format!("{buffer:?}"));
-        let readback = self.encode_items(encoder, buffer, Some(name))?;
-        self.unless_faulty(buffer.id, readback)
+        self.record_read(&mut Recording::of_application(encoder), buffer)
     }
 
     /// Like [`read`](Self::read), but gives what is there after an overflow too.
     pub fn read_truncated<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<Readback<Vec<T>>> {
-        self.submitted(|encoder| self.encode_items(encoder, buffer, None))
+        self.submitted(|recording| self.encode_items(recording.encoder, buffer, None))
     }
 
     /// The items in `range`, whatever the length. An open end is the capacity.
@@ -64,13 +63,54 @@ impl GBufferRegion {
         buffer: GBuffer<T>,
         range: impl RangeBounds<usize>,
     ) -> Result<Readback<Vec<T>>> {
-        self.submitted(|encoder| self.encode_read_range(encoder, buffer, range))
+        self.submitted(|recording| self.record_read_range(recording, buffer, range))
     }
 
     /// Like [`read_range`](Self::read_range), recorded into `encoder`.
     pub fn encode_read_range<T: GStruct>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
+        buffer: GBuffer<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Readback<Vec<T>>> {
+        self.record_read_range(&mut Recording::of_application(encoder), buffer, range)
+    }
+
+    /// The length of `buffer`, wherever it lives. After an overflow it is the capacity.
+    pub fn read_len<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<Readback<usize>> {
+        self.submitted(|recording| self.encode_read_len(recording.encoder, buffer))
+    }
+
+    /// Like [`read_len`](Self::read_len), recorded into `encoder`.
+    pub fn encode_read_len<T: GStruct>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        buffer: GBuffer<T>,
+    ) -> Result<Readback<usize>> {
+        let length = self.encode_length(encoder, buffer.id)?;
+        let signals = length.counter.iter().flat_map(Download::signals).collect();
+        Ok(Readback::new(&self.gpu, signals, move || Ok(length.of::<T>(length.items()?))))
+    }
+
+    fn record_read<T: GStruct>(
+        &self,
+        recording: &mut Recording<'_>,
+        buffer: GBuffer<T>,
+    ) -> Result<Readback<Vec<T>>> {
+        let readback =
+            self.encode_items(recording.encoder, buffer, Some(self.name_of(buffer.id)?))?;
+        let items = self.len(buffer)?.unwrap_or(self.capacity(buffer)?);
+        self.unless_tainted(
+            readback,
+            recording,
+            buffer.id,
+            0..items as u64 * u64::from(stride_of::<T>()),
+        )
+    }
+
+    fn record_read_range<T: GStruct>(
+        &self,
+        recording: &mut Recording<'_>,
         buffer: GBuffer<T>,
         range: impl RangeBounds<usize>,
     ) -> Result<Readback<Vec<T>>> {
@@ -83,26 +123,10 @@ impl GBufferRegion {
         let stride = u64::from(stride_of::<T>());
         let mut place = self.backing_with(buffer.id, BufferUsages::COPY_SRC)?.clone();
         place.offset += start * stride;
-        let items = self.download(encoder, &place, (end - start) * stride)?;
+        let items = self.download(recording.encoder, &place, (end - start) * stride)?;
         let len = (end - start) as usize;
         let readback = Readback::new(&self.gpu, items.signals(), move || items.to_vec(len));
-        self.unless_faulty(buffer.id, readback)
-    }
-
-    /// The length of `buffer`, wherever it lives. After an overflow it is the capacity.
-    pub fn read_len<T: GStruct>(&self, buffer: GBuffer<T>) -> Result<Readback<usize>> {
-        self.submitted(|encoder| self.encode_read_len(encoder, buffer))
-    }
-
-    /// Like [`read_len`](Self::read_len), recorded into `encoder`.
-    pub fn encode_read_len<T: GStruct>(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        buffer: GBuffer<T>,
-    ) -> Result<Readback<usize>> {
-        let length = self.encode_length(encoder, buffer.id)?;
-        let signals = length.counter.iter().flat_map(Download::signals).collect();
-        Ok(Readback::new(&self.gpu, signals, move || Ok(length.of::<T>(length.items()?))))
+        self.unless_tainted(readback, recording, buffer.id, start * stride..end * stride)
     }
 
     /// A counter past the capacity is an error of the buffer called `strict`, if that is given.
@@ -132,7 +156,7 @@ impl GBufferRegion {
         let place = self.counter_place(id, BufferUsages::COPY_SRC)?;
         Ok(Length {
             counter: place.map(|place| self.download(encoder, &place, 4)).transpose()?,
-            known: slot.length,
+            known: slot.len(),
             capacity: slot.shape.capacity,
             stride: slot.shape.stride.into(),
         })
@@ -147,28 +171,26 @@ impl GBufferRegion {
         self.gpu.staging().download(&self.gpu, encoder, from, bytes)
     }
 
-    pub(super) fn unless_faulty<T: 'static>(
+    /// Makes `readback` fail if these `bytes` of the buffer `id` are tainted, or its length is.
+    fn unless_tainted<T>(
         &self,
-        id: HandleId,
         readback: Readback<T>,
+        recording: &mut Recording<'_>,
+        id: HandleId,
+        bytes: Range<u64>,
     ) -> Result<Readback<T>> {
-        let slot = self.slot(id)?;
-        // A length can be spoiled while no item is written.
-        let counter = match &slot.resource {
-            Resource::Buffer(buffer) => buffer.shape.counter,
-            _ => None,
-        };
-        let counter = counter.and_then(|(counter, _)| self.slots.get(&counter));
-        let suspects = [slot].into_iter().chain(counter).flat_map(|slot| &slot.suspects);
-        Ok(readback.unless_faulty(suspects.cloned().collect()))
+        let mut spans = Spans::default();
+        spans.add(self, id, bytes)?;
+        spans.add_counter(self, id)?;
+        Ok(readback.subject_to(spans.verdict(&self.gpu, recording)?))
     }
 
     pub(super) fn submitted<T>(
         &self,
-        record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<Readback<T>>,
+        record: impl FnOnce(&mut Recording<'_>) -> Result<Readback<T>>,
     ) -> Result<Readback<T>> {
         let mut encoder = self.gpu.encoder("gexec read");
-        let readback = record(&mut encoder)?;
+        let readback = record(&mut Recording::own(&mut encoder))?;
         Ok(readback.submitted(self.gpu.submit("reading back", encoder)?))
     }
 }

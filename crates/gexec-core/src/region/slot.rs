@@ -1,16 +1,21 @@
 //! What a region keeps for each handle.
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Weak};
 
-use crate::handle::HandleId;
-use crate::runtime::Suspect;
+use super::{HostLength, Lease};
+use crate::base::handle::HandleId;
+use crate::device::taint::{Memory, RawResource};
+use crate::device::{Backing, Gpu};
 
 #[derive(Debug)]
 pub(crate) struct Slot {
     pub(crate) name: Option<Arc<str>>,
     pub(crate) resource: Resource,
-    /// The runs whose faults may have reached it.
-    pub(crate) suspects: Vec<Suspect>,
+    /// For a plan's result, which ends when this is gone.
+    pub(super) lease: Option<Weak<Lease>>,
+    /// What was imported here before and may be tainted, so that it still is if it comes back.
+    pub(super) earlier_imports: Vec<Memory>,
 }
 
 #[derive(Debug)]
@@ -21,16 +26,18 @@ pub(crate) enum Resource {
     Sampler { sampler: wgpu::Sampler, filters: bool },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct BufferSlot {
-    pub(crate) shape: BufferShape,
-    pub(crate) storage: Storage,
-    /// In items, unless the shape has a counter.
-    pub(crate) length: u64,
-    pub(crate) extra_usages: wgpu::BufferUsages,
+    pub(super) shape: BufferShape,
+    pub(super) storage: Storage,
+    /// It counts items, and is not used if the shape has a counter.
+    pub(super) length: HostLength,
+    pub(super) extra_usages: wgpu::BufferUsages,
+    /// The results whose storage is this buffer's.
+    pub(super) views: HashSet<HandleId>,
 }
 
-/// All about a buffer that shapes a graph. A change makes plans lower again.
+/// All about a buffer that shapes a graph. After a change, plans trace their executions again.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct BufferShape {
     pub(crate) kind: BufferKind,
@@ -40,6 +47,10 @@ pub(crate) struct BufferShape {
     pub(crate) counter: Option<(HandleId, u32)>,
     /// The buffers whose lengths this one holds.
     pub(crate) counts: Vec<HandleId>,
+    /// The application can write its counter, or its capacity has fallen.
+    pub(crate) may_count_past_capacity: bool,
+    /// It has the usage `COPY_SRC`, which an import may lack.
+    pub(crate) can_be_copied: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,26 +66,32 @@ pub(crate) enum BufferKind {
     Exported,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Storage {
+#[derive(Debug)]
+pub(super) enum Storage {
     /// A transient that no result reaches.
     Absent,
-    Own(Backing),
-    /// The storage of another handle.
-    Of(HandleId),
+    Own(Allocation),
+    /// The storage of another handle. The view has `capacity` while that storage is large enough.
+    Of {
+        owner: HandleId,
+        capacity: u64,
+    },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Backing {
-    pub(crate) buffer: wgpu::Buffer,
-    pub(crate) offset: u64,
+/// The range of a wgpu buffer that a handle owns or has imported.
+#[derive(Clone, Debug)]
+pub(super) struct Allocation {
+    pub(super) backing: Backing,
+    pub(super) bytes: u64,
+    pub(super) memory: Memory,
 }
 
 #[derive(Debug)]
 pub(crate) struct TextureSlot {
     /// The current texture last, after the ones imported before it. Keeping their views lets
     /// plans find their bind groups again.
-    pub(crate) views: Vec<wgpu::TextureView>,
+    pub(super) views: Vec<wgpu::TextureView>,
+    pub(super) memory: Memory,
 }
 
 /// All about a resource that shapes a graph.
@@ -86,24 +103,75 @@ pub(crate) enum Shape {
     Sampler { filters: bool },
 }
 
+impl Slot {
+    pub(super) fn new(resource: Resource) -> Self {
+        Self { name: None, resource, lease: None, earlier_imports: Vec::new() }
+    }
+
+    /// Whether it is the result of a plan that has been dropped.
+    pub(super) fn has_ended(&self) -> bool {
+        self.lease.as_ref().is_some_and(|lease| lease.strong_count() == 0)
+    }
+}
+
 impl BufferShape {
-    pub(crate) fn new(kind: BufferKind, capacity: u64, stride: u32) -> Self {
-        Self { kind, capacity, stride, counter: None, counts: Vec::new() }
+    pub(super) fn new(kind: BufferKind, capacity: u64, stride: u32) -> Self {
+        Self {
+            kind,
+            capacity,
+            stride,
+            counter: None,
+            counts: Vec::new(),
+            may_count_past_capacity: false,
+            can_be_copied: true,
+        }
     }
 
     pub(crate) fn bytes(&self) -> u64 {
         self.capacity.saturating_mul(self.stride.into())
     }
+
+    pub(super) fn set_capacity(&mut self, capacity: u64) {
+        self.may_count_past_capacity |= self.counter.is_some() && capacity < self.capacity;
+        self.capacity = capacity;
+    }
 }
 
 impl BufferSlot {
     /// A full buffer.
-    pub(crate) fn new(shape: BufferShape, storage: Storage) -> Self {
-        Self { length: shape.capacity, shape, storage, extra_usages: wgpu::BufferUsages::empty() }
+    pub(super) fn new(shape: BufferShape, storage: Storage) -> Self {
+        let (length, views) = (HostLength::new(shape.capacity), HashSet::new());
+        Self { shape, storage, length, extra_usages: wgpu::BufferUsages::empty(), views }
+    }
+
+    /// The host-known length, in the items that the buffer was made with.
+    pub(crate) fn len(&self) -> u64 {
+        self.length.get().min(self.shape.capacity)
+    }
+
+    pub(crate) fn capacity(&self) -> u64 {
+        self.shape.capacity
+    }
+}
+
+impl Allocation {
+    pub(super) fn new(gpu: &Gpu, backing: Backing, bytes: u64) -> Self {
+        let memory = gpu.memories().of(RawResource::Buffer(backing.buffer.clone()));
+        Self { backing, bytes, memory }
     }
 }
 
 impl TextureSlot {
+    pub(super) fn new(
+        gpu: &Gpu,
+        mut earlier: Vec<wgpu::TextureView>,
+        view: wgpu::TextureView,
+    ) -> Self {
+        let memory = gpu.memories().of(RawResource::Texture(view.texture().clone()));
+        earlier.push(view);
+        Self { views: earlier, memory }
+    }
+
     pub(crate) fn view(&self) -> &wgpu::TextureView {
         &self.views[self.views.len() - 1]
     }
@@ -115,7 +183,7 @@ impl TextureSlot {
 }
 
 impl Resource {
-    pub(crate) fn shape(&self) -> Shape {
+    pub(super) fn shape(&self) -> Shape {
         match self {
             Self::Buffer(buffer) => Shape::Buffer(buffer.shape.clone()),
             Self::Texture(texture) => {

@@ -2,11 +2,13 @@
 
 use wgpu::TextureUsages;
 
-use super::{GBufferRegion, Resource, TextureSlot};
-use crate::error::{Error, Limit, Result};
-use crate::handle::texel::{Format, TextureType};
-use crate::handle::{GSampler, GTexture, HandleId};
-use crate::runtime::{REMEMBERED_BINDINGS, Readback};
+use super::taint::Spans;
+use super::{GBufferRegion, REMEMBERED_IMPORTS, Resource, TextureSlot};
+use crate::base::error::{Error, Limit, Result};
+use crate::base::handle::texel::{Format, TextureType};
+use crate::base::handle::{GSampler, GTexture, HandleId};
+use crate::device::Readback;
+use crate::device::taint::Recording;
 
 impl GBufferRegion {
     /// A zeroed texture that programs can sample and store to, and applications can sample.
@@ -46,8 +48,9 @@ impl GBufferRegion {
         &mut self,
         texture: &wgpu::Texture,
     ) -> Result<GTexture<F, D>> {
-        let views = vec![self.view_of(TextureType::of::<F, D>(), texture)?];
-        Ok(GTexture::new(self.insert(Resource::Texture(TextureSlot { views }))))
+        let view = self.view_of(TextureType::of::<F, D>(), texture)?;
+        let slot = TextureSlot::new(&self.gpu, Vec::new(), view);
+        Ok(GTexture::new(self.insert(Resource::Texture(slot))))
     }
 
     /// Points `handle` at another texture, of any size.
@@ -63,10 +66,10 @@ impl GBufferRegion {
         };
         // A new size means that the window was resized, and the old textures will not come back.
         views.retain(|earlier| earlier.texture().size() == texture.size());
-        views.drain(..views.len().saturating_sub(REMEMBERED_BINDINGS as usize));
-        views.push(view);
-        let slot = self.slot_mut(handle.id)?;
-        (slot.resource, slot.suspects) = (Resource::Texture(TextureSlot { views }), Vec::new());
+        views.drain(..views.len().saturating_sub(REMEMBERED_IMPORTS));
+        let imported = TextureSlot::new(&self.gpu, views, view);
+        self.remember_import(handle.id, self.texture_slot(handle.id)?.memory.clone())?;
+        self.slot_mut(handle.id)?.resource = Resource::Texture(imported);
         self.epoch += 1;
         Ok(())
     }
@@ -100,14 +103,24 @@ impl GBufferRegion {
         texels: &[F::Texel],
     ) -> Result<()> {
         let mut encoder = self.gpu.encoder("gexec write");
-        self.encode_write_texture(&mut encoder, texture, texels)?;
+        self.encode_texels(&mut encoder, texture, texels)?;
         self.gpu.submit("writing a texture", encoder)?;
-        self.forget_faults(texture.id, None)
+        self.all_texels(texture.id)?.clean(&self.gpu, None)
     }
 
     /// Like [`write_texture`](Self::write_texture), recorded into `encoder`.
     pub fn encode_write_texture<F: Format, const D: usize>(
         &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        texture: GTexture<F, D>,
+        texels: &[F::Texel],
+    ) -> Result<()> {
+        self.encode_texels(encoder, texture, texels)?;
+        self.all_texels(texture.id)?.clean(&self.gpu, Some(encoder))
+    }
+
+    fn encode_texels<F: Format, const D: usize>(
+        &self,
         encoder: &mut wgpu::CommandEncoder,
         texture: GTexture<F, D>,
         texels: &[F::Texel],
@@ -126,8 +139,7 @@ impl GBufferRegion {
         }
         self.gpu.staging().upload_with(&self.gpu, encoder, &padded, |encoder, buffer| {
             encoder.copy_buffer_to_texture(rows.within(buffer), raw.as_image_copy(), raw.size());
-        })?;
-        self.forget_faults(texture.id, Some(encoder))
+        })
     }
 
     /// All texels, with x fastest, after all work submitted so far.
@@ -135,7 +147,7 @@ impl GBufferRegion {
         &self,
         texture: GTexture<F, D>,
     ) -> Result<Readback<Vec<F::Texel>>> {
-        self.submitted(|encoder| self.encode_read_texture(encoder, texture))
+        self.submitted(|recording| self.record_read_texture(recording, texture))
     }
 
     /// Like [`read_texture`](Self::read_texture), recorded into `encoder`.
@@ -144,17 +156,29 @@ impl GBufferRegion {
         encoder: &mut wgpu::CommandEncoder,
         texture: GTexture<F, D>,
     ) -> Result<Readback<Vec<F::Texel>>> {
+        self.record_read_texture(&mut Recording::of_application(encoder), texture)
+    }
+
+    fn record_read_texture<F: Format, const D: usize>(
+        &self,
+        recording: &mut Recording<'_>,
+        texture: GTexture<F, D>,
+    ) -> Result<Readback<Vec<F::Texel>>> {
         let raw = self.texture_with(texture.id, TextureUsages::COPY_SRC)?;
         let rows = Rows::of::<F>(raw);
         let bytes = rows.padded_bytes() as u64;
-        let padded =
-            self.gpu.staging().download_with(&self.gpu, encoder, bytes, |encoder, buffer| {
+        let padded = self.gpu.staging().download_with(
+            &self.gpu,
+            recording.encoder,
+            bytes,
+            |encoder, buffer| {
                 encoder.copy_texture_to_buffer(
                     raw.as_image_copy(),
                     rows.within(buffer),
                     raw.size(),
                 );
-            })?;
+            },
+        )?;
         let readback = Readback::new(&self.gpu, padded.signals(), move || {
             let texel = size_of::<F::Texel>();
             let padded = padded.to_vec::<F::Texel>(rows.padded_bytes() / texel)?;
@@ -164,16 +188,33 @@ impl GBufferRegion {
                 .copied()
                 .collect())
         });
-        self.unless_faulty(texture.id, readback)
+        Ok(readback.subject_to(self.all_texels(texture.id)?.verdict(&self.gpu, recording)?))
+    }
+
+    fn all_texels(&self, id: HandleId) -> Result<Spans> {
+        let mut spans = Spans::default();
+        spans.add_all(self, id).map(|()| spans)
     }
 
     fn view_of(&self, ty: TextureType, texture: &wgpu::Texture) -> Result<wgpu::TextureView> {
         let is_layered = ty.rank == 2 && texture.depth_or_array_layers() != 1;
         let (expected, found) =
             ((ty.format, ty.dimension()), (texture.format(), texture.dimension()));
-        if found != expected || is_layered || texture.sample_count() != 1 {
-            let problem =
-                format!("expected {expected:?} with one layer and one sample, found {found:?}");
+        let problem = if found != expected {
+            Some(format!(
+                "expected {expected:?}, found {found:?}; use the handle type of that format"
+            ))
+        } else if is_layered {
+            let layers = texture.depth_or_array_layers();
+            Some(format!(
+                "expected one layer, found {layers}; copy a layer to a texture of its own"
+            ))
+        } else if texture.sample_count() != 1 {
+            Some(format!("expected one sample, found {}; resolve it first", texture.sample_count()))
+        } else {
+            None
+        };
+        if let Some(problem) = problem {
             return Err(Error::invalid("importing a texture", problem));
         }
         let descriptor =

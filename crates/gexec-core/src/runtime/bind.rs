@@ -2,16 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::compiled::Compiled;
+use super::Compiled;
 use super::exports::Homes;
-use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::graph::{Arg, Value};
-use crate::region::{GBufferRegion, Resource};
+use crate::base::error::Result;
+use crate::codegen::Arg;
+use crate::device::Gpu;
+use crate::ir::{Numbers, Value};
+use crate::region::{GBufferRegion, REMEMBERED_IMPORTS, Resource};
 use crate::shader::Binding;
-
-/// For how many changes of binding an unused bind group is kept, if it may come back.
-pub(crate) const REMEMBERED_BINDINGS: u64 = 16;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Bound {
@@ -35,8 +33,8 @@ impl Bound {
 
 struct Cached {
     group: wgpu::BindGroup,
-    /// The last binding in which it is kept.
-    expires: u64,
+    /// The last generation in which it is kept.
+    expires: usize,
 }
 
 #[derive(Default)]
@@ -46,29 +44,26 @@ pub(super) struct Bindings {
     /// The sizes that were bound, for those that follow a length.
     measured: HashMap<Value, u64>,
     cache: HashMap<(wgpu::BindGroupLayout, Vec<Bound>), Cached>,
-    generation: u64,
-    pub(super) created: u64,
+    /// How often the plan has been bound.
+    generation: usize,
 }
 
 impl Bindings {
     /// Whether the bound sizes are right for a run with these `numbers`.
-    pub(super) fn fit(&self, numbers: &[u64]) -> bool {
-        self.measured.iter().all(|(value, &bytes)| value.of(numbers) == bytes)
+    pub(super) fn fit(&self, numbers: &Numbers) -> bool {
+        self.measured.iter().all(|(&value, &bytes)| numbers[value] == bytes)
     }
 
-    /// For a new graph, whose values and parameter buffer are others.
-    pub(super) fn forget(&mut self) {
-        *self = Self { created: self.created, ..Self::default() };
-    }
-
+    /// Finds or makes the groups, and tells how many it made.
     pub(super) fn bind(
         &mut self,
         region: &GBufferRegion,
         compiled: &Compiled,
         homes: &Homes,
-        numbers: &[u64],
-    ) -> Result<()> {
+        numbers: &Numbers,
+    ) -> Result<u64> {
         self.generation += 1;
+        let known = self.cache.len();
         let mut binder = Binder {
             region,
             compiled,
@@ -83,8 +78,9 @@ impl Bindings {
         // A failed bind group is an invalid object, which must not be found again.
         self.groups = groups.flatten().inspect_err(|_| self.cache.clear())?;
         self.measured = binder.measured;
+        let created = self.cache.len() - known;
         self.cache.retain(|_, cached| cached.expires >= self.generation);
-        Ok(())
+        Ok(created as u64)
     }
 
     fn groups_for(&mut self, gpu: &Gpu, binder: &mut Binder<'_>) -> Result<Vec<wgpu::BindGroup>> {
@@ -116,11 +112,10 @@ impl Bindings {
                             layout,
                             entries: &entries,
                         };
-                        self.created += 1;
                         Cached { group: gpu.device().create_bind_group(&descriptor), expires: 0 }
                     });
                 cached.expires =
-                    self.generation + if binder.may_return { REMEMBERED_BINDINGS } else { 0 };
+                    self.generation + if binder.may_return { REMEMBERED_IMPORTS } else { 0 };
                 groups.push(cached.group.clone());
             }
         }
@@ -132,7 +127,7 @@ struct Binder<'a> {
     region: &'a GBufferRegion,
     compiled: &'a Compiled,
     homes: &'a Homes,
-    numbers: &'a [u64],
+    numbers: &'a Numbers,
     measured: HashMap<Value, u64>,
     /// Whether the group has an import or a size that the application may switch back to.
     may_return: bool,
@@ -143,12 +138,12 @@ impl Binder<'_> {
         let Compiled { lowered, params, status, .. } = self.compiled;
         let (buffer, offset, bytes) = match arg {
             Arg::Buffer { store, bytes: size } => {
-                let bytes = size.of(self.numbers);
-                if lowered.values.as_constant(size).is_none() {
+                let bytes = self.numbers[size];
+                if lowered.ir.values.as_constant(size).is_none() {
                     self.measured.insert(size, bytes);
                     self.may_return = true;
                 }
-                let (buffer, offset) = match self.homes.of(lowered, store) {
+                let (buffer, offset) = match self.homes.of(&lowered.ir, store) {
                     Some(id) => {
                         self.may_return |= self.region.is_imported(id)?;
                         self.region.backing(id).map(|backing| (&backing.buffer, backing.offset))?
@@ -163,7 +158,7 @@ impl Binder<'_> {
                     status.as_ref().expect("a plan with a node that reports has status words");
                 (status, 0, status.size())
             }
-            Arg::Block(block) => params.place(lowered, block),
+            Arg::Uniform(id) => params.place(lowered, id),
             Arg::Texture(id) => {
                 self.may_return = true;
                 return Ok(Bound::Texture(self.region.texture_slot(id)?.view().clone()));

@@ -1,19 +1,23 @@
-//! A lowered graph with its schedule, pipelines and scratch buffers.
+//! A lowered plan with its schedule, pipelines and scratch buffers.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use wgpu::BufferUsages;
 
+use super::bind::Bindings;
+use super::exports::Homes;
 use super::params::Params;
-use super::pipelines::Pipeline;
-use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::graph::{Arg, Label, Launch, Lowered, Node};
-use crate::plan::Schedule;
+use crate::base::arena::Arena;
+use crate::base::error::Result;
+use crate::codegen::{Lowered, Node};
+use crate::device::{Gpu, Pipeline};
+use crate::front::graph::Signature;
+use crate::ir::{Label, Launch, Numbers, StoreId};
 use crate::region::{GBufferRegion, allocate};
+use crate::schedule::{Schedule, ScratchId};
 
-/// One node that runs.
+/// What the device needs to run one node.
 pub(super) struct Dispatch {
     pub(super) pipeline: Arc<Pipeline>,
     pub(super) name: Arc<str>,
@@ -22,114 +26,123 @@ pub(super) struct Dispatch {
 pub(crate) struct Compiled {
     pub(crate) lowered: Arc<Lowered>,
     pub(crate) schedule: Schedule,
+    pub(super) signature: Signature,
     /// One for each step of the schedule's order.
     pub(super) dispatches: Vec<Dispatch>,
-    pub(super) pool: Vec<wgpu::Buffer>,
+    pool: Arena<ScratchId, wgpu::Buffer>,
     pub(super) params: Params,
-    /// `None` if no node that runs reports anything.
+    /// `None` if a run has nothing to report.
     pub(super) status: Option<wgpu::Buffer>,
+    pub(super) bindings: Bindings,
     pub(super) buffers_created: u64,
 }
 
 impl Compiled {
-    /// Takes over those of the `earlier` scratch buffers that fit.
-    pub(super) fn new(gpu: &Gpu, lowered: Lowered, earlier: &[wgpu::Buffer]) -> Result<Self> {
-        let schedule = Schedule::new(&lowered.steps, &lowered.resources());
-        let live = || schedule.order.iter().map(|&step| &lowered.nodes[step]);
+    /// Shares those scratch buffers of an `earlier` form of the plan that fit.
+    pub(super) fn new(
+        gpu: &Gpu,
+        lowered: Lowered,
+        signature: Signature,
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
+        let schedule = Schedule::new(&lowered.steps, &lowered.ir.resources());
         let mut names: HashMap<Label, Arc<str>> = HashMap::new();
-        let dispatches = live().map(|node| {
-            let name = names
-                .entry(node.label)
-                .or_insert_with(|| lowered.labels.path(node.label).into())
-                .clone();
+        let dispatches = schedule.order.iter().map(|&step| {
+            let node = &lowered.nodes[step];
+            let label = lowered.op(node).label;
+            let name =
+                names.entry(label).or_insert_with(|| lowered.ir.labels.path(label).into()).clone();
             Ok(Dispatch {
                 pipeline: gpu.pipelines().get(gpu, &name, &node.shader, &node.variant)?,
                 name,
             })
         });
         let dispatches = dispatches.collect::<Result<_>>()?;
-        let pool = allocate_pool(gpu, &lowered, &schedule, earlier)?;
-        let params = Params::new(gpu, &lowered, live())?;
-        let reports = live().any(|node| node.args.iter().any(|arg| matches!(arg, Arg::Status)));
-        let status_bytes = 4 * u64::from(lowered.status.words());
-        let status = reports.then(|| {
+        let earlier = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
+        let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier)?;
+        let status_bytes = 4 * lowered.status_words as u64;
+        let status = (status_bytes > 0).then(|| {
             allocate(gpu, status_bytes, BufferUsages::empty(), || "gexec status".to_owned())
         });
-        let fresh = pool.iter().filter(|buffer| !earlier.contains(buffer)).count();
-        let buffers_created = fresh as u64 + 1 + u64::from(reports);
         Ok(Self {
+            params: Params::new(gpu, &lowered)?,
+            buffers_created: fresh_buffers + 1 + u64::from(status.is_some()),
+            status: status.transpose()?,
             lowered: Arc::new(lowered),
             schedule,
+            signature,
             dispatches,
             pool,
-            params,
-            status: status.transpose()?,
-            buffers_created,
+            bindings: Bindings::default(),
         })
     }
 
+    /// The nodes in the order in which they run.
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.schedule.order.iter().map(|&step| &self.lowered.nodes[step])
     }
 
     /// The buffer of a scratch store that a node uses.
-    pub(super) fn pooled(&self, store: usize) -> &wgpu::Buffer {
-        &self.pool[self.schedule.pool.buffer_of[store].expect("a used transient has a buffer")]
+    pub(super) fn pooled(&self, store: StoreId) -> &wgpu::Buffer {
+        let buffer = self.schedule.pool.buffer_of[self.lowered.ir.stores[store].resource];
+        &self.pool[buffer.expect("a used transient has a buffer")]
     }
 
-    /// Whether lowering again would give the same graph.
-    pub(super) fn fits(&self, region: &GBufferRegion) -> bool {
-        let (mut resources, mut identities) = (HashMap::new(), HashMap::new());
-        self.lowered.signature.iter().enumerate().all(|(index, (id, shape, resource))| {
-            let (Ok(slot), Ok(identity)) = (region.slot(*id), region.identity(*id)) else {
-                return false;
-            };
-            // The same handles must share a wgpu resource as before.
-            let shares_with =
-                resource.map_or(index, |resource| *resources.entry(resource).or_insert(index));
-            slot.resource.shape() == *shape
-                && *identities.entry(identity).or_insert(index) == shares_with
-        })
+    /// Finds or makes the bind groups for `region` as it is, and tells how many it made.
+    pub(super) fn bind(
+        &mut self,
+        region: &GBufferRegion,
+        homes: &Homes,
+        numbers: &Numbers,
+    ) -> Result<u64> {
+        let mut bindings = std::mem::take(&mut self.bindings);
+        let created = bindings.bind(region, self, homes, numbers);
+        self.bindings = bindings;
+        created
     }
 }
 
-fn allocate_pool(
+/// The scratch buffers, and how many of them are new.
+fn allocate_pool<'a>(
     gpu: &Gpu,
     lowered: &Lowered,
     schedule: &Schedule,
-    earlier: &[wgpu::Buffer],
-) -> Result<Vec<wgpu::Buffer>> {
-    let pool = &schedule.pool;
-    let mut usages = vec![BufferUsages::empty(); pool.sizes.len()];
-    for &step in &schedule.order {
-        if let Launch::Indirect(store) = lowered.nodes[step].launch {
-            pool.buffer_of[store]
+    earlier: impl Iterator<Item = &'a wgpu::Buffer>,
+) -> Result<(Arena<ScratchId, wgpu::Buffer>, u64)> {
+    let (ir, pool) = (&lowered.ir, &schedule.pool);
+    let buffer_of = |store: StoreId| pool.buffer_of[ir.stores[store].resource];
+    let mut usages = Arena::filled(pool.sizes.len(), BufferUsages::empty());
+    for node in lowered.nodes.values() {
+        if let Launch::Indirect(arguments) = node.launch {
+            buffer_of(arguments)
                 .into_iter()
                 .for_each(|buffer| usages[buffer] = BufferUsages::INDIRECT);
         }
     }
-    let mut largest_store = vec![0; pool.sizes.len()];
-    for (store, &buffer) in pool.buffer_of.iter().enumerate() {
+    // A buffer is named after the store that decides its size.
+    let mut names = Arena::filled(pool.sizes.len(), None);
+    for (id, store) in ir.stores.iter() {
         if let Some(buffer) =
-            buffer.filter(|&buffer| lowered.stores[store].bytes.max(16) == pool.sizes[buffer])
+            buffer_of(id).filter(|&buffer| store.bytes.max(16) == pool.sizes[buffer])
         {
-            largest_store[buffer] = store;
+            names[buffer] = Some(id);
         }
     }
-    let mut spare: HashMap<(u64, BufferUsages), Vec<&wgpu::Buffer>> = HashMap::new();
+    let mut unused: HashMap<(u64, BufferUsages), Vec<&wgpu::Buffer>> = HashMap::new();
     for buffer in earlier {
-        spare
+        unused
             .entry((buffer.size(), buffer.usage() & BufferUsages::INDIRECT))
             .or_default()
             .push(buffer);
     }
-    let buffers = pool.sizes.iter().zip(usages).zip(largest_store).map(
-        |((&bytes, usages), store)| match spare.get_mut(&(bytes, usages)).and_then(Vec::pop) {
-            Some(buffer) => Ok(buffer.clone()),
-            None => allocate(gpu, bytes, usages, || {
-                format!("the transient `{}`", lowered.name_of(store))
-            }),
-        },
-    );
-    buffers.collect()
+    let mut created = 0;
+    let buffers = pool.sizes.iter().map(|(id, &bytes)| {
+        if let Some(buffer) = unused.get_mut(&(bytes, usages[id])).and_then(Vec::pop) {
+            return Ok(buffer.clone());
+        }
+        created += 1;
+        let name = || names[id].map(|store| ir.name_of(store)).unwrap_or_default();
+        allocate(gpu, bytes, usages[id], || format!("the transient `{}`", name()))
+    });
+    Ok((buffers.collect::<Result<_>>()?, created))
 }

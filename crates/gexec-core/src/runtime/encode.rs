@@ -1,28 +1,66 @@
-//! Records the passes of one run.
+//! Records the commands of one run.
 
-use super::budget::Passes;
-use super::compiled::Compiled;
-use crate::graph::{Launch, Node};
-use crate::inspect::Timer;
+use std::sync::Arc;
 
-impl Node {
-    /// Whether a run with these `numbers` dispatches it.
-    pub(crate) fn is_recorded(&self, numbers: &[u64]) -> bool {
-        let is_empty = matches!(self.launch, Launch::Direct(shape) if shape.iter().any(|side| side.of(numbers) == 0));
-        !is_empty && self.enabled.of(numbers) != 0
+use super::Compiled;
+use super::timer::Timer;
+use crate::base::error::Result;
+use crate::device::{Gpu, Passes, Signal};
+use crate::ir::{Launch, Numbers, Owner};
+use crate::region::GBufferRegion;
+
+/// Clears the status words, and copies the counters that the host checks into them.
+pub(super) fn prepare_status(
+    region: &GBufferRegion,
+    compiled: &Compiled,
+    encoder: &mut wgpu::CommandEncoder,
+) -> Result<()> {
+    let (Some(status), ir) = (&compiled.status, &compiled.lowered.ir) else { return Ok(()) };
+    encoder.clear_buffer(status, 0, None);
+    for (index, entry) in ir.status.entry_counters.values().enumerate() {
+        let Owner::Region(id) = ir.stores[entry.counter.store].owner else {
+            unreachable!("only the region's counters are checked on entry")
+        };
+        let counter = region.backing(id)?;
+        let (from, to) = (
+            counter.offset + 4 * u64::from(entry.counter.word),
+            4 * ir.status.entry_slot(index) as u64,
+        );
+        encoder.copy_buffer_to_buffer(&counter.buffer, from, status, to, 4);
+    }
+    Ok(())
+}
+
+/// The signal that the run is over, which delivers its status words.
+pub(super) fn signal(
+    gpu: &Gpu,
+    compiled: &Compiled,
+    encoder: &mut wgpu::CommandEncoder,
+) -> Result<Arc<Signal>> {
+    // Direct3D 12's fences and a browser's promises report the work of a lost device as done. There,
+    // only a buffer that maps shows that a run took place.
+    let hides_loss =
+        matches!(gpu.info().backend, wgpu::Backend::Dx12 | wgpu::Backend::BrowserWebGpu);
+    match &compiled.status {
+        Some(status) => {
+            gpu.staging().download_words(gpu, encoder, status.size(), |encoder, staging| {
+                encoder.copy_buffer_to_buffer(status, 0, staging, 0, status.size());
+            })
+        }
+        None if hides_loss => gpu.staging().download_receipt(gpu, encoder),
+        None => Ok(Signal::after(encoder)),
     }
 }
 
 pub(super) fn passes(
     compiled: &Compiled,
-    groups: &[wgpu::BindGroup],
-    numbers: &[u64],
+    numbers: &Numbers,
     encoder: &mut wgpu::CommandEncoder,
     passes: Passes,
     mut timer: Option<&mut Timer>,
 ) {
     let splits_passes = timer.as_ref().is_some_and(|timer| timer.splits_passes());
-    let mut rest = groups;
+    let mut rest = &compiled.bindings.groups[..];
     let whole_run = 0..compiled.schedule.order.len();
     let ranges = match passes {
         Passes::AsScheduled => &compiled.schedule.passes,
@@ -65,10 +103,15 @@ pub(super) fn passes(
     }
 }
 
-fn launch(compiled: &Compiled, launch: Launch, numbers: &[u64], pass: &mut wgpu::ComputePass<'_>) {
+fn launch(
+    compiled: &Compiled,
+    launch: Launch,
+    numbers: &Numbers,
+    pass: &mut wgpu::ComputePass<'_>,
+) {
     match launch {
         Launch::Direct(shape) => {
-            let [x, y, z] = shape.map(|side| side.of(numbers) as u32);
+            let [x, y, z] = shape.map(|side| numbers[side] as u32);
             pass.dispatch_workgroups(x, y, z);
         }
         Launch::Indirect(store) => pass.dispatch_workgroups_indirect(compiled.pooled(store), 0),

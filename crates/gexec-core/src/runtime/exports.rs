@@ -1,158 +1,166 @@
 //! Puts a plan's result into the region.
 //!
-//! Lowering again makes new handles, but the user holds those of the first time. So results are
-//! matched by their place in the layout.
+//! Tracing again makes new handles, but the application holds those of the first time. So results
+//! are matched by their place in the layout.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-use crate::graph::{Export, Lowered, Origin};
-use crate::handle::HandleId;
-use crate::plan::Lifetime;
-use crate::region::{BufferKind, BufferShape, GBufferRegion};
+use crate::base::error::{Error, Result};
+use crate::base::handle::{Handle, HandleId};
+use crate::device::Signal;
+use crate::ir::{Export, ExportedBuffer, Ir, Numbers, Owner, StoreId};
+use crate::passes::Tap;
+use crate::region::{GBufferRegion, Lease, ResultStorage};
+use crate::schedule::Lifetime;
 
-/// The handles under which the region holds the stores that outlive a run.
+/// The handles under which the region holds the plan's own stores that outlive a run.
 #[derive(Debug, Default)]
-pub(super) struct Homes(HashMap<usize, HandleId>);
+pub(super) struct Homes(HashMap<StoreId, HandleId>);
 
 impl Homes {
-    pub(super) fn of(&self, lowered: &Lowered, store: usize) -> Option<HandleId> {
-        match (lowered.stores[store].origin, lowered.stores[store].lifetime) {
+    /// The handle of `store`, unless it is scratch.
+    pub(super) fn of(&self, ir: &Ir, store: StoreId) -> Option<HandleId> {
+        match (ir.stores[store].owner, ir.stores[store].lifetime) {
             (_, Lifetime::Scratch) => None,
-            (Origin::Region(id), _) => Some(id),
+            (Owner::Region(id), _) => Some(id),
             _ => self.0.get(&store).copied(),
         }
     }
 }
 
-/// One handle of the result.
+/// The plan's hold on a handle that it made, and on the counter that the handle may need.
 #[derive(Debug)]
-struct Place {
-    id: HandleId,
-    is_made: bool,
-    /// For its counter, which the user holds no handle of.
-    counter: HandleId,
-    /// The region frees it when this is gone.
-    owner: Arc<()>,
+struct Leases {
+    result: Arc<Lease>,
+    counter: Arc<Lease>,
 }
 
 #[derive(Debug)]
 pub(super) struct Exports {
-    /// The execution's results, and then the taps.
-    places: Vec<Place>,
+    /// The handles of the execution's result, and then those of the taps.
+    handles: Vec<HandleId>,
+    /// How many of them are not taps.
+    result_len: usize,
+    /// For each of them that the plan made and has published.
+    leases: HashMap<HandleId, Leases>,
+    homes: Homes,
 }
 
 impl Exports {
-    pub(super) fn new(region: &GBufferRegion, lowered: &Lowered) -> Self {
-        let owner = Arc::<()>::default();
-        let places = lowered.results.iter().map(|(handle, export)| Place {
-            id: handle.id(),
-            is_made: !matches!(export, Export::Region),
-            counter: HandleId::new(region.id()),
-            owner: owner.clone(),
-        });
-        Self { places: places.collect() }
+    pub(super) fn new(region: &GBufferRegion, ir: &Ir) -> Self {
+        let handles = Vec::from_iter(ir.results.iter().map(|(handle, _)| handle.id()));
+        let made = ir.results.iter().filter(|(_, export)| !matches!(export, Export::Region));
+        let leases =
+            made.map(|(handle, _)| (handle.id(), Leases::new(region, handle.id()))).collect();
+        Self { result_len: handles.len(), handles, leases, homes: Homes::default() }
     }
 
-    pub(super) fn add_tap(&mut self, id: HandleId) {
-        let counter = HandleId::new(id.region);
-        self.places.push(Place { id, is_made: true, counter, owner: Arc::default() });
+    pub(super) fn homes(&self) -> &Homes {
+        &self.homes
     }
 
-    pub(super) fn remove_tap(&mut self, id: HandleId) {
-        self.places.retain(|place| place.id != id);
+    /// Frees the taps that are not among `taps`.
+    pub(super) fn set_taps(&mut self, taps: &[Tap]) {
+        for id in self.handles.split_off(self.result_len) {
+            if taps.iter().all(|tap| tap.id != id) {
+                self.leases.remove(&id);
+            }
+        }
+        self.handles.extend(taps.iter().map(|tap| tap.id));
     }
 
-    pub(super) fn publish(&self, region: &mut GBufferRegion, lowered: &Lowered) -> Result<Homes> {
-        let is_same =
-            |(place, (handle, export)): (&Place, &(crate::handle::Handle, Export))| match export {
-                Export::Region => place.id == handle.id(),
-                _ => place.is_made,
-            };
-        if self.places.len() != lowered.results.len()
-            || !self.places.iter().zip(&lowered.results).all(is_same)
-        {
+    /// Makes the region hold the results of `ir`. A result that has more room than it needs keeps
+    /// that if `keeps_room`.
+    pub(super) fn publish(
+        &mut self,
+        region: &mut GBufferRegion,
+        ir: &Ir,
+        keeps_room: bool,
+    ) -> Result<()> {
+        for &id in &self.handles[self.result_len..] {
+            self.leases.entry(id).or_insert_with(|| Leases::new(region, id));
+        }
+        if !self.has_the_handles_of(ir) {
             let problem =
                 "its execution returns other handles for the new capacities; compile it again";
             return Err(Error::invalid("a plan", problem));
         }
-        for store in &lowered.stores {
-            if let (Origin::Region(id), Lifetime::Kept) = (store.origin, store.lifetime) {
+        for store in ir.stores.values() {
+            if let (Owner::Region(id), Lifetime::Kept) = (store.owner, store.lifetime) {
                 region.keep_transient(id)?;
             }
         }
         let mut homes = Homes::default();
-        let results = || self.places.iter().zip(lowered.results.iter().map(|(_, export)| export));
-        // The user's handles own the storage before any hidden one does.
-        for (place, export) in results() {
-            if let Export::Buffer { store, .. } = *export {
-                homes.0.entry(store).or_insert(place.id);
-            }
-        }
-        let shape = |capacity, stride| BufferShape::new(BufferKind::Exported, capacity, stride);
-        for (place, export) in results() {
-            match *export {
+        let own = |store: StoreId| ResultStorage::Own { bytes: ir.stores[store].bytes, keeps_room };
+        for (id, export) in self.results(ir) {
+            match export {
                 Export::Region => {}
-                Export::Uniform(ref bytes) => region.export_uniform(&place.owner, place.id, bytes),
-                Export::Buffer { store, stride, capacity, counter, .. } => {
-                    let home = homes.of(lowered, store).filter(|&home| home != place.id);
-                    region.export_buffer(
-                        &place.owner,
-                        place.id,
-                        &shape(capacity, stride),
-                        home,
-                        lowered.stores[store].bytes,
-                    )?;
-                    if let Some((store, _)) =
-                        counter.filter(|&(store, _)| homes.of(lowered, store).is_none())
-                    {
-                        let bytes = lowered.stores[store].bytes;
-                        region.export_buffer(
-                            &place.owner,
-                            place.counter,
-                            &shape(bytes / 4, 4),
-                            None,
-                            bytes,
-                        )?;
-                        homes.0.insert(store, place.counter);
-                    }
+                Export::Uniform(bytes) => region.export_uniform(&self.leases[&id].result, bytes),
+                &Export::Buffer(ExportedBuffer { store, stride, capacity, .. }) => {
+                    // The first handle to a store owns it, and the others are views.
+                    homes.0.entry(store).or_insert(id);
+                    let owner = homes.of(ir, store).filter(|&home| home != id);
+                    let storage = owner.map_or(own(store), ResultStorage::Of);
+                    region.export_buffer(&self.leases[&id].result, capacity, stride, storage)?;
                 }
             }
         }
-        for (place, export) in results() {
-            if let Export::Buffer { counter: Some((store, word)), .. } = *export
-                && let Some(counter) = homes.of(lowered, store)
-            {
-                region.attach_counter(place.id, counter, word)?;
-            }
+        for (id, export) in self.results(ir) {
+            let Export::Buffer(ExportedBuffer { counter: Some(counter), .. }) = *export else {
+                continue;
+            };
+            let home = match homes.of(ir, counter.store) {
+                Some(home) => home,
+                None => {
+                    let (lease, words) =
+                        (&self.leases[&id].counter, ir.stores[counter.store].bytes / 4);
+                    region.export_buffer(lease, words, 4, own(counter.store))?;
+                    *homes.0.entry(counter.store).or_insert(lease.id)
+                }
+            };
+            region.attach_counter(id, home, counter.word)?;
         }
-        Ok(homes)
+        self.homes = homes;
+        Ok(())
     }
 
-    /// Gives the results the host-known lengths of a run.
+    /// Gives the results the host-known lengths of `run`.
     pub(super) fn set_lengths(
         &self,
         region: &mut GBufferRegion,
-        lowered: &Lowered,
-        numbers: &[u64],
+        ir: &Ir,
+        numbers: &Numbers,
+        run: Option<&Arc<Signal>>,
     ) -> Result<()> {
-        for (place, (_, export)) in self.places.iter().zip(&lowered.results) {
-            if let Export::Buffer { capacity, length, .. } = *export {
-                region.buffer_slot_mut(place.id)?.length = length.of(numbers).min(capacity);
+        for (id, export) in self.results(ir) {
+            if let Export::Buffer(buffer) = export {
+                region.set_result_length(id, numbers[buffer.length], run)?;
             }
         }
         Ok(())
     }
 
-    /// The handles through which the region's reads reach `store`.
-    pub(super) fn views_of<'a>(
-        &'a self,
-        lowered: &'a Lowered,
-        store: usize,
-    ) -> impl Iterator<Item = HandleId> + 'a {
-        self.places.iter().zip(&lowered.results).filter_map(move |(place, (_, export))| {
-            matches!(*export, Export::Buffer { store: own, .. } if own == store).then_some(place.id)
-        })
+    fn results<'a>(&self, ir: &'a Ir) -> impl Iterator<Item = (HandleId, &'a Export)> {
+        self.handles.iter().copied().zip(ir.results.iter().map(|(_, export)| export))
+    }
+
+    /// Whether the application's handles can stand for the results of `ir`.
+    fn has_the_handles_of(&self, ir: &Ir) -> bool {
+        let mut first_exports: HashMap<HandleId, &Export> = HashMap::new();
+        let agrees = |(&id, (handle, export)): (&HandleId, &(Handle, Export))| match export {
+            Export::Region => id == handle.id(),
+            _ => self.leases.contains_key(&id),
+        };
+        self.handles.len() == ir.results.len()
+            && self.handles.iter().zip(&ir.results).all(agrees)
+            // One handle in two places cannot become two different results.
+            && self.results(ir).all(|(id, export)| *first_exports.entry(id).or_insert(export) == export)
+    }
+}
+
+impl Leases {
+    fn new(region: &GBufferRegion, id: HandleId) -> Self {
+        Self { result: region.lease(id), counter: region.lease(HandleId::new(region.id())) }
     }
 }

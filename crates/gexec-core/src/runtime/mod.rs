@@ -1,47 +1,34 @@
-//! Binding and running: pipelines, bind groups, encoding and readback.
+//! Plans: compiling, binding, encoding, and what follows from a run.
 //!
 //! A plan keeps three layers, each made again only when the one before it changes:
 //!
-//! 1. `compiled`: the lowered graph, its schedule, pipelines and scratch. It lasts while the
-//!    capacities and counters that it was lowered for do.
+//! 1. `compiled`: the dispatches with their schedule, pipelines and scratch. It lasts while the
+//!    capacities and counters that it was traced for do.
 //! 2. `bind`: the bind groups, which last while the wgpu resources behind the handles do.
 //! 3. `params`: lengths and uniforms, which are worked out for every run.
+//!
+//! After a run, `report` reads its status words, and `replay` works out what it has tainted.
 
+mod apply;
 mod bind;
-mod budget;
 mod compiled;
 mod encode;
 mod exports;
-mod follow_up;
-mod late;
-mod loss;
-mod memcpy;
+mod growth;
+mod limits;
 mod params;
-mod pipelines;
 mod plan;
-#[cfg(not(target_family = "wasm"))]
-mod poller;
-mod progress;
-mod readback;
+mod replay;
 mod report;
 mod runner;
-mod signal;
-mod staging;
+mod source;
 mod stats;
 mod taint;
+mod timer;
 
-pub(crate) use bind::REMEMBERED_BINDINGS;
-pub(crate) use budget::Budget;
+pub use apply::HostLayout;
 pub(crate) use compiled::Compiled;
-pub(crate) use late::LateErrors;
-pub(crate) use loss::Loss;
-pub(crate) use pipelines::{Pipelines, can_filter};
 pub use plan::GPlan;
-#[cfg(not(target_family = "wasm"))]
-pub(crate) use poller::Poller;
-pub(crate) use progress::EmptySubmissions;
-pub use readback::Readback;
 pub use report::{LoopReport, Overflow, Report, Run};
-pub(crate) use staging::{CHUNK_BYTES, Download, Staging};
 pub use stats::PlanStats;
-pub(crate) use taint::Suspect;
+pub(crate) use timer::Measured;

@@ -1,13 +1,14 @@
+//! Compiled executions.
+
 use std::fmt;
 
 use super::runner::Runner;
-use super::{PlanStats, Readback, Report, Run};
-use crate::element::GStruct;
-use crate::error::Result;
-use crate::graph::Graph;
-use crate::handle::GBuffer;
-use crate::inspect::{Explanation, Profile};
-use crate::layout::{GLayout, Visitor};
+use super::source::{self, Settings, Source};
+use super::{PlanStats, Report, Run, growth};
+use crate::base::error::Result;
+use crate::front::execution::{GExecution, Params};
+use crate::front::graph::Graph;
+use crate::front::layout::{GLayout, Visitor};
 use crate::region::GBufferRegion;
 
 /// A compiled [execution](crate::GExecution) with the result `R`. It owns its scratch buffers and
@@ -18,23 +19,28 @@ use crate::region::GBufferRegion;
 /// each new length of which a whole shader takes the `arrayLength`.
 pub struct GPlan<R> {
     output: R,
-    runner: Runner,
+    pub(crate) runner: Runner,
+}
+
+impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
+    /// Checks and plans the execution for `layout`, and makes its pipelines and scratch buffers.
+    pub fn compile(&self, region: &mut GBufferRegion, params: &P, layout: L) -> Result<GPlan<R>> {
+        let (execution, params) = (self.clone(), params.clone());
+        let trace = move |graph: &mut Graph<'_>| {
+            graph.tracer.name_inputs(Visitor::with_names(&layout));
+            execution.trace(graph, params.clone(), layout.clone())
+        };
+        let (settings, mut output) = (Settings::default(), None);
+        let first_trace =
+            |graph: &mut Graph<'_>| Ok(Visitor::with_names(output.insert(trace(graph)?)));
+        let compiled = source::compile(region, &settings, first_trace, None)?;
+        let trace = Box::new(move |graph: &mut Graph<'_>| Ok(Visitor::with_names(&trace(graph)?)));
+        let runner = Runner::new(region, Source { trace, settings }, compiled)?;
+        Ok(GPlan { output: output.expect("compiling has traced the execution"), runner })
+    }
 }
 
 impl<R: GLayout> GPlan<R> {
-    pub(crate) fn new(
-        region: &mut GBufferRegion,
-        lower: impl Fn(&mut Graph<'_>) -> Result<R> + Send + Sync + 'static,
-    ) -> Result<Self> {
-        let options = Default::default();
-        let mut graph = Graph::new(region, &options);
-        let output = lower(&mut graph)?;
-        let lowered = graph.finish(Visitor::with_names(&output))?;
-        let lower_again =
-            Box::new(move |graph: &mut Graph<'_>| Ok(Visitor::with_names(&lower(graph)?)));
-        Ok(Self { output, runner: Runner::new(region, lowered, options, lower_again)? })
-    }
-
     /// The execution's result. The buffers that the graph made for it can be read and used by
     /// other plans for as long as this plan lives.
     pub fn output(&self) -> R {
@@ -50,7 +56,8 @@ impl<R: GLayout> GPlan<R> {
     }
 
     /// Records one run into `encoder`, with the uniforms and host-known lengths as they are now.
-    /// Dropping the encoder is harmless.
+    /// The host-known lengths of the result change at once. Dropping the encoder is harmless, and
+    /// changes them back.
     ///
     /// Metal limits what can be recorded and not submitted. There, unsubmitted encoders hold some
     /// 700 to 1,000 runs in all, and one more is an [`Error::Limit`](crate::Error::Limit).
@@ -67,8 +74,21 @@ impl<R: GLayout> GPlan<R> {
     ///
     /// Nothing is rolled back, so restore any state that the run changed. A stage after the first
     /// overflow saw too few items and may overflow in turn, so repeat until this gives `false`.
+    /// After an error, every capacity is as it was.
     pub fn grow(&mut self, region: &mut GBufferRegion, report: &Report) -> Result<bool> {
-        self.runner.grow(region, report)
+        growth::grow(&mut self.runner, region, report)
+    }
+
+    /// Takes the counted transients that [`grow`](Self::grow) has enlarged back to the capacities
+    /// that their execution gives them. The next run frees the rest.
+    ///
+    /// For a buffer of the region, see [`GBufferRegion::shrink_to`].
+    pub fn shrink(&mut self, region: &mut GBufferRegion) -> Result<()> {
+        self.runner.check_region(region)?;
+        if !self.runner.settings().grown.is_empty() {
+            self.runner.change_settings_for_next_run(|settings| settings.grown.clear());
+        }
+        Ok(())
     }
 
     /// Lowers the maximum of a [`repeat_until`](Graph::repeat_until) for the runs from now on,
@@ -77,64 +97,6 @@ impl<R: GLayout> GPlan<R> {
     /// `name` is [the loop's](crate::LoopReport::name), or that of the group round it.
     pub fn limit_loop(&mut self, name: &str, max: u32) -> Result<()> {
         self.runner.limit_loop(name, max)
-    }
-
-    /// What the plan does and why: its nodes and their order, what was culled or fused, and how
-    /// its transients share memory.
-    pub fn explain(&self) -> Explanation {
-        self.runner.explain()
-    }
-
-    /// Submits one run, as [`run`](Self::run) does, with GPU timestamps round its dispatches.
-    /// The device needs the feature `TIMESTAMP_QUERY`.
-    ///
-    /// Without `TIMESTAMP_QUERY_INSIDE_PASSES`, each dispatch of this run gets a pass of its own,
-    /// and every 256 of them are a submission of their own.
-    pub fn profile(&mut self, region: &mut GBufferRegion) -> Result<Readback<Profile>> {
-        self.runner.profile(region)
-    }
-
-    /// A buffer that holds, after each later run, what a node's buffer held just after that node.
-    /// The plan is compiled again with a copy there, and gives the same results.
-    ///
-    /// | `name` | The buffer |
-    /// | --- | --- |
-    /// | `step/blur` | the one that this node writes |
-    /// | `step/blur.input` | that of its field `input` |
-    /// | `repeat/blur[2].input` | the same in iteration 2, counted from 0 through all loops round it |
-    ///
-    /// In a loop it is otherwise the last iteration that ran. The tap of a node that did not run
-    /// is empty. [`explain`](Self::explain) gives the names, and so does the error for a wrong one.
-    pub fn tap<T: GStruct>(
-        &mut self,
-        region: &mut GBufferRegion,
-        name: &str,
-    ) -> Result<GBuffer<T>> {
-        self.runner.tap(region, name)
-    }
-
-    /// Removes a [`tap`](Self::tap), and frees it.
-    pub fn untap<T: GStruct>(&mut self, region: &mut GBufferRegion, tap: GBuffer<T>) -> Result<()> {
-        self.runner.untap(region, tap.id)
-    }
-
-    /// Turns checked mode on or off, and compiles the plan again. A correct plan gives the same
-    /// results in it, more slowly.
-    ///
-    /// - [`uninit`](Graph::uninit) transients, and those that a program promises to
-    ///   [overwrite](crate::ProgramBuilder::overwrites), first hold `0x7fffdead` in every word,
-    ///   which is a NaN.
-    /// - An index past the end of a buffer in an `each` program makes the run, and the reading of
-    ///   what it spoiled, an [`Error::OutOfRange`](crate::Error::OutOfRange).
-    pub fn set_checked(&mut self, region: &mut GBufferRegion, is_checked: bool) -> Result<()> {
-        self.runner.set_checked(region, is_checked)
-    }
-
-    /// In checked mode, each `node.field` of an `each` program whose indices are not all checked:
-    /// the node has no binding to spare for reporting, or it takes a pointer to the whole buffer,
-    /// or it uses the field's name for something else too.
-    pub fn unchecked(&self) -> Vec<String> {
-        self.runner.unchecked()
     }
 
     /// The size of the plan, and what it has created.

@@ -1,11 +1,11 @@
 //! What a run tells the host.
 
-use super::Readback;
-use crate::error::{Error, Result};
-use crate::graph::{FaultKind, Growth, Lowered};
+use crate::base::error::{Error, Result};
+use crate::device::Readback;
+use crate::ir::{EntryCounter, Fault, FaultId, Growth, Ir};
 
 /// A run on its way. It delivers the run's [`Report`], or an error if the GPU found a buffer too
-/// short or a dispatch too large. It can be dropped: reading spoiled data is an error by itself.
+/// short or a dispatch too large. It can be dropped: reading tainted data is an error by itself.
 pub type Run = Readback<Report>;
 
 /// What happened in one run.
@@ -42,20 +42,14 @@ pub struct LoopReport {
 }
 
 impl Report {
-    pub(super) fn new(plan: u64, lowered: &Lowered, words: &[u32]) -> Result<Self> {
-        let mut overflows = Vec::new();
-        for fault in 0..lowered.status.faults.len() {
-            overflows.extend(overflow_or_error(lowered, fault, words)?);
-        }
-        let loops = lowered.status.loops.iter().map(|each| {
-            let [iterations, was_cut_off] = slot(words, each.slot);
-            LoopReport {
-                name: lowered.labels.path(each.label),
-                iterations,
-                finished: was_cut_off == 0,
-            }
+    pub(super) fn new(plan: u64, ir: &Ir, words: &[u32]) -> Result<Self> {
+        let status = StatusWords::new(ir, words);
+        let overflows = ir.status.faults.iter().filter_map(|(fault, _)| status.outcome(fault));
+        let loops = ir.status.loops().map(|(id, label, _)| {
+            let [iterations, was_cut_off] = status.pair(ir.status.loop_slot(id));
+            LoopReport { name: ir.labels.path(label), iterations, finished: was_cut_off == 0 }
         });
-        Ok(Self { plan, overflows, loops: loops.collect() })
+        Ok(Self { plan, overflows: overflows.collect::<Result<_>>()?, loops: loops.collect() })
     }
 
     /// The buffers that overflowed. [`GPlan::grow`](crate::GPlan::grow) makes room in them.
@@ -80,28 +74,65 @@ impl From<Overflow> for Error {
     }
 }
 
-/// A plan in which no node reports has no words.
-fn slot(words: &[u32], slot: u32) -> [u32; 2] {
-    [0, 1].map(|part| words.get(slot as usize + part).copied().unwrap_or(0))
+/// The status words of one run. A plan in which no node reports has none, and they read as zero.
+#[derive(Clone, Copy)]
+pub(super) struct StatusWords<'a> {
+    ir: &'a Ir,
+    words: &'a [u32],
 }
 
-/// What the status `words` say of one possible fault.
-pub(super) fn overflow_or_error(
-    lowered: &Lowered,
-    fault: usize,
-    words: &[u32],
-) -> Result<Option<Overflow>> {
-    let fault = &lowered.status.faults[fault];
-    match (slot(words, fault.slot), &fault.kind) {
-        ([0, _], _) => Ok(None),
-        ([needed, found], FaultKind::Failure(failure)) => {
-            Err(failure.error(&lowered.labels, needed.into(), found.into()))
-        }
-        ([needed, capacity], FaultKind::Overflow { store, growth }) => Ok(Some(Overflow {
-            buffer: lowered.name_of(*store),
-            needed: needed as usize,
-            capacity: capacity as usize,
-            growth: growth.clone(),
-        })),
+impl<'a> StatusWords<'a> {
+    pub(super) fn new(ir: &'a Ir, words: &'a [u32]) -> Self {
+        Self { ir, words }
+    }
+
+    fn word(self, index: usize) -> u32 {
+        self.words.get(index).copied().unwrap_or(0)
+    }
+
+    fn pair(self, slot: usize) -> [u32; 2] {
+        [self.word(slot), self.word(slot + 1)]
+    }
+
+    pub(super) fn has_faults(self) -> bool {
+        self.word(0) != 0 || self.overflowed_on_entry().next().is_some()
+    }
+
+    pub(super) fn log_bit(self, position: usize) -> bool {
+        self.word(self.ir.status.log_slot() + position / 32) >> (position % 32) & 1 != 0
+    }
+
+    /// The counters that were past their capacities before the run.
+    pub(super) fn overflowed_on_entry(self) -> impl Iterator<Item = &'a EntryCounter> {
+        self.ir
+            .status
+            .entry_counters
+            .values()
+            .filter(move |entry| self.overflow_on_entry(entry.fault).is_some())
+    }
+
+    /// The counter and the capacity, if the counter of `fault` was the larger before the run.
+    fn overflow_on_entry(self, fault: FaultId) -> Option<[u32; 2]> {
+        let (index, _, entry) = self.ir.status.entry_counters.get_full(&fault)?;
+        let (count, capacity) =
+            (self.word(self.ir.status.entry_slot(index)), self.ir.buffers[entry.buffer].capacity);
+        (u64::from(count) > capacity).then_some([count, capacity as u32])
+    }
+
+    /// `None` if the run did not have `fault`, and otherwise the overflow or the failure.
+    pub(super) fn outcome(self, fault: FaultId) -> Option<Result<Overflow>> {
+        let found_by_nodes = self.pair(self.ir.status.fault_slot(fault));
+        let [needed, found] = found_by_nodes.max(self.overflow_on_entry(fault).unwrap_or_default());
+        (needed != 0).then(|| match &self.ir.status.faults[fault] {
+            Fault::Failure(failure) => {
+                Err(failure.error(&self.ir.labels, needed.into(), found.into()))
+            }
+            Fault::Overflow { store, growth } => Ok(Overflow {
+                buffer: self.ir.name_of(*store),
+                needed: needed as usize,
+                capacity: found as usize,
+                growth: growth.clone(),
+            }),
+        })
     }
 }

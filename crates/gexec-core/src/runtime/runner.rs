@@ -1,121 +1,204 @@
-//! A plan without its types: keeps it fit for its region, and runs it.
+//! A plan without its types. It keeps itself compiled for its region, and records runs.
 
-mod adjust;
-mod inspect;
-
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::bind::Bindings;
-use super::budget::Passes;
-use super::compiled::Compiled;
-use super::exports::{Exports, Homes};
-use super::signal::Signal;
-use super::taint::Taints;
-use super::{PlanStats, Readback, Report, Run, encode, progress};
-use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use crate::graph::{Graph, Lowered, Options};
-use crate::inspect::Timer;
-use crate::layout::Visitor;
-use crate::region::GBufferRegion;
+use super::exports::Exports;
+use super::limits::LoopLimits;
+use super::source::{Settings, Source};
+use super::taint::RunTaint;
+use super::timer::{Measured, Timer};
+use super::{Compiled, PlanStats, Report, Run, encode};
+use crate::base::error::{Error, Result};
+use crate::base::next_serial;
+use crate::device::taint::{Recording, Submitter};
+use crate::device::{FollowUp, Gpu, Passes, Readback, Signal, progress};
+use crate::ir::{Input, Numbers};
+use crate::region::{GBufferRegion, REMEMBERED_IMPORTS};
+use crate::schedule::MOST_PASSES;
 
 /// Bounds the memory of a caller that runs faster than the GPU and never waits.
 const MOST_IN_FLIGHT: usize = 64;
+/// How many compiled forms for other sizes of imports are kept.
+const MOST_SPARES: usize = 3;
 
-type Lower = Box<dyn Fn(&mut Graph<'_>) -> Result<Visitor> + Send + Sync>;
-
-pub(super) struct Runner {
+pub(crate) struct Runner {
     region: u64,
     /// Tells this plan's reports from others'.
     serial: u64,
-    lower: Lower,
-    options: Options,
-    exports: Exports,
+    source: Source,
     compiled: Compiled,
-    homes: Homes,
-    taints: Taints,
-    bindings: Bindings,
-    /// The region's epoch when the bindings were made, or `None` while they are out of date.
-    epoch: Option<u64>,
-    /// The options have changed, or the last attempt to follow the region failed halfway.
-    must_lower: bool,
-    loop_limits: HashMap<String, u32>,
-    /// The maximum of each loop of the graph, with `loop_limits` applied.
-    loop_maxima: Vec<u32>,
-    numbers: Vec<u64>,
+    /// The forms for other sizes of imports, each with the runs that there were when it was last used.
+    spares: VecDeque<(Compiled, usize)>,
+    state: State,
+    exports: Exports,
+    limits: LoopLimits,
+    taint: RunTaint,
+    /// The values of the next run.
+    numbers: Arc<Numbers>,
     in_flight: VecDeque<(Arc<Signal>, Option<wgpu::SubmissionIndex>)>,
     /// A caller's encoder may be submitted at any later time.
     was_encoded: bool,
+    runs: usize,
     buffers_created: u64,
+    bind_groups_created: u64,
+}
+
+/// How much of the plan is known to be up to date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    /// All of it, while the region has this epoch.
+    Bound(u64),
+    /// The region holds the results of `compiled`, but may have changed otherwise.
+    Published,
+    /// `compiled` was made with other settings, or an attempt to replace it has failed halfway.
+    Outdated,
 }
 
 impl Runner {
     pub(super) fn new(
         region: &mut GBufferRegion,
-        lowered: Lowered,
-        options: Options,
-        lower: Lower,
+        source: Source,
+        compiled: Compiled,
     ) -> Result<Self> {
         region.sweep();
-        let exports = Exports::new(region, &lowered);
-        let compiled = Compiled::new(region.gpu(), lowered, &[])?;
-        let homes = exports.publish(region, &compiled.lowered)?;
         let mut this = Self {
             region: region.id(),
-            serial: crate::handle::next_serial(),
-            lower,
-            options,
-            taints: Taints::new(&compiled, &homes, &exports),
-            exports,
-            buffers_created: compiled.buffers_created,
-            compiled,
-            homes,
-            bindings: Bindings::default(),
-            epoch: None,
-            must_lower: false,
-            loop_limits: HashMap::new(),
-            loop_maxima: Vec::new(),
-            numbers: Vec::new(),
+            serial: next_serial(),
+            source,
+            spares: VecDeque::new(),
+            state: State::Published,
+            exports: Exports::new(region, &compiled.lowered.ir),
+            limits: LoopLimits::default(),
+            taint: RunTaint::new(&compiled.signature),
+            numbers: Arc::default(),
             in_flight: VecDeque::new(),
             was_encoded: false,
+            runs: 0,
+            buffers_created: compiled.buffers_created,
+            bind_groups_created: 0,
+            compiled,
         };
-        this.apply_loop_limits();
+        this.exports.publish(region, &this.compiled.lowered.ir, true)?;
+        this.limits.apply_to(&this.compiled.lowered.ir);
         this.follow(region)?;
-        this.exports.set_lengths(region, &this.compiled.lowered, &this.numbers)?;
+        this.exports.set_lengths(region, &this.compiled.lowered.ir, &this.numbers, None)?;
         Ok(this)
+    }
+
+    pub(super) fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    pub(crate) fn compiled(&self) -> &Compiled {
+        &self.compiled
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.source.settings
+    }
+
+    pub(super) fn stats(&self) -> PlanStats {
+        let Self { buffers_created, bind_groups_created, .. } = *self;
+        PlanStats { buffers_created, bind_groups_created, ..PlanStats::of(&self.compiled) }
+    }
+
+    pub(crate) fn check_region(&self, region: &GBufferRegion) -> Result<()> {
+        match region.id() == self.region {
+            true => Ok(()),
+            false => Err(Error::ForeignHandle { what: "the plan".to_owned() }),
+        }
+    }
+
+    pub(super) fn limit_loop(&mut self, name: &str, max: u32) -> Result<()> {
+        self.limits.set(&self.compiled.lowered.ir, name, max)
+    }
+
+    pub(super) fn note_growth(&mut self) {
+        self.taint.note_growth();
+    }
+
+    /// Compiles the plan with other settings. If that fails, the earlier ones stay.
+    pub(crate) fn change_settings(
+        &mut self,
+        region: &mut GBufferRegion,
+        change: impl FnOnce(&mut Settings),
+    ) -> Result<()> {
+        let earlier = self.source.settings.clone();
+        self.change_settings_for_next_run(change);
+        self.follow(region)
+            .inspect_err(|_| self.change_settings_for_next_run(|settings| *settings = earlier))
+    }
+
+    pub(crate) fn change_settings_for_next_run(&mut self, change: impl FnOnce(&mut Settings)) {
+        change(&mut self.source.settings);
+        self.exports.set_taps(&self.source.settings.options.taps);
+        self.spares.clear();
+        self.state = State::Outdated;
+    }
+
+    /// Catches up with the region, and works out the values of a run.
+    pub(crate) fn follow(&mut self, region: &mut GBufferRegion) -> Result<()> {
+        region.sweep();
+        if self.state != State::Bound(region.epoch()) {
+            if self.state == State::Outdated || !self.compiled.signature.fits(region) {
+                self.replace_compiled(region)?;
+            }
+            self.state = State::Published;
+        }
+        self.numbers = Arc::new(self.compiled.lowered.ir.values.evaluate(|input| {
+            Ok(match input {
+                Input::Length(id) => region.buffer_slot(id)?.len(),
+                Input::UniformWord(id, word) => {
+                    bytemuck::pod_read_unaligned::<u32>(&region.uniform_bytes(id)?[4 * word..][..4])
+                        .into()
+                }
+                Input::LoopLimit(id) => self.limits.of(id).into(),
+            })
+        })?);
+        if self.state == State::Published || !self.compiled.bindings.fit(&self.numbers) {
+            self.state = State::Published;
+            self.bind_groups_created +=
+                self.compiled.bind(region, self.exports.homes(), &self.numbers)?;
+            self.taint.bind(region, &self.compiled.lowered, self.exports.homes())?;
+            self.state = State::Bound(region.epoch());
+        }
+        Ok(())
+    }
+
+    fn replace_compiled(&mut self, region: &mut GBufferRegion) -> Result<()> {
+        let is_current = self.state != State::Outdated;
+        let spare = self.spares.iter().position(|(spare, _)| spare.signature.fits(region));
+        let compiled = match spare.and_then(|index| self.spares.remove(index)) {
+            Some((spare, _)) => spare,
+            None => {
+                let compiled = self.source.compile(region, &self.compiled)?;
+                self.buffers_created += compiled.buffers_created;
+                compiled
+            }
+        };
+        let may_come_back = is_current && self.compiled.signature.may_fit_again(region);
+        self.state = State::Outdated;
+        self.exports.publish(region, &compiled.lowered.ir, may_come_back)?;
+        self.limits.apply_to(&compiled.lowered.ir);
+        let earlier = std::mem::replace(&mut self.compiled, compiled);
+        if may_come_back {
+            self.spares.push_back((earlier, self.runs));
+        }
+        self.spares.retain(|(spare, _)| spare.signature.may_fit_again(region));
+        self.spares.drain(..self.spares.len().saturating_sub(MOST_SPARES));
+        Ok(())
     }
 
     pub(super) fn run(&mut self, region: &mut GBufferRegion) -> Result<Run> {
         self.check_region(region)?;
         let gpu = region.gpu().clone();
-        while self.in_flight.front().is_some_and(|(signal, _)| signal.is_settled()) {
-            self.in_flight.pop_front();
-        }
-        if self.in_flight.len() >= MOST_IN_FLIGHT
-            && let Some((oldest, submission @ Some(_))) = self.in_flight.pop_front()
-            && !cfg!(target_family = "wasm")
-        {
-            progress::wait(&gpu, submission, &oldest)?;
-        }
-        let mut encoder = gpu.encoder("gexec run");
+        self.wait_if_far_ahead(&gpu)?;
         self.follow(region)?;
-        let run = self.record(region, &mut encoder, Passes::AsScheduled, None)?;
-        self.submit(region, encoder, self.compiled.schedule.passes.len(), run)
-    }
-
-    fn submit(
-        &mut self,
-        region: &GBufferRegion,
-        encoder: wgpu::CommandEncoder,
-        passes: usize,
-        run: Arc<Signal>,
-    ) -> Result<Run> {
-        let gpu = region.gpu();
-        let submission = gpu.budget().submit(gpu, "running a plan", encoder, passes)?;
-        self.compiled.params.mark_uploaded();
-        self.in_flight.push_back((run.clone(), submission.clone()));
-        Ok(self.report(region, run).submitted(submission))
+        let mut encoder = gpu.encoder("gexec run");
+        let run =
+            self.record(region, &mut Recording::own(&mut encoder), Passes::AsScheduled, None)?;
+        self.submit(&gpu, encoder, self.compiled.schedule.passes.len(), run)
     }
 
     pub(super) fn encode(
@@ -126,103 +209,87 @@ impl Runner {
         self.check_region(region)?;
         region.gpu().check_alive()?;
         self.follow(region)?;
-        let gpu = region.gpu();
-        let passes = gpu.budget().add_run(gpu, encoder, self.compiled.schedule.passes.len())?;
-        self.was_encoded = true;
-        let run = self.record(region, encoder, passes, None)?;
-        Ok(self.report(region, run))
+        let gpu = region.gpu().clone();
+        let passes = gpu.budget().add_run(&gpu, encoder, self.compiled.schedule.passes.len())?;
+        let run = self.record(region, &mut Recording::of_application(encoder), passes, None)?;
+        Ok(self.report(&gpu, run))
+    }
+
+    /// Submits one run with timestamps round its dispatches.
+    pub(crate) fn run_timed(
+        &mut self,
+        region: &mut GBufferRegion,
+    ) -> Result<Readback<Vec<Measured>>> {
+        self.check_region(region)?;
+        self.follow(region)?;
+        let mut timer = Timer::new(region, &self.compiled, &self.numbers)?;
+        let gpu = &region.gpu().clone();
+        // On Metal, timestamps can resolve to zero unless the work that wrote them has finished.
+        let mut resolving = gpu.encoder("gexec timestamps");
+        let stamps = timer.download(gpu, &mut resolving)?;
+
+        let mut encoder = gpu.encoder("gexec profile");
+        let recording = &mut Recording::own(&mut encoder);
+        let signal = self.record(region, recording, Passes::AsScheduled, Some(&mut timer))?;
+        for full in timer.take_full_encoders() {
+            gpu.budget().submit(gpu, "profiling a plan", full, MOST_PASSES)?;
+        }
+        let run = self.submit(gpu, encoder, timer.passes_in_encoder(), signal.clone())?;
+        let follow_up = FollowUp::new(signal, resolving, stamps.signals());
+        Ok(run.followed_by(follow_up, move || timer.finish(&stamps)))
+    }
+
+    fn wait_if_far_ahead(&mut self, gpu: &Gpu) -> Result<()> {
+        while self.in_flight.front().is_some_and(|(signal, _)| signal.is_settled()) {
+            self.in_flight.pop_front();
+        }
+        if self.in_flight.len() >= MOST_IN_FLIGHT
+            && let Some((oldest, submission @ Some(_))) = self.in_flight.pop_front()
+            && !cfg!(target_family = "wasm")
+        {
+            progress::wait(gpu, submission, &oldest)?;
+        }
+        Ok(())
     }
 
     /// Records one run. The plan must have [followed](Self::follow) the region.
     fn record(
         &mut self,
         region: &mut GBufferRegion,
-        encoder: &mut wgpu::CommandEncoder,
+        recording: &mut Recording<'_>,
         passes: Passes,
         timer: Option<&mut Timer>,
     ) -> Result<Arc<Signal>> {
-        let (gpu, numbers) = (region.gpu(), &self.numbers);
-        let Compiled { lowered, params, .. } = &mut self.compiled;
-        for requirement in &lowered.status.requirements {
-            let (needed, found) = (requirement.needed.of(numbers), requirement.found.of(numbers));
-            if needed > found && requirement.enabled.of(numbers) != 0 {
-                return Err(requirement.failure.error(&lowered.labels, needed, found));
-            }
-        }
-        params.update(region, lowered, numbers)?;
-        params.encode(gpu, encoder, !self.was_encoded)?;
-        if let Some(status) = &self.compiled.status {
-            encoder.clear_buffer(status, 0, None);
-        }
-        encode::passes(&self.compiled, &self.bindings.groups, numbers, encoder, passes, timer);
-        let signal = match &self.compiled.status {
-            Some(status) => gpu.staging().download_status(gpu, encoder, status)?,
-            None if hides_loss(gpu) => gpu.staging().download_receipt(gpu, encoder)?,
-            None => Signal::after(encoder),
-        };
-        self.exports.set_lengths(region, &self.compiled.lowered, numbers)?;
-        self.taints.spread(region, &self.compiled.lowered, &signal)?;
-        Ok(signal)
+        let (gpu, numbers, lowered) = (region.gpu(), &self.numbers, self.compiled.lowered.clone());
+        lowered.ir.status.check_requirements(numbers, &lowered.ir.labels)?;
+        self.was_encoded |= recording.submitter == Submitter::Application;
+        self.compiled.params.update(region, &lowered, numbers)?;
+        self.compiled.params.encode(gpu, recording.encoder, !self.was_encoded)?;
+        encode::prepare_status(region, &self.compiled, recording.encoder)?;
+        encode::passes(&self.compiled, numbers, recording.encoder, passes, timer);
+        let run = encode::signal(gpu, &self.compiled, recording.encoder)?;
+        self.taint.record(gpu, recording, &run, &lowered, numbers)?;
+        self.exports.set_lengths(region, &lowered.ir, numbers, Some(&run))?;
+        self.runs += 1;
+        self.spares.retain(|&(_, last_used)| self.runs - last_used <= REMEMBERED_IMPORTS);
+        Ok(run)
     }
 
-    fn report(&self, region: &GBufferRegion, run: Arc<Signal>) -> Run {
+    fn submit(
+        &mut self,
+        gpu: &Gpu,
+        encoder: wgpu::CommandEncoder,
+        passes: usize,
+        run: Arc<Signal>,
+    ) -> Result<Run> {
+        let submission = gpu.budget().submit(gpu, "running a plan", encoder, passes)?;
+        self.compiled.params.mark_uploaded();
+        self.in_flight.push_back((run.clone(), submission.clone()));
+        Ok(self.report(gpu, run).submitted(submission))
+    }
+
+    fn report(&self, gpu: &Gpu, run: Arc<Signal>) -> Run {
         let (lowered, plan) = (self.compiled.lowered.clone(), self.serial);
-        Readback::new(region.gpu(), vec![run.clone()], move || {
-            let words =
-                run.outcome().ok_or(Error::NotSubmitted {})?.as_ref().map_err(Error::clone)?;
-            Report::new(plan, &lowered, words)
-        })
+        Readback::new(gpu, vec![run.clone()], move || Report::new(plan, &lowered.ir, run.words()?))
     }
-
-    fn check_region(&self, region: &GBufferRegion) -> Result<()> {
-        if region.id() == self.region {
-            Ok(())
-        } else {
-            Err(Error::ForeignHandle { what: "the plan".to_owned() })
-        }
-    }
-
-    /// Catches up with the region, and works out the numbers of a run.
-    fn follow(&mut self, region: &mut GBufferRegion) -> Result<()> {
-        region.sweep();
-        if self.epoch != Some(region.epoch()) {
-            self.epoch = None;
-            self.must_lower |= !self.compiled.fits(region);
-        }
-        if self.must_lower {
-            self.lower_again(region)?;
-        }
-        self.compiled.lowered.values.evaluate(region, &self.loop_maxima, &mut self.numbers)?;
-        if self.epoch.is_none() || !self.bindings.fit(&self.numbers) {
-            self.epoch = None;
-            self.bindings.bind(region, &self.compiled, &self.homes, &self.numbers)?;
-            self.epoch = Some(region.epoch());
-        }
-        Ok(())
-    }
-
-    fn lower_again(&mut self, region: &mut GBufferRegion) -> Result<()> {
-        let mut graph = Graph::new(region, &self.options);
-        let result = (self.lower)(&mut graph)?;
-        let compiled = Compiled::new(region.gpu(), graph.finish(result)?, &self.compiled.pool)?;
-        self.homes = self.exports.publish(region, &compiled.lowered)?;
-        self.taints = Taints::new(&compiled, &self.homes, &self.exports);
-        self.buffers_created += compiled.buffers_created;
-        self.compiled = compiled;
-        self.bindings.forget();
-        self.apply_loop_limits();
-        (self.epoch, self.must_lower) = (None, false);
-        Ok(())
-    }
-
-    pub(super) fn stats(&self) -> PlanStats {
-        let (buffers_created, bind_groups_created) = (self.buffers_created, self.bindings.created);
-        PlanStats { buffers_created, bind_groups_created, ..PlanStats::of(&self.compiled) }
-    }
-}
-
-/// Whether the back end reports the work of a lost device as done, as Direct3D 12's fences and a
-/// browser's promises do. There, only a buffer that maps shows that a run took place.
-fn hides_loss(gpu: &Gpu) -> bool {
-    matches!(gpu.info().backend, wgpu::Backend::Dx12 | wgpu::Backend::BrowserWebGpu)
 }

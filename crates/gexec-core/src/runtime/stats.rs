@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
-use super::compiled::Compiled;
+use super::Compiled;
+use crate::ir::OpOrigin;
 
 /// The size of a [plan](crate::GPlan), and what it has created.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,27 +30,20 @@ pub struct PlanStats {
 impl PlanStats {
     /// All but the counts of what was created.
     pub(super) fn of(Compiled { lowered, schedule, .. }: &Compiled) -> Self {
-        let live: HashSet<usize> = schedule.order.iter().copied().collect();
-        let maps = live.iter().flat_map(|&step| &lowered.nodes[step].fused);
-        let fused = maps.filter(|map| !live.contains(map)).collect::<HashSet<_>>().len();
-        let dropped = lowered
-            .nodes
-            .iter()
-            .enumerate()
-            .filter(|(step, node)| !node.is_helper && !live.contains(step));
-        let pooled = lowered
-            .stores
-            .iter()
-            .zip(&schedule.pool.buffer_of)
-            .filter(|(_, buffer)| buffer.is_some());
+        let ir = &lowered.ir;
+        let maps = lowered.nodes.values().flat_map(|node| lowered.op(node).kind.fused_maps());
+        let fused = HashSet::<_>::from_iter(maps.filter(|&map| ir.ops[map].is_dead)).len();
+        let dropped = ir.ops.values().filter(|op| op.is_dead && op.origin == OpOrigin::User);
+        let pooled =
+            ir.stores.values().filter(|store| schedule.pool.buffer_of[store.resource].is_some());
         Self {
-            dispatches: live.len(),
+            dispatches: lowered.nodes.len(),
             culled: dropped.count() - fused,
             fused,
             passes: schedule.passes.len(),
             scratch_buffers: schedule.pool.sizes.len(),
             scratch_bytes: schedule.pool.bytes(),
-            unshared_bytes: pooled.map(|(store, _)| store.bytes.max(16)).sum(),
+            unshared_bytes: pooled.map(|store| store.bytes.max(16)).sum(),
             ..Self::default()
         }
     }

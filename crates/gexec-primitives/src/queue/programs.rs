@@ -4,7 +4,6 @@ use gexec::{GBuffer, GExecution, GProgram, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 use gexec_shaders::queue as wgsl;
 
-use super::commit::Parts;
 use super::{GQueue, Status};
 
 type Statuses = GBuffer<Status>;
@@ -112,15 +111,8 @@ pub fn drain_into<T: GStruct>() -> GExecution<(), (GQueue<T>, GBuffer<T>), GBuff
 
 /// Starts a queue afresh with no items, as [`GQueue::clear`] does between runs.
 pub fn clear<T: GStruct>() -> GExecution<(), GQueue<T>> {
-    GExecution::build(|graph, _, queue: GQueue<T>| {
-        graph.clear(queue.state)?;
-        // A write that depends on nothing ends what an earlier run's overflow has spoiled.
-        let body = "if ring_capacity() > 0u { ring[0] = ring_item(); }";
-        let forget = GProgram::<(), Parts<T>>::each("forget", |_| 1, body)?;
-        graph.add(forget, queue.parts())?;
-        Ok(queue)
-    })
-    .named("queue clear")
+    GExecution::build(|graph, _, queue: GQueue<T>| graph.clear(queue.state).map(|()| queue))
+        .named("queue clear")
 }
 
 fn add_push<T: GStruct>(graph: &mut Graph<'_>, attempt: Attempt<T>) -> Result<Statuses> {

@@ -1,0 +1,133 @@
+//! Turns each live op into one dispatch: a variant of a shader, and an argument for each binding.
+//!
+//! Everything is a dispatch, clears and copies included. So a run needs no more compute passes than
+//! the scheduler asks for, and the GPU can skip any node.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `builtin` | the shaders of fills, copies and scalar ops |
+//! | `calls` | those ops as dispatches of their shaders |
+//! | `bindings` | the variant of a dispatch, and its arguments |
+
+mod bindings;
+mod builtin;
+mod calls;
+
+use std::sync::Arc;
+
+use crate::base::arena::{Arena, Id, Interner, define_ids};
+use crate::base::error::Result;
+use crate::base::handle::HandleId;
+use crate::ir::{
+    BlockId, Ir, Launch, Numbers, Op, OpId, OpKind, ScalarOp, StoreId, Target, UniformData, Value,
+};
+use crate::schedule::{Access, ResourceId, StepId, Steps, Write};
+use crate::shader::{Shader, Variant};
+
+define_ids! {
+    UniformId = "uniform";
+}
+
+/// A plan as a list of dispatches.
+#[derive(Debug)]
+pub(crate) struct Lowered {
+    pub(crate) ir: Ir,
+    /// The live ops in the order written.
+    pub(crate) nodes: Arena<StepId, Node>,
+    /// What the scheduler knows of each node.
+    pub(crate) steps: Steps,
+    pub(crate) uniforms: Interner<UniformId, UniformBinding>,
+    /// The size of the status words. It is zero if no node reports and no counter is checked.
+    pub(crate) status_words: usize,
+    /// Whether a run can taint each resource, by a write or by a check that fails.
+    pub(crate) may_taint: Arena<ResourceId, bool>,
+}
+
+/// One dispatch.
+#[derive(Debug)]
+pub(crate) struct Node {
+    pub(crate) op: OpId,
+    pub(crate) shader: Arc<Shader>,
+    pub(crate) variant: Arc<Variant>,
+    /// One for each binding of the variant.
+    pub(crate) args: Vec<Arg>,
+    pub(crate) launch: Launch,
+    /// The host leaves the node out of a run in which this is zero.
+    pub(crate) enabled: Value,
+}
+
+/// What a binding is bound to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Arg {
+    Buffer { store: StoreId, bytes: Value },
+    Status,
+    Uniform(UniformId),
+    Texture(HandleId),
+    Sampler(HandleId),
+}
+
+/// A uniform that the host fills. Nodes that bind equal ones share it.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct UniformBinding {
+    pub(crate) data: UniformData,
+    pub(crate) bytes: u64,
+}
+
+impl Node {
+    /// Whether a run with these `numbers` dispatches it.
+    pub(crate) fn is_recorded(&self, numbers: &Numbers) -> bool {
+        let is_empty = match self.launch {
+            Launch::Direct(shape) => shape.iter().any(|&side| numbers[side] == 0),
+            Launch::Indirect(_) => false,
+        };
+        !is_empty && numbers[self.enabled] != 0
+    }
+}
+
+impl Lowered {
+    /// Lowers an IR that has been through all passes.
+    pub(crate) fn new(mut ir: Ir, target: &Target) -> Result<Self> {
+        let ops = ir.live_ops();
+        let mut steps = ir.steps(&ops, |_| true);
+        let (mut nodes, mut uniforms) = (Arena::default(), Interner::default());
+        let nothing = ir.add_scratch(0, BlockId::ROOT);
+        for (index, &op) in ops.iter().enumerate() {
+            let first_spare = ir.stores.len();
+            let call = calls::of(&mut ir, target, op, nothing);
+            nodes.push(bindings::bind(&mut ir, target, op, &call, &mut uniforms)?);
+            // A spare buffer must be the node's alone while it runs, whatever it holds.
+            for store in ir.stores.values().skip(first_spare) {
+                let access = Access { resource: store.resource, reads: false, write: Write::None };
+                steps[StepId::from_index(index)].add(access);
+            }
+        }
+        let (status_words, may_taint) = (status_words(&ir, &nodes), may_taint(&ir, &nodes, &steps));
+        Ok(Self { ir, nodes, steps, uniforms, status_words, may_taint })
+    }
+
+    pub(crate) fn op(&self, node: &Node) -> &Op {
+        &self.ir.ops[node.op]
+    }
+}
+
+fn status_words(ir: &Ir, nodes: &Arena<StepId, Node>) -> usize {
+    let reports = |node: &Node| node.args.iter().any(|arg| matches!(arg, Arg::Status));
+    if !nodes.values().any(reports) && ir.status.entry_counters.is_empty() {
+        return 0;
+    }
+    let logs = |node: &&Node| matches!(&ir.ops[node.op].kind, OpKind::Scalar(op) if op.logs());
+    ir.status.log_slot() + nodes.values().filter(logs).count().div_ceil(32)
+}
+
+fn may_taint(ir: &Ir, nodes: &Arena<StepId, Node>, steps: &Steps) -> Arena<ResourceId, bool> {
+    let mut may_taint = Arena::filled(ir.resource_count(), false);
+    for access in steps.values().flat_map(|step| &step.accesses) {
+        may_taint[access.resource] |= access.writes();
+    }
+    for node in nodes.values() {
+        if let OpKind::Scalar(ScalarOp::Check { spoils, .. }) = &ir.ops[node.op].kind {
+            spoils.iter().for_each(|spoiled| may_taint[ir.stores[spoiled.store].resource] = true);
+        }
+    }
+    may_taint
+}

@@ -1,0 +1,106 @@
+//! The marks of each wgpu resource, which all handles to it share, in all regions of a `Gpu`.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+
+use super::Marks;
+use crate::base::sync::lock;
+
+/// A resource as wgpu tracks it. Two imports of one buffer have the same.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum RawResource {
+    Buffer(wgpu::Buffer),
+    Texture(wgpu::Texture),
+}
+
+/// The marks of one resource. It holds no wgpu object, so an event keeps no GPU memory alive.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Taint(Arc<TaintState>);
+
+#[derive(Debug, Default)]
+struct TaintState {
+    marks: Mutex<Marks>,
+    /// The events that may add marks, and are still to be applied.
+    pending: AtomicUsize,
+}
+
+/// Counts as an event that may add marks to a [`Taint`], until it is dropped.
+#[derive(Debug)]
+pub(crate) struct Pending(Taint);
+
+impl Taint {
+    /// The marks after all events that have been applied. Only an event may change them.
+    pub(crate) fn marks(&self) -> MutexGuard<'_, Marks> {
+        lock(&self.0.marks)
+    }
+
+    /// Whether work that is submitted now may find marks.
+    pub(crate) fn may_have_marks(&self) -> bool {
+        // An event adds its marks before it stops being pending, so the order here matters.
+        self.0.pending.load(Ordering::SeqCst) > 0 || !self.marks().is_empty()
+    }
+
+    pub(crate) fn expect_marks(&self) -> Pending {
+        self.0.pending.fetch_add(1, Ordering::SeqCst);
+        Pending(self.clone())
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        self.0.0.pending.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+type Table = Mutex<HashMap<RawResource, Weak<Registration>>>;
+
+/// The resources that some handle refers to.
+#[derive(Debug, Default)]
+pub(crate) struct Memories(Arc<Table>);
+
+/// A resource with its taint, which is remembered while any clone of this exists.
+#[derive(Clone, Debug)]
+pub(crate) struct Memory(Arc<Registration>);
+
+#[derive(Debug)]
+struct Registration {
+    resource: RawResource,
+    taint: Taint,
+    table: Weak<Table>,
+}
+
+impl Memories {
+    pub(crate) fn of(&self, resource: RawResource) -> Memory {
+        let mut table = lock(&self.0);
+        let entry = table.entry(resource.clone()).or_default();
+        Memory(entry.upgrade().unwrap_or_else(|| {
+            let (taint, table) = (Taint::default(), Arc::downgrade(&self.0));
+            #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
+            let registration = Arc::new(Registration { resource, taint, table });
+            *entry = Arc::downgrade(&registration);
+            registration
+        }))
+    }
+}
+
+impl Memory {
+    pub(crate) fn resource(&self) -> &RawResource {
+        &self.0.resource
+    }
+
+    pub(crate) fn taint(&self) -> &Taint {
+        &self.0.taint
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        let Some(table) = self.table.upgrade() else { return };
+        let mut table = lock(&table);
+        // Another thread may have registered the resource again by now.
+        if table.get(&self.resource).is_some_and(|entry| entry.strong_count() == 0) {
+            table.remove(&self.resource);
+        }
+    }
+}

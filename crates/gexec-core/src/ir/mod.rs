@@ -1,0 +1,204 @@
+//! The intermediate representation (IR) of a plan: plain data, with no wgpu objects and no region.
+//!
+//! An [`Ir`] is a tree of blocks of ops, which use stores of memory. `trace` builds it, `passes`
+//! rewrite it, and `codegen` turns each live op into one dispatch.
+//!
+//! | Module | Holds |
+//! | --- | --- |
+//! | `op`, `run`, `scalar` | the ops, and the blocks that hold them |
+//! | `memory` | stores, buffers, and the results of a plan |
+//! | `values`, `amount` | numbers that the host computes, and numbers that may be on the GPU |
+//! | `effects` | what each op reads and writes |
+//! | `tiling` | how an op's work is divided into workgroups |
+//! | `labels` | the names of nodes and groups |
+//! | `status` | the faults and loops that a run reports |
+//! | `target` | what is known of the device |
+//! | `print`, `verify` | the IR as text, and the rules that it obeys between passes |
+
+mod amount;
+mod effects;
+mod labels;
+mod memory;
+mod op;
+mod print;
+mod run;
+mod scalar;
+mod status;
+mod target;
+mod tiling;
+mod values;
+mod verify;
+
+use std::collections::{BTreeSet, HashMap};
+
+pub(crate) use amount::{Address, Amount, GpuCount};
+pub(crate) use effects::{Effect, Part, Via};
+pub(crate) use labels::{Label, Labels};
+pub(crate) use memory::{
+    Buffer, BufferId, Export, ExportedBuffer, Initially, Length, Owner, STATUS, Store, StoreId,
+};
+pub(crate) use op::{
+    Block, BlockId, Iteration, Launch, Op, OpId, OpKind, OpOrigin, WordRange, Work,
+};
+pub(crate) use run::{BufferOperand, FusedLoad, Leaf, Operand, Run, UniformData};
+pub(crate) use scalar::{Condition, ScalarOp, Spoiled, SpoiledAs, Subject};
+pub(crate) use status::{
+    EntryCounter, Failure, Fault, FaultId, Growth, LoopId, Requirement, Status,
+};
+pub(crate) use target::Target;
+pub(crate) use tiling::Tiling;
+pub(crate) use values::{Input, Numbers, Value, Values};
+pub(crate) use verify::verify;
+
+use crate::base::arena::{Arena, Id};
+use crate::base::handle::Handle;
+use crate::schedule::{Lifetime, Resource, ResourceId, Resources};
+
+/// One plan.
+#[derive(Debug)]
+pub(crate) struct Ir {
+    pub(crate) labels: Labels,
+    pub(crate) values: Values,
+    pub(crate) stores: Arena<StoreId, Store>,
+    pub(crate) buffers: Arena<BufferId, Buffer>,
+    pub(crate) ops: Arena<OpId, Op>,
+    pub(crate) blocks: Arena<BlockId, Block>,
+    pub(crate) status: Status,
+    /// Each handle of the execution's result, and then each tap.
+    pub(crate) results: Vec<(Handle, Export)>,
+    /// The most iterations of each group that is a loop.
+    pub(crate) iterations: HashMap<Label, u32>,
+    /// Each `node.field` whose indices checked mode should check and cannot.
+    pub(crate) unchecked: BTreeSet<String>,
+    /// The root block holds all ops, and the other blocks only give their predicates.
+    pub(crate) is_flat: bool,
+    resource_count: usize,
+}
+
+impl Ir {
+    pub(crate) fn new(target: &Target) -> Self {
+        let mut this = Self {
+            labels: Labels::default(),
+            values: Values::new(target.limits.max_compute_workgroups_per_dimension),
+            stores: Arena::default(),
+            buffers: Arena::default(),
+            ops: Arena::default(),
+            blocks: Arena::from_iter([Block::new(None, Value::ONE)]),
+            status: Status::default(),
+            results: Vec::new(),
+            iterations: HashMap::new(),
+            unchecked: BTreeSet::new(),
+            is_flat: false,
+            resource_count: 0,
+        };
+        let status = this.add_scratch(4, BlockId::ROOT);
+        let store = &mut this.stores[status];
+        (store.owner, store.lifetime) = (Owner::Status, Lifetime::Persistent);
+        (store.name, store.can_be_uniform) = (Some("status".into()), false);
+        this
+    }
+
+    /// A store of the plan's own, which is never cleared.
+    pub(crate) fn add_scratch(&mut self, bytes: u64, block: BlockId) -> StoreId {
+        let resource = self.add_resource();
+        self.stores.push(Store::scratch(resource, bytes, block))
+    }
+
+    pub(crate) fn add_resource(&mut self) -> ResourceId {
+        self.resource_count += 1;
+        ResourceId::from_index(self.resource_count - 1)
+    }
+
+    pub(crate) fn resource_count(&self) -> usize {
+        self.resource_count
+    }
+
+    /// The resources as the scheduler sees them.
+    pub(crate) fn resources(&self) -> Resources {
+        let unused = Resource { lifetime: Lifetime::Scratch, bytes: 0 };
+        let mut resources = Resources::filled(self.resource_count, unused);
+        for store in self.stores.values() {
+            resources[store.resource] =
+                Resource { lifetime: store.lifetime, bytes: store.bytes.max(16) };
+        }
+        resources
+    }
+
+    /// Makes a helper op that runs under the same predicate as `anchor`, and is named after it.
+    /// The caller puts it into a block.
+    pub(crate) fn add_helper(&mut self, anchor: OpId, name: &'static str, kind: OpKind) -> OpId {
+        let Op { label, block, enabled, .. } = self.ops[anchor];
+        let label = self.labels.beside(label, name);
+        self.ops.push(Op::new(label, OpOrigin::Helper, kind, block, enabled))
+    }
+
+    /// All ops in the order written, each `If` and `Loop` before the ops within it.
+    pub(crate) fn all_ops(&self) -> Vec<OpId> {
+        let mut ops = Vec::with_capacity(self.ops.len());
+        self.collect_ops(BlockId::ROOT, &mut ops);
+        ops
+    }
+
+    fn collect_ops(&self, block: BlockId, ops: &mut Vec<OpId>) {
+        for &op in &self.blocks[block].ops {
+            ops.push(op);
+            for inner in self.ops[op].kind.blocks() {
+                self.collect_ops(inner, ops);
+            }
+        }
+    }
+
+    /// The ops that are not dead, in the order written.
+    pub(crate) fn live_ops(&self) -> Vec<OpId> {
+        let mut ops = self.all_ops();
+        ops.retain(|&op| !self.ops[op].is_dead);
+        ops
+    }
+
+    /// Replaces each op of `block` with the ops that `rewrite` appends to the given list.
+    pub(crate) fn rewrite_block(
+        &mut self,
+        block: BlockId,
+        mut rewrite: impl FnMut(&mut Self, OpId, &mut Vec<OpId>),
+    ) {
+        let ops = std::mem::take(&mut self.blocks[block].ops);
+        let mut rewritten = Vec::with_capacity(ops.len());
+        for op in ops {
+            rewrite(self, op, &mut rewritten);
+        }
+        self.blocks[block].ops = rewritten;
+    }
+
+    /// Whether `inner` is `outer`, or lies within it.
+    pub(crate) fn is_within(&self, inner: BlockId, outer: BlockId) -> bool {
+        std::iter::successors(Some(inner), |&block| self.blocks[block].parent)
+            .any(|block| block == outer)
+    }
+
+    /// The store whose first word must not be zero for `op` to do its work.
+    pub(crate) fn gate_of(&self, op: &Op) -> Option<StoreId> {
+        self.blocks[op.block].flag.filter(|_| !op.kind.is_ungated())
+    }
+
+    /// The fault of a counter that passes the capacity of `buffer`.
+    pub(crate) fn overflow_of(&mut self, buffer: BufferId) -> FaultId {
+        let Buffer { store, stride, .. } = self.buffers[buffer];
+        let growth = match (self.stores[store].owner, &self.stores[store].growth_key) {
+            (Owner::Region(id), _) => Growth::Region { id, stride },
+            (_, Some(key)) => Growth::Transient { key: key.clone(), stride },
+            _ => Growth::Impossible,
+        };
+        self.status.overflow(store, growth)
+    }
+
+    /// What errors and reports call `store`.
+    pub(crate) fn name_of(&self, store: StoreId) -> String {
+        match &self.stores[store] {
+            Store { name: Some(name), .. } => name.to_string(),
+            Store { first_use: Some((node, field)), .. } => {
+                format!("{}.{field}", self.labels.path(*node))
+            }
+            _ => "an unnamed buffer".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! All that the compiler knows of the device.
+
+use super::{Ir, Label, StoreId};
+use crate::base::error::{Limit, Result};
+use crate::shader::{BindingCounts, DefaultWorkgroup};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub(crate) limits: wgpu::Limits,
+    pub(crate) features: wgpu::Features,
+    pub(crate) is_browser: bool,
+    /// The adapter runs on the CPU.
+    pub(crate) is_software: bool,
+    pub(crate) is_lavapipe: bool,
+}
+
+impl Target {
+    pub(crate) fn new(
+        limits: &wgpu::Limits,
+        features: wgpu::Features,
+        info: &wgpu::AdapterInfo,
+    ) -> Self {
+        Self {
+            limits: limits.clone(),
+            features,
+            is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
+            is_software: info.device_type == wgpu::DeviceType::Cpu,
+            is_lavapipe: info.driver == "llvmpipe",
+        }
+    }
+
+    /// A GPU with default limits and no features.
+    #[cfg(test)]
+    pub(crate) fn baseline() -> Self {
+        let (limits, features) = (wgpu::Limits::default(), wgpu::Features::empty());
+        Self { limits, features, is_browser: false, is_software: false, is_lavapipe: false }
+    }
+
+    pub(crate) fn has_subgroups(&self) -> bool {
+        self.features.contains(wgpu::Features::SUBGROUP)
+    }
+
+    pub(crate) fn default_workgroup(&self) -> DefaultWorkgroup {
+        DefaultWorkgroup::within(&self.limits)
+    }
+
+    pub(crate) fn can_bind(&self, counts: BindingCounts) -> bool {
+        counts.storage <= self.limits.max_storage_buffers_per_shader_stage
+            && counts.uniform <= self.limits.max_uniform_buffers_per_shader_stage
+    }
+
+    pub(crate) fn binding_size_limit(&self) -> Limit {
+        let allowed = self.limits.max_storage_buffer_binding_size;
+        Limit::device("max_storage_buffer_binding_size", allowed)
+    }
+
+    /// Fails if `store` is too large for `node` to bind.
+    pub(crate) fn check_binding(&self, ir: &Ir, store: StoreId, node: Label) -> Result<()> {
+        self.binding_size_limit().check(ir.stores[store].bytes, || {
+            let (buffer, node) = (ir.name_of(store), ir.labels.path(node));
+            format!("binding `{buffer}` to node `{node}`, in bytes,")
+        })
+    }
+
+    /// The most workgroups along one axis. A dispatch that can be folded rarely meets it.
+    pub(crate) fn workgroup_limit(&self, can_fold: bool) -> Limit {
+        let allowed = self.limits.max_compute_workgroups_per_dimension;
+        let limit = Limit::device("max_compute_workgroups_per_dimension", allowed);
+        let cure =
+            "use larger workgroups, or an `each` or `kernel` program, whose dispatch is folded";
+        if can_fold { limit } else { Limit { cure, ..limit } }
+    }
+}

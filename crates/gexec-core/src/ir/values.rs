@@ -1,0 +1,196 @@
+//! Numbers that the host works out for each run.
+//!
+//! Lengths, dispatch sizes and switches change between runs without compiling again, so ops hold
+//! formulas and not numbers. Equal formulas are one value. That is how the compiler proves that two
+//! lengths agree, and why a run of a thousand similar nodes evaluates only a handful.
+
+use super::LoopId;
+use super::amount::lowest_terms;
+use crate::base::arena::{Arena, Interner, define_ids};
+use crate::base::error::Result;
+use crate::base::handle::HandleId;
+use crate::shader::FOLD_WIDTH;
+
+define_ids! {
+    Value = "v";
+}
+
+impl Value {
+    pub(crate) const ZERO: Self = Self(0);
+    pub(crate) const ONE: Self = Self(1);
+}
+
+/// What each value is in one run.
+pub(crate) type Numbers = Arena<Value, u64>;
+
+/// What a run is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Input {
+    /// In the items that the buffer was made with.
+    Length(HandleId),
+    UniformWord(HandleId, usize),
+    LoopLimit(LoopId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Formula {
+    Constant(u64),
+    Input(Input),
+    Scale {
+        value: Value,
+        times: u32,
+        per: u32,
+    },
+    Tiles {
+        items: Value,
+        tile: u32,
+        least: u32,
+        most: u32,
+    },
+    Product(Value, Value),
+    Less(Value, Value),
+    Min(Value, Value),
+    /// Whether a grid of workgroups is too large to launch in its own shape.
+    Folded([Value; 3]),
+    /// One axis of the shape in which a grid of workgroups is launched.
+    Launched([Value; 3], usize),
+}
+
+#[derive(Debug)]
+pub(crate) struct Values {
+    formulas: Interner<Value, Formula>,
+    /// Each value if buffers were full and uniforms stayed as they are.
+    estimates: Numbers,
+    max_workgroups: u64,
+}
+
+impl Values {
+    pub(crate) fn new(max_workgroups: u32) -> Self {
+        let mut this = Self {
+            formulas: Interner::default(),
+            estimates: Numbers::default(),
+            max_workgroups: max_workgroups.into(),
+        };
+        this.constant(0_u32);
+        this.constant(1_u32);
+        this
+    }
+
+    pub(crate) fn constant(&mut self, number: impl Into<u64>) -> Value {
+        let number = number.into();
+        self.intern(Formula::Constant(number), number)
+    }
+
+    pub(crate) fn input(&mut self, input: Input, estimate: u64) -> Value {
+        self.intern(Formula::Input(input), estimate)
+    }
+
+    pub(crate) fn scale(&mut self, value: Value, times: u32, per: u32) -> Value {
+        if times == per {
+            value
+        } else {
+            let (times, per) = lowest_terms(times, per);
+            self.derive(Formula::Scale { value, times, per }, &[value])
+        }
+    }
+
+    pub(crate) fn tiles(&mut self, items: Value, tile: u32, (least, most): (u32, u32)) -> Value {
+        self.derive(Formula::Tiles { items, tile, least, most }, &[items])
+    }
+
+    /// Also the "and" of two switches.
+    pub(crate) fn product(&mut self, a: Value, b: Value) -> Value {
+        match (a, b) {
+            (Value::ONE, other) | (other, Value::ONE) => other,
+            (Value::ZERO, _) | (_, Value::ZERO) => Value::ZERO,
+            _ => self.derive(Formula::Product(a, b), &[a, b]),
+        }
+    }
+
+    pub(crate) fn volume(&mut self, [x, y, z]: [Value; 3]) -> Value {
+        let area = self.product(x, y);
+        self.product(area, z)
+    }
+
+    pub(crate) fn less(&mut self, a: Value, b: Value) -> Value {
+        if a == b || b == Value::ZERO {
+            Value::ZERO
+        } else {
+            self.derive(Formula::Less(a, b), &[a, b])
+        }
+    }
+
+    pub(crate) fn min(&mut self, a: Value, b: Value) -> Value {
+        if a == b { a } else { self.derive(Formula::Min(a, b), &[a, b]) }
+    }
+
+    pub(crate) fn folded(&mut self, grid: [Value; 3]) -> Value {
+        self.derive(Formula::Folded(grid), &grid)
+    }
+
+    pub(crate) fn launched(&mut self, grid: [Value; 3]) -> [Value; 3] {
+        [0, 1, 2].map(|axis| self.derive(Formula::Launched(grid, axis), &grid))
+    }
+
+    pub(crate) fn estimate(&self, value: Value) -> u64 {
+        self.estimates[value]
+    }
+
+    pub(crate) fn as_constant(&self, value: Value) -> Option<u64> {
+        matches!(self.formulas[value], Formula::Constant(_)).then(|| self.estimate(value))
+    }
+
+    pub(super) fn formula(&self, value: Value) -> Formula {
+        self.formulas[value]
+    }
+
+    /// Every value for one run, whose inputs `read` gives.
+    pub(crate) fn evaluate(&self, mut read: impl FnMut(Input) -> Result<u64>) -> Result<Numbers> {
+        let mut numbers = Numbers::default();
+        for (_, &formula) in self.formulas.iter() {
+            numbers.push(match formula {
+                Formula::Input(input) => read(input)?,
+                _ => self.compute(formula, &numbers),
+            });
+        }
+        Ok(numbers)
+    }
+
+    fn derive(&mut self, formula: Formula, operands: &[Value]) -> Value {
+        let estimate = self.compute(formula, &self.estimates);
+        let is_constant = operands.iter().all(|&operand| self.as_constant(operand).is_some());
+        self.intern(if is_constant { Formula::Constant(estimate) } else { formula }, estimate)
+    }
+
+    fn intern(&mut self, formula: Formula, estimate: u64) -> Value {
+        let value = self.formulas.intern(formula);
+        if value == self.estimates.next_id() {
+            self.estimates.push(estimate);
+        }
+        value
+    }
+
+    fn compute(&self, formula: Formula, numbers: &Numbers) -> u64 {
+        let get = |value: Value| numbers[value];
+        let is_folded = |grid: [Value; 3]| grid.iter().any(|&side| get(side) > self.max_workgroups);
+        match formula {
+            Formula::Constant(number) => number,
+            Formula::Input(_) => unreachable!("inputs are read, not computed"),
+            Formula::Scale { value, times, per } => {
+                get(value).saturating_mul(times.into()) / u64::from(per)
+            }
+            Formula::Tiles { items, tile, least, most } => {
+                get(items).div_ceil(tile.into()).clamp(least.into(), most.into())
+            }
+            Formula::Product(a, b) => get(a).saturating_mul(get(b)),
+            Formula::Less(a, b) => (get(a) < get(b)).into(),
+            Formula::Min(a, b) => get(a).min(get(b)),
+            Formula::Folded(grid) => is_folded(grid).into(),
+            Formula::Launched(grid, axis) if is_folded(grid) => {
+                let total = grid.into_iter().map(get).fold(1, u64::saturating_mul);
+                [FOLD_WIDTH.into(), total.div_ceil(FOLD_WIDTH.into()), 1][axis]
+            }
+            Formula::Launched(grid, axis) => get(grid[axis]),
+        }
+    }
+}

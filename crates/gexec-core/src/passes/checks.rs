@@ -1,0 +1,193 @@
+//! Checks each counter against the capacities that it counts for, wherever it may have grown.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexSet;
+
+use crate::base::arena::Id;
+use crate::ir::{
+    Address, Amount, BlockId, Buffer, BufferId, Effect, FaultId, GpuCount, Initially, Ir, OpId,
+    OpKind, Part, ScalarOp, Spoiled, SpoiledAs, StoreId, Value,
+};
+use crate::schedule::{ResourceId, Role};
+
+/// Assumes that the IR has its blocks.
+///
+/// Leaves a `Check` after each write that may take a counter past a capacity, and in place of each
+/// `CountBy`. A check leaves the counter as it is, so that later pushes add to the capacity that
+/// the report asks for. A `Clamp` lowers it once its buffer can no longer be used, so that it is
+/// safe in draw arguments.
+pub(super) fn add_overflow_checks(ir: &mut Ir) {
+    let mut checker = Checker::default();
+    for buffer in ir.stores.values().filter_map(|store| store.own_buffer) {
+        checker.watch(ir, buffer);
+    }
+    let has_views = ir.ops.values().any(|op| matches!(op.kind, OpKind::CountBy(_)));
+    if checker.watched.is_empty() && !has_views {
+        return;
+    }
+    let clamps = checker.block(ir, BlockId::ROOT);
+    let clamps = checker.clamp_ops(ir, BlockId::ROOT, clamps);
+    ir.blocks[BlockId::ROOT].ops.extend(clamps);
+}
+
+#[derive(Default)]
+struct Checker {
+    /// The counted buffers that can be used now, by the resource of their counter.
+    watched: HashMap<ResourceId, Vec<BufferId>>,
+    /// The stores that have been written so far.
+    written: HashSet<StoreId>,
+    /// The buffers that have been checked and not yet clamped, each with the first such check.
+    unclamped: HashMap<BlockId, Vec<(BufferId, OpId)>>,
+    checked: HashSet<BufferId>,
+}
+
+impl Checker {
+    /// Starts to check `id`, unless it is not counted or an equal buffer is checked already.
+    fn watch(&mut self, ir: &Ir, id: BufferId) -> Option<BufferId> {
+        let identity =
+            |buffer: Buffer| (buffer.store, buffer.stride, buffer.capacity, buffer.counter());
+        let buffer = ir.buffers[id];
+        let watched = self.watched.entry(ir.stores[buffer.counter()?.store].resource).or_default();
+        let equal = watched.iter().find(|&&other| identity(ir.buffers[other]) == identity(buffer));
+        equal.copied().or_else(|| {
+            watched.push(id);
+            Some(id)
+        })
+    }
+
+    fn is_watched(&self, ir: &Ir, id: BufferId) -> bool {
+        let resource = ir.stores[counter_of(ir, id).store].resource;
+        self.watched.get(&resource).is_some_and(|watched| watched.contains(&id))
+    }
+
+    fn unwatch(&mut self, ir: &Ir, id: BufferId) {
+        let resource = ir.stores[counter_of(ir, id).store].resource;
+        self.watched.entry(resource).or_default().retain(|&other| other != id);
+    }
+
+    /// Adds the checks of `block`, and gives the buffers made in it that need a clamp.
+    fn block(&mut self, ir: &mut Ir, block: BlockId) -> Vec<(BufferId, OpId)> {
+        let mut views = Vec::new();
+        ir.rewrite_block(block, |ir, op, ops| match ir.ops[op].kind {
+            OpKind::CountBy(view) => {
+                views.push(view);
+                let watched = self.watch(ir, view).expect("a view from `counted_by` is counted");
+                let counter = counter_of(ir, view).store;
+                if ir.stores[counter].initially != Initially::Zero
+                    || self.written.contains(&counter)
+                {
+                    ops.push(self.check(ir, op, watched));
+                }
+            }
+            OpKind::If { .. } | OpKind::Loop { .. } => {
+                let bodies = Vec::from_iter(ir.ops[op].kind.blocks());
+                let clamps = bodies.into_iter().flat_map(|body| self.block(ir, body)).collect();
+                ops.push(op);
+                ops.extend(self.clamp_ops(ir, block, clamps));
+            }
+            _ => {
+                ops.push(op);
+                self.check_writes(ir, op, ops);
+            }
+        });
+        if block != BlockId::ROOT {
+            views.into_iter().for_each(|view| self.unwatch(ir, view));
+        }
+        self.unclamped.remove(&block).unwrap_or_default()
+    }
+
+    fn check_writes(&mut self, ir: &mut Ir, writer: OpId, ops: &mut Vec<OpId>) {
+        let mut counted: IndexSet<BufferId> = IndexSet::new();
+        for effect in ir.effects(&ir.ops[writer]).iter().filter(|effect| effect.writes) {
+            self.written.insert(effect.store);
+            let watched = self.watched.get(&ir.stores[effect.store].resource).into_iter().flatten();
+            counted.extend(watched.filter(|&&buffer| may_reach(effect, counter_of(ir, buffer))));
+        }
+        for buffer in counted {
+            if may_overflow(ir, writer, buffer) {
+                let check = self.check(ir, writer, buffer);
+                ir.ops[check].role = Role::Accompany(writer);
+                ops.push(check);
+            }
+            // A loop may make a view in each iteration. If all stayed, each write to the counter
+            // would need a check for each earlier iteration.
+            let store = &ir.stores[ir.buffers[buffer].store];
+            let is_view = store.own_buffer != Some(buffer);
+            if is_view && !store.outlives_the_run() && store.last_mention <= writer.index() {
+                self.unwatch(ir, buffer);
+            }
+        }
+    }
+
+    fn check(&mut self, ir: &mut Ir, anchor: OpId, id: BufferId) -> OpId {
+        let (buffer, counter) = (ir.buffers[id], counter_of(ir, id));
+        let items = Part::Words(Amount::Host(ir.values.constant(buffer.bytes() / 4)));
+        let spoils = vec![
+            Spoiled { store: buffer.store, part: items, kind: SpoiledAs::Truncated },
+            Spoiled {
+                store: counter.store,
+                part: Part::Word(counter.word),
+                kind: SpoiledAs::Counter,
+            },
+        ];
+        let check = ScalarOp::Check {
+            needed: Amount::Gpu(GpuCount::unbounded(counter, &mut ir.values)),
+            found: Amount::Host(ir.values.constant(buffer.capacity)),
+            fault: ir.overflow_of(id),
+            spoils,
+        };
+        let check = ir.add_helper(anchor, "check overflow", OpKind::Scalar(check));
+        if self.checked.insert(id) {
+            self.unclamped.entry(buffer.block).or_default().push((id, check));
+        }
+        check
+    }
+
+    /// The ops in `block` that clamp the counters of `buffers`.
+    fn clamp_ops(&self, ir: &mut Ir, block: BlockId, buffers: Vec<(BufferId, OpId)>) -> Vec<OpId> {
+        let mut seen: HashSet<(Address, Value, Option<FaultId>)> = HashSet::new();
+        let mut ops = Vec::new();
+        for (id, check) in buffers {
+            let (buffer, counter) = (ir.buffers[id], counter_of(ir, id));
+            if !ir.is_within(block, ir.stores[counter.store].block) {
+                continue;
+            }
+            // The counter of a view that has ended may since have been put to another use.
+            let after = (!self.is_watched(ir, id)).then(|| ir.overflow_of(id));
+            let capacity = ir.values.constant(buffer.capacity);
+            if seen.insert((counter, capacity, after)) {
+                let clamp = OpKind::Scalar(ScalarOp::Clamp { counter, capacity, after });
+                let op = ir.add_helper(check, "clamp length", clamp);
+                (ir.ops[op].block, ir.ops[op].enabled) = (block, ir.blocks[block].enabled);
+                ops.push(op);
+            }
+        }
+        ops
+    }
+}
+
+fn counter_of(ir: &Ir, buffer: BufferId) -> Address {
+    ir.buffers[buffer].counter().expect("only counted buffers are checked")
+}
+
+/// Whether `effect`, which is on the resource of `counter`, may be on that word. Two imports of
+/// one resource may overlap anywhere.
+fn may_reach(effect: &Effect, counter: Address) -> bool {
+    match effect.reach {
+        Part::Word(word) if effect.store == counter.store => word == counter.word,
+        _ => true,
+    }
+}
+
+fn may_overflow(ir: &mut Ir, writer: OpId, buffer: BufferId) -> bool {
+    match &ir.ops[writer].kind {
+        OpKind::Run(run) => !run.shader.spec.never_overflows,
+        OpKind::Fill { pattern, .. } => pattern.iter().any(|&byte| byte != 0),
+        &OpKind::Scalar(ScalarOp::StoreCount { count, .. }) => {
+            let most = count.upper_bound(&mut ir.values);
+            ir.values.as_constant(most).is_none_or(|most| most > ir.buffers[buffer].capacity)
+        }
+        _ => true,
+    }
+}

@@ -1,0 +1,126 @@
+//! Reads counts from their counters in place of their snapshots, where that gives the same number.
+
+use std::collections::HashMap;
+
+use crate::base::arena::Arena;
+use crate::ir::{
+    Address, Amount, GpuCount, Ir, OpId, OpKind, Operand, Part, ScalarOp, Spoiled, StoreId, Value,
+    Values,
+};
+use crate::schedule::ResourceId;
+
+/// Assumes a flat IR in which each op has its launch.
+///
+/// Leaves an op reading a snapshot only if the counter has been written since, or the op cannot bind
+/// the counter. Equal snapshots are one. Those that have lost their readers are dead code.
+pub(super) fn forward_counts(ir: &mut Ir) {
+    if !ir.ops.values().any(|op| matches!(op.kind, OpKind::Scalar(ScalarOp::Snapshot { .. }))) {
+        return;
+    }
+    let mut snapshots = Snapshots {
+        taken: HashMap::new(),
+        by_source: HashMap::new(),
+        versions: Arena::filled(ir.resource_count(), 0),
+    };
+    for op in ir.live_ops() {
+        let effects = ir.effects(&ir.ops[op]);
+        let exclusive = effects.iter().filter(|effect| effect.is_exclusive);
+        let exclusive = Vec::from_iter(exclusive.map(|effect| ir.stores[effect.store].resource));
+        snapshots.note(ir, op);
+        snapshots.forward(ir, op, &exclusive);
+        for effect in effects.iter().filter(|effect| effect.writes) {
+            snapshots.versions[ir.stores[effect.store].resource] += 1;
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Snapshot {
+    source: GpuCount,
+    /// The version of the source's resource when it was taken.
+    version: u32,
+    /// The first store that holds the same number: its own, or an earlier snapshot's.
+    first: StoreId,
+}
+
+struct Snapshots {
+    taken: HashMap<StoreId, Snapshot>,
+    /// The snapshot of each count and version, among those that the host records under one value.
+    by_source: HashMap<(GpuCount, u32, Value), StoreId>,
+    /// How often each resource has been written so far.
+    versions: Arena<ResourceId, u32>,
+}
+
+impl Snapshots {
+    fn note(&mut self, ir: &mut Ir, op: OpId) {
+        let OpKind::Scalar(ScalarOp::Snapshot { count: Amount::Gpu(count), into }) =
+            ir.ops[op].kind
+        else {
+            return;
+        };
+        let source = self.through(count, ir).unwrap_or(count);
+        let version = self.versions[ir.stores[source.address.store].resource];
+        let first = *self.by_source.entry((source, version, ir.ops[op].enabled)).or_insert(into);
+        self.taken.insert(into, Snapshot { source, version, first });
+    }
+
+    /// `count` in terms of the source of its snapshot, if that has not been written since.
+    fn through(&self, count: GpuCount, ir: &mut Ir) -> Option<GpuCount> {
+        let Snapshot { source, version, .. } = *self.taken.get(&count.address.store)?;
+        let is_current = self.versions[ir.stores[source.address.store].resource] == version;
+        is_current.then(|| compose(source, count, &mut ir.values))?
+    }
+
+    fn first(&self, store: StoreId) -> StoreId {
+        self.taken.get(&store).map_or(store, |snapshot| snapshot.first)
+    }
+
+    fn forward(&self, ir: &mut Ir, op: OpId, exclusive: &[ResourceId]) {
+        // The op leaves the IR meanwhile, so that both can be borrowed.
+        let placeholder = OpKind::Materialize(crate::ir::STATUS);
+        let mut kind = std::mem::replace(&mut ir.ops[op].kind, placeholder);
+        let binds_any_word = matches!(kind, OpKind::Scalar(_));
+        kind.for_each_count(|count| {
+            let forwarded = self.through(*count, ir).filter(|GpuCount { address, .. }| {
+                let store = &ir.stores[address.store];
+                // Other ops bind a count as a uniform, from the start of its store.
+                (binds_any_word || (address.word == 0 && store.can_be_uniform))
+                    && !exclusive.contains(&store.resource)
+            });
+            let address = Address { store: self.first(count.address.store), ..count.address };
+            *count = forwarded.unwrap_or(GpuCount { address, ..*count });
+        });
+        match &mut kind {
+            OpKind::Run(run) => {
+                for operand in &mut run.operands {
+                    if let Operand::Length(snapshot) = operand {
+                        *snapshot = self.first(*snapshot);
+                    }
+                }
+            }
+            OpKind::Scalar(ScalarOp::Check { spoils, .. }) => self.spoil_sources(spoils),
+            _ => {}
+        }
+        ir.ops[op].kind = kind;
+    }
+
+    /// A check that taints a snapshot must also taint what later ops read in its place.
+    fn spoil_sources(&self, spoils: &mut Vec<Spoiled>) {
+        for spoiled in spoils.clone() {
+            if let Some(&Snapshot { source, first, .. }) = self.taken.get(&spoiled.store) {
+                let Address { store, word } = source.address;
+                spoils.push(Spoiled { store, part: Part::Word(word), ..spoiled });
+                spoils.push(Spoiled { store: first, ..spoiled });
+            }
+        }
+    }
+}
+
+/// `outer`, which reads a snapshot of `inner`, as one count if it can be written as one.
+fn compose(inner: GpuCount, outer: GpuCount, values: &mut Values) -> Option<GpuCount> {
+    if Amount::Gpu(inner).upper_bound(values) == outer.bound {
+        return inner.scaled(outer.times, outer.per);
+    }
+    let bound = (!inner.is_scaled()).then(|| values.min(inner.bound, outer.bound))?;
+    Some(GpuCount { address: inner.address, bound, ..outer })
+}

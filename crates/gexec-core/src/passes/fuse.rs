@@ -1,0 +1,160 @@
+//! Computes maps in the loads of the programs that read them.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::base::FieldKind;
+use crate::base::arena::Arena;
+use crate::base::element::WgslType;
+use crate::ir::{BlockId, FusedLoad, Ir, Leaf, OpId, OpKind, Operand, Run, StoreId, Target};
+use crate::schedule::ResourceId;
+use crate::shader::{Form, Fused};
+
+/// Bounds the code in one load, which doubles with each map that reads the same buffer twice.
+const MOST_FUSED_MAPS: usize = 16;
+
+/// Assumes that the IR has its blocks.
+///
+/// Leaves no `Materialize` op, and each program reading the sources of the maps that it can fuse.
+/// A map's own op stays, and is dead code if all its readers have fused it.
+pub(super) fn fuse_maps(ir: &mut Ir, target: &Target) {
+    if ir.stores.values().any(|store| store.is_map) {
+        let mut recipes =
+            Recipes { by_store: HashMap::new(), versions: Arena::filled(ir.resource_count(), 0) };
+        ir.all_ops().into_iter().for_each(|op| visit(ir, target, op, &mut recipes));
+    }
+    for block in ir.blocks.ids() {
+        ir.blocks[block].ops.retain(|&op| !matches!(ir.ops[op].kind, OpKind::Materialize(_)));
+    }
+}
+
+fn visit(ir: &mut Ir, target: &Target, id: OpId, recipes: &mut Recipes) {
+    let effects = ir.effects(&ir.ops[id]);
+    let resource = |store: StoreId| ir.stores[store].resource;
+    let exclusive = effects.iter().filter(|effect| effect.is_exclusive);
+    let exclusive = Vec::from_iter(exclusive.map(|effect| resource(effect.store)));
+    let op = &mut ir.ops[id];
+    match &mut op.kind {
+        OpKind::Materialize(store) => drop(recipes.by_store.remove(store)),
+        OpKind::Run(run) => {
+            run.fused = recipes.fusable_loads(run, target, &exclusive);
+            let fits = |run: &Run| {
+                let key = run.variant_key(target, op.block != BlockId::ROOT);
+                target.can_bind(run.shader.binding_counts(&key))
+            };
+            if !run.fused.is_empty() && !fits(run) {
+                run.fused.clear();
+            }
+        }
+        _ => {}
+    }
+    for effect in effects.iter().filter(|effect| effect.writes) {
+        recipes.versions[resource(effect.store)] += 1;
+    }
+    recipes.add_if_map(ir, id);
+}
+
+/// How to compute the items of a map from other stores.
+struct Recipe {
+    expression: Arc<Fused>,
+    leaves: Vec<Leaf>,
+    maps: Vec<OpId>,
+    item: WgslType,
+    /// It holds while none of these resources, the map's own among them, is written again.
+    versions: Vec<(ResourceId, u32)>,
+}
+
+struct Recipes {
+    by_store: HashMap<StoreId, Rc<Recipe>>,
+    /// How often each resource has been written so far.
+    versions: Arena<ResourceId, u32>,
+}
+
+impl Recipes {
+    /// The recipe for what a field of `run` holds now, if that is a map with the field's type.
+    fn for_field(&self, run: &Run, field: usize) -> Option<&Rc<Recipe>> {
+        let recipe = self.by_store.get(&run.buffer(field)?.store)?;
+        let is_current =
+            recipe.versions.iter().all(|&(resource, version)| self.versions[resource] == version);
+        (is_current && recipe.item == *item_of(run, field)).then_some(recipe)
+    }
+
+    /// The loads that `run` can compute, given the resources that it binds as writable.
+    fn fusable_loads(
+        &self,
+        run: &Run,
+        target: &Target,
+        exclusive: &[ResourceId],
+    ) -> Vec<FusedLoad> {
+        let load = |field: usize| {
+            let recipe = self.for_field(run, field)?;
+            let conflicts =
+                recipe.versions.iter().any(|(resource, _)| exclusive.contains(resource));
+            let is_legal = !conflicts
+                && run.analysis.fields[field].binding.is_some()
+                && run.shader.can_fuse(target.has_subgroups(), field, &recipe.expression);
+            is_legal.then(|| FusedLoad {
+                field,
+                expression: recipe.expression.clone(),
+                leaves: recipe.leaves.clone(),
+                maps: recipe.maps.clone(),
+            })
+        };
+        (0..run.operands.len()).filter_map(load).collect()
+    }
+
+    /// Notes the recipe of the op `id`, through the maps behind its inputs where possible.
+    fn add_if_map(&mut self, ir: &Ir, id: OpId) {
+        let OpKind::Run(run) = &ir.ops[id].kind else { return };
+        let Form::Map { inputs } = run.shader.spec.form else { return };
+        if !run.shader.is_movable() {
+            return;
+        }
+        let buffer = |field| run.buffer(field).expect("a map's first fields are buffers");
+        let version_of = |field| {
+            let resource = ir.stores[buffer(field).store].resource;
+            (resource, self.versions[resource])
+        };
+        let (mut parts, mut leaves, mut maps) = (Vec::new(), Vec::new(), Vec::new());
+        let mut versions = vec![version_of(inputs)];
+        for field in 0..inputs {
+            let recipe = self.for_field(run, field);
+            let recipe =
+                recipe.filter(|recipe| run.shader.can_fuse(false, field, &recipe.expression));
+            match recipe.filter(|recipe| maps.len() + recipe.maps.len() < MOST_FUSED_MAPS) {
+                Some(recipe) => {
+                    parts.push(recipe.expression.clone());
+                    leaves.extend_from_slice(&recipe.leaves);
+                    maps.extend_from_slice(&recipe.maps);
+                    versions.extend_from_slice(&recipe.versions);
+                }
+                None => {
+                    parts.push(Arc::new(Fused::Buffer(item_of(run, field).clone())));
+                    leaves.push(Leaf::Buffer {
+                        store: buffer(field).store,
+                        reach: buffer(field).reach,
+                    });
+                    versions.push(version_of(field));
+                }
+            }
+        }
+        for operand in &run.operands {
+            if let Operand::Uniform(data) = operand {
+                leaves.push(Leaf::Uniform(data.clone()));
+            }
+        }
+        maps.push(id);
+        let expression = Arc::new(Fused::Map { shader: run.shader.clone(), inputs: parts });
+        let recipe =
+            Recipe { expression, leaves, maps, item: item_of(run, inputs).clone(), versions };
+        self.by_store.insert(buffer(inputs).store, Rc::new(recipe));
+    }
+}
+
+fn item_of(run: &Run, field: usize) -> &WgslType {
+    match &run.shader.spec.fields[field].kind {
+        FieldKind::Buffer(item) => item,
+        _ => unreachable!("a buffer is bound to a buffer field"),
+    }
+}

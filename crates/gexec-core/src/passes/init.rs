@@ -1,0 +1,135 @@
+//! Clears transients before their first use. In checked mode, it also poisons what may hold anything.
+
+use crate::base::arena::Arena;
+use crate::ir::{
+    Amount, BlockId, Effect, Initially, Ir, Label, Op, OpId, OpKind, OpOrigin, Operand, Part,
+    StoreId, Value, Via, WordRange,
+};
+use crate::schedule::Role;
+
+/// A NaN as `f32`, and past the end of any buffer as `u32` or `i32`.
+const POISON: u32 = 0x7fff_dead;
+
+/// Assumes a flat IR.
+///
+/// Leaves each transient that must read as zero with a fill before its first use, unless that use
+/// overwrites all that can be seen of it. The fill has the predicate of the block that made the
+/// transient, because the first use may be skipped while a later one is not.
+pub(super) fn initialise_transients(ir: &mut Ir, is_checked: bool) {
+    let needs = |initially| match initially {
+        Initially::Uninit if !is_checked => Initially::AsItIs,
+        other => other,
+    };
+    let mut pending = Pending(ir.stores.values().map(|store| needs(store.initially)).collect());
+    if !is_checked && pending.0.values().all(|&needed| needed == Initially::AsItIs) {
+        return;
+    }
+    ir.rewrite_block(BlockId::ROOT, |ir, op, ops| {
+        let poisons = if is_checked { poison_promises(ir, op, &pending) } else { Vec::new() };
+        for op in poisons.into_iter().chain([op]) {
+            pending.prepare_for(ir, op, ops);
+            ops.push(op);
+        }
+    });
+    // A result that no op uses.
+    for store in ir.stores.ids() {
+        if ir.stores[store].outlives_the_run() && pending.0[store] != Initially::AsItIs {
+            let label = ir.labels.fresh_helper(None, pending.name(store));
+            let fill = pending.prepare(ir, label, store, Value::ONE);
+            ir.blocks[BlockId::ROOT].ops.extend(fill);
+        }
+    }
+}
+
+/// What each store still needs before it is used.
+struct Pending(Arena<StoreId, Initially>);
+
+impl Pending {
+    fn name(&self, store: StoreId) -> &'static str {
+        if self.0[store] == Initially::Zero { "zero" } else { "poison" }
+    }
+
+    /// Appends the fills of the stores that `op` is the first to use.
+    fn prepare_for(&mut self, ir: &mut Ir, op: OpId, ops: &mut Vec<OpId>) {
+        let effects = ir.effects(&ir.ops[op]);
+        for effect in &effects {
+            let is_read = || effects.iter().any(|other| other.store == effect.store && other.reads);
+            let is_needed = match self.0[effect.store] {
+                Initially::AsItIs => continue,
+                Initially::Zero if !is_read() => unwritten_items(ir, op, effect),
+                _ => Value::ONE,
+            };
+            let label = ir.labels.beside(ir.ops[op].label, self.name(effect.store));
+            ops.extend(self.prepare(ir, label, effect.store, is_needed));
+        }
+    }
+
+    /// The fill that `store` needs, for the runs in which `is_needed` is not zero.
+    fn prepare(
+        &mut self,
+        ir: &mut Ir,
+        label: Label,
+        id: StoreId,
+        is_needed: Value,
+    ) -> Option<OpId> {
+        let store = &ir.stores[id];
+        let (block, all_words) = (store.block, Amount::Host(ir.values.constant(store.bytes / 4)));
+        let (words, word) = match std::mem::replace(&mut self.0[id], Initially::AsItIs) {
+            _ if is_needed == Value::ZERO => return None,
+            Initially::Zero => (store.visible_words.unwrap_or(all_words), 0),
+            _ => (all_words, POISON),
+        };
+        let enabled = ir.values.product(ir.blocks[block].enabled, is_needed);
+        let op = Op::new(label, OpOrigin::Helper, fill(id, words, word), block, enabled);
+        Some(ir.ops.push(Op { role: Role::Prepare, ..op }))
+    }
+}
+
+fn fill(store: StoreId, words: Amount, word: u32) -> OpKind {
+    OpKind::Fill { destination: WordRange::new(store, words), pattern: word.to_ne_bytes().into() }
+}
+
+/// A value that is not zero in the runs in which a transient's first write, `effect`, leaves items
+/// that can be seen.
+fn unwritten_items(ir: &mut Ir, op: OpId, effect: &Effect) -> Value {
+    let is_promised = match (&ir.ops[op].kind, effect.via) {
+        (OpKind::Run(run), Via::Field(field)) => run.analysis.fields[field].declared_full,
+        _ => false,
+    };
+    // For an empty counted transient, the promise covers every item that the program counts.
+    let store = &ir.stores[effect.store];
+    if is_promised && effect.overwrites == Some(Part::Counted) && store.growth_key.is_some() {
+        return ir.survivors(op, &Effect { overwrites: Some(Part::All), ..*effect });
+    }
+    ir.survivors(op, effect)
+}
+
+/// The fills that poison what `op` promises to overwrite in transients. The op then no longer
+/// counts as overwriting that, or the poison would be dead code.
+fn poison_promises(ir: &mut Ir, op: OpId, pending: &Pending) -> Vec<OpId> {
+    let OpKind::Run(run) = &mut ir.ops[op].kind else { return Vec::new() };
+    let mut fills = Vec::new();
+    for (operand, facts) in run.operands.iter_mut().zip(&run.analysis.fields) {
+        let Operand::Buffer(buffer) = operand else { continue };
+        let store = &ir.stores[buffer.store];
+        let is_transient = store.initially != Initially::AsItIs;
+        let words = match buffer.overwrites.filter(|_| facts.declared_full && is_transient) {
+            Some(Part::Words(words)) => words,
+            // The program may set any length, so poison a counted buffer only before its first use.
+            Some(Part::Counted)
+                if store.growth_key.is_some() && pending.0[buffer.store] == Initially::Zero =>
+            {
+                Amount::Host(ir.values.constant(store.bytes / 4))
+            }
+            _ => continue,
+        };
+        buffer.overwrites = None;
+        fills.push(fill(buffer.store, words, POISON));
+    }
+    let add = |fill| {
+        let id = ir.add_helper(op, "poison", fill);
+        ir.ops[id].role = Role::Prepare;
+        id
+    };
+    fills.into_iter().map(add).collect()
+}

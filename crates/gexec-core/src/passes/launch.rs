@@ -1,0 +1,107 @@
+//! Chooses how each op is launched.
+//!
+//! Where the GPU decides how much work there is, a small op launches enough workgroups for the upper
+//! bound, and the idle ones return at once. A large op, and any whole shader, is launched from
+//! arguments that a scalar op writes.
+
+use std::collections::HashMap;
+
+use crate::ir::{
+    Address, Amount, BlockId, Failure, Ir, Launch, OpId, OpKind, ScalarOp, StoreId, Target, Tiling,
+    Value, Work,
+};
+
+/// Up to here, idle workgroups cost less than an indirect dispatch and the op that prepares it.
+const MOST_IDLE_WORKGROUPS: u64 = 8192;
+/// The same on an adapter that runs on the CPU, where each takes microseconds.
+const MOST_IDLE_IN_SOFTWARE: u64 = 256;
+
+/// Assumes a flat IR whose counts are snapshots, so that equal amounts are equal numbers.
+///
+/// Leaves each live op that has work with a launch, after the ops that write its arguments.
+pub(super) fn choose_launches(ir: &mut Ir, target: &Target) {
+    let mut launcher = Launcher { target, sized: HashMap::new() };
+    ir.rewrite_block(BlockId::ROOT, |ir, op, ops| {
+        if let Some(work) = ir.ops[op].kind.work().filter(|_| !ir.ops[op].is_dead) {
+            ir.ops[op].launch = Some(launcher.launch(ir, op, work, ops));
+        }
+        ops.push(op);
+    });
+}
+
+/// All that decides the arguments of a dispatch.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Sizing {
+    items: Amount,
+    tiling: Tiling,
+    rest: [Value; 2],
+    block: BlockId,
+}
+
+struct Launcher<'a> {
+    target: &'a Target,
+    /// The arguments that have been written so far, which later ops share.
+    sized: HashMap<Sizing, StoreId>,
+}
+
+impl Launcher<'_> {
+    /// The launch of `op`. The helpers that it needs go to `ops`.
+    fn launch(&mut self, ir: &mut Ir, op: OpId, work: Work, ops: &mut Vec<OpId>) -> Launch {
+        let (block, tiling) = (ir.ops[op].block, Tiling::of(&ir.ops[op].kind, self.target));
+        let workgroups = tiling.workgroups(work, &mut ir.values);
+        let shape = tiling.shape(workgroups, &mut ir.values);
+        let total = ir.values.volume(workgroups);
+        let most = ir.values.estimate(total);
+        let most_idle =
+            if self.target.is_software { MOST_IDLE_IN_SOFTWARE } else { MOST_IDLE_WORKGROUPS };
+        let arguments = match work {
+            Work::Indirect(source) => self.guard(ir, op, source, ops),
+            _ if tiling.is_guarded && most <= most_idle => return Launch::Direct(shape),
+            Work::Counted(count) => {
+                let sizing =
+                    Sizing { items: Amount::Gpu(count), tiling, rest: [Value::ONE; 2], block };
+                let arguments = self.size(ir, op, sizing, ops);
+                // A whole shader cannot be launched in rows, so its workgroups may pass the limit.
+                match !tiling.is_guarded && most > self.target.workgroup_limit(false).allowed {
+                    true => self.guard(ir, op, Address::start_of(arguments), ops),
+                    false => arguments,
+                }
+            }
+            _ if ir.blocks[block].flag.is_none() => return Launch::Direct(shape),
+            _ => {
+                let [x, y, z] = shape;
+                let sizing = Sizing {
+                    items: Amount::Host(x),
+                    tiling: Tiling::IDENTITY,
+                    rest: [y, z],
+                    block,
+                };
+                self.size(ir, op, sizing, ops)
+            }
+        };
+        Launch::Indirect(arguments)
+    }
+
+    fn size(&mut self, ir: &mut Ir, op: OpId, sizing: Sizing, ops: &mut Vec<OpId>) -> StoreId {
+        *self.sized.entry(sizing).or_insert_with(|| {
+            let Sizing { items, tiling, rest, block } = sizing;
+            let arguments = ir.add_scratch(12, block);
+            let size = ScalarOp::SizeDispatch { items, tiling, rest, arguments };
+            let helper = ir.add_helper(op, "size dispatch", OpKind::Scalar(size));
+            // The ops that share it may run where this one does not.
+            ir.ops[helper].enabled = ir.blocks[block].enabled;
+            ops.push(helper);
+            arguments
+        })
+    }
+
+    /// The copy also lets a program write the arguments that launched it, which wgpu forbids.
+    fn guard(&self, ir: &mut Ir, op: OpId, source: Address, ops: &mut Vec<OpId>) -> StoreId {
+        let (node, limit) = (ir.ops[op].label, self.target.workgroup_limit(false));
+        let fault = ir.status.failure(Failure::Limit { node, limit, unit: "workgroups" });
+        let arguments = ir.add_scratch(12, ir.ops[op].block);
+        let guard = ScalarOp::GuardDispatch { source, arguments, fault };
+        ops.push(ir.add_helper(op, "check dispatch", OpKind::Scalar(guard)));
+        arguments
+    }
+}

@@ -1,0 +1,60 @@
+//! The passes, which turn the IR of an execution into a flat list of dispatches.
+//!
+//! Each is one function in a file of its own, under a comment that says what it assumes and what it
+//! leaves true. None needs a device. [`PASSES`] lists them in order.
+
+mod checks;
+mod dead_code;
+mod entry_checks;
+mod forward_counts;
+mod fuse;
+mod gates;
+mod index_checks;
+mod init;
+mod launch;
+mod taps;
+#[cfg(test)]
+mod testing;
+
+pub(crate) use taps::Tap;
+
+use crate::base::error::Result;
+use crate::ir::{Ir, Target, verify};
+use crate::trace::check_node_count;
+
+/// What a plan decides besides its execution.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub(crate) taps: Vec<Tap>,
+    pub(crate) is_checked: bool,
+}
+
+type Pass = fn(&mut Ir, &Target, &Options);
+
+const PASSES: [(&str, Pass); 11] = [
+    ("taps", |ir, _, options| taps::add_taps(ir, &options.taps)),
+    ("checks", |ir, _, _| checks::add_overflow_checks(ir)),
+    ("index_checks", |ir, target, options| {
+        if options.is_checked {
+            index_checks::add_index_checks(ir, target);
+        }
+    }),
+    ("fuse", |ir, target, _| fuse::fuse_maps(ir, target)),
+    ("gates", |ir, _, _| gates::flatten(ir)),
+    ("init", |ir, _, options| init::initialise_transients(ir, options.is_checked)),
+    ("dead_code", |ir, _, _| dead_code::mark_dead_code(ir)),
+    ("launch", |ir, target, _| launch::choose_launches(ir, target)),
+    ("forward_counts", |ir, _, _| forward_counts::forward_counts(ir)),
+    ("dead_code", |ir, _, _| dead_code::mark_dead_code(ir)),
+    ("entry_checks", |ir, _, _| entry_checks::check_counters_on_entry(ir)),
+];
+
+/// Runs all passes. In a debug build, the verifier runs before the first and after each.
+pub(crate) fn run_passes(ir: &mut Ir, target: &Target, options: &Options) -> Result<()> {
+    debug_assert_eq!(verify(ir), Ok(()), "after tracing");
+    for (name, pass) in PASSES {
+        pass(ir, target, options);
+        debug_assert_eq!(verify(ir), Ok(()), "after the pass `{name}`");
+    }
+    check_node_count(ir.ops.values().filter(|op| !op.is_dead).count() as u64)
+}

@@ -1,0 +1,129 @@
+//! What the host's reads and writes have to do with taint.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{GBufferRegion, Resource, Storage};
+use crate::base::error::Result;
+use crate::base::handle::{Handle, HandleId};
+use crate::device::taint::{Recording, Submitter, Taint};
+use crate::device::{Gpu, Signal};
+
+/// Some ranges of memory, in any resources.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Spans(Vec<(Taint, Range<u64>)>);
+
+impl Spans {
+    /// Adds `bytes` of the buffer `id`, unless it has no storage.
+    pub(super) fn add(
+        &mut self,
+        region: &GBufferRegion,
+        id: HandleId,
+        bytes: Range<u64>,
+    ) -> Result<()> {
+        if !matches!(region.buffer_slot(id)?.storage, Storage::Absent) {
+            let (taint, offset) = region.taint_of(id)?;
+            self.0.push((taint.clone(), offset + bytes.start..offset + bytes.end));
+        }
+        Ok(())
+    }
+
+    /// Adds all items within the capacity of a buffer, or a whole texture.
+    pub(super) fn add_all(&mut self, region: &GBufferRegion, id: HandleId) -> Result<()> {
+        match &region.slot(id)?.resource {
+            Resource::Buffer(buffer) => self.add(region, id, 0..buffer.shape.bytes())?,
+            Resource::Texture(texture) => self.0.push((texture.memory.taint().clone(), 0..1)),
+            Resource::Uniform(_) | Resource::Sampler { .. } => {}
+        }
+        Ok(())
+    }
+
+    /// Adds the word that holds the length of the buffer `id`, if it is counted.
+    pub(super) fn add_counter(&mut self, region: &GBufferRegion, id: HandleId) -> Result<()> {
+        match region.buffer_slot(id)?.shape.counter {
+            Some((counter, word)) if region.slot(counter).is_ok() => {
+                let start = 4 * u64::from(word);
+                self.add(region, counter, start..start + 4)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &(Taint, Range<u64>)> {
+        self.0.iter()
+    }
+
+    /// Whether work that is recorded now may find marks here. By the time that the application
+    /// submits an encoder, anything may be tainted.
+    fn may_have_marks(&self, submitter: Submitter) -> bool {
+        self.iter().any(|(taint, _)| submitter == Submitter::Application || taint.may_have_marks())
+    }
+
+    /// Ends the taint of these spans at this point of `encoder`, or else after all work so far.
+    pub(super) fn clean(self, gpu: &Gpu, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
+        match encoder {
+            Some(encoder) => self.clean_in(gpu, &mut Recording::of_application(encoder)),
+            None if self.may_have_marks(Submitter::Gexec) => {
+                let mut encoder = gpu.encoder("gexec taint");
+                self.clean_in(gpu, &mut Recording::own(&mut encoder))?;
+                gpu.submit("ending a taint", encoder).map(drop)
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn clean_in(self, gpu: &Gpu, recording: &mut Recording<'_>) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let done = Signal::after(recording.encoder);
+        gpu.ledger().record(gpu, recording, done, move |outcome| {
+            if outcome.is_ok() {
+                self.iter().for_each(|(taint, bytes)| taint.marks().remove(bytes));
+            }
+        })
+    }
+
+    /// A signal that fails if these spans are tainted at this point of the encoder, or `None` if
+    /// they cannot be.
+    pub(super) fn verdict(
+        self,
+        gpu: &Gpu,
+        recording: &mut Recording<'_>,
+    ) -> Result<Option<Arc<Signal>>> {
+        if !self.may_have_marks(recording.submitter) {
+            return Ok(None);
+        }
+        let ((verdict, trigger), done) = (Signal::new(), Signal::after(recording.encoder));
+        gpu.ledger().record(gpu, recording, done, move |outcome| {
+            let error_of =
+                |(taint, bytes): &(Taint, _)| Some(taint.marks().find(bytes)?.cause.error.clone());
+            let error = outcome.err().or_else(|| self.iter().find_map(error_of));
+            trigger.fire(error.map_or(Ok(Vec::new()), Err));
+        })?;
+        Ok(Some(verdict))
+    }
+}
+
+impl GBufferRegion {
+    /// The taint of the resource behind a buffer or a texture, with the offset of the buffer in it.
+    pub(crate) fn taint_of(&self, id: HandleId) -> Result<(&Taint, u64)> {
+        match &self.slot(id)?.resource {
+            Resource::Texture(texture) => Ok((texture.memory.taint(), 0)),
+            _ => self.allocation(id).map(|own| (own.memory.taint(), own.backing.offset)),
+        }
+    }
+
+    pub(crate) fn accept_taint_of(&self, handles: &[Handle]) -> Result<()> {
+        let mut spans = Spans::default();
+        for handle in handles {
+            if !matches!(handle, Handle::Length(_)) {
+                spans.add_all(self, handle.id())?;
+            }
+            if matches!(handle, Handle::Buffer { .. } | Handle::Length(_)) {
+                spans.add_counter(self, handle.id())?;
+            }
+        }
+        spans.clean(&self.gpu, None)
+    }
+}

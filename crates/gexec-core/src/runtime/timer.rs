@@ -1,0 +1,243 @@
+//! Writes timestamps round the dispatches of one run, and reads them back.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use wgpu::{BufferUsages, Features};
+
+use super::Compiled;
+use crate::base::error::{Error, Result};
+use crate::codegen::{Arg, Node};
+use crate::device::{Backing, Download, Gpu};
+use crate::ir::{Label, Numbers};
+use crate::region::GBufferRegion;
+use crate::schedule::MOST_PASSES;
+
+/// The queries in one set. It is even, so the two of a pass are never in different sets.
+const SET_SIZE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
+const STAMP_BYTES: u64 = wgpu::QUERY_SIZE as u64;
+
+/// One dispatch of a run that was timed.
+#[derive(Clone, Debug)]
+pub(crate) struct Measured {
+    pub(crate) label: Label,
+    /// From the start of the run.
+    pub(crate) span: Range<Duration>,
+    pub(crate) bytes: u64,
+}
+
+pub(super) struct Timer {
+    gpu: Gpu,
+    is_inside_passes: bool,
+    sets: Vec<wgpu::QuerySet>,
+    /// The timestamps of the whole run, and those that are recorded so far.
+    stamps: u32,
+    written: u32,
+    /// The earlier parts of a run that has too many passes for one submission.
+    full_encoders: Vec<wgpu::CommandEncoder>,
+    passes_in_encoder: usize,
+    /// The label of each dispatch that will be recorded, with the bytes that it binds.
+    dispatches: Vec<(Label, u64)>,
+    nanoseconds_per_tick: f64,
+}
+
+impl Timer {
+    /// For one run of `compiled` with these `numbers`.
+    pub(super) fn new(
+        region: &GBufferRegion,
+        compiled: &Compiled,
+        numbers: &Numbers,
+    ) -> Result<Self> {
+        let gpu = region.gpu();
+        if !gpu.features().contains(Features::TIMESTAMP_QUERY) {
+            let problem = "the device has no timestamps; make it with the feature \
+                           TIMESTAMP_QUERY, as `Gpu::request` does where the adapter has it";
+            return Err(Error::invalid("profiling a plan", problem));
+        }
+        let dispatches = compiled
+            .nodes()
+            .filter(|node| node.is_recorded(numbers))
+            .map(|node| Ok((compiled.lowered.op(node).label, bytes_bound(region, node, numbers)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let is_inside_passes = gpu.features().contains(Features::TIMESTAMP_QUERY_INSIDE_PASSES);
+        let stamps = match dispatches.len() as u32 {
+            0 => 0,
+            count if is_inside_passes => count + 1,
+            count => 2 * count,
+        };
+        let new_set = |first: u32| {
+            gpu.device().create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("gexec timestamps"),
+                ty: wgpu::QueryType::Timestamp,
+                count: (stamps - first).min(SET_SIZE),
+            })
+        };
+        let sets = gpu.scoped(
+            || "profiling a plan".to_owned(),
+            || (0..stamps).step_by(SET_SIZE as usize).map(new_set).collect(),
+        )?;
+        let nanoseconds_per_tick = gpu.queue().get_timestamp_period().into();
+        Ok(Self {
+            gpu: gpu.clone(),
+            is_inside_passes,
+            sets,
+            stamps,
+            written: 0,
+            full_encoders: Vec::new(),
+            passes_in_encoder: 0,
+            dispatches,
+            nanoseconds_per_tick,
+        })
+    }
+
+    /// Whether only a pass can be timed, so that each dispatch needs its own.
+    pub(super) fn splits_passes(&self) -> bool {
+        !self.is_inside_passes
+    }
+
+    /// Replaces `encoder` with a new one if it has no room for another pass.
+    pub(super) fn before_pass(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        if self.passes_in_encoder == MOST_PASSES {
+            self.full_encoders.push(std::mem::replace(encoder, self.gpu.encoder("gexec profile")));
+            self.passes_in_encoder = 0;
+        }
+        self.passes_in_encoder += 1;
+    }
+
+    /// The encoders that were replaced. They must be submitted in order, before the last one.
+    pub(super) fn take_full_encoders(&mut self) -> Vec<wgpu::CommandEncoder> {
+        std::mem::take(&mut self.full_encoders)
+    }
+
+    /// The passes in the last encoder.
+    pub(super) fn passes_in_encoder(&self) -> usize {
+        self.passes_in_encoder
+    }
+
+    /// The timestamps of the next pass, if it is the pass that is timed.
+    pub(super) fn round_pass(&mut self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let (query_set, index) = self.splits_passes().then(|| self.take(2))?;
+        Some(wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(index),
+            end_of_pass_write_index: Some(index + 1),
+        })
+    }
+
+    /// Each dispatch starts where the one before it ends, so only the first needs a stamp.
+    pub(super) fn before_dispatch(&mut self, pass: &mut wgpu::ComputePass<'_>) {
+        if self.written == 0 {
+            self.after_dispatch(pass);
+        }
+    }
+
+    pub(super) fn after_dispatch(&mut self, pass: &mut wgpu::ComputePass<'_>) {
+        if self.is_inside_passes {
+            let (set, index) = self.take(1);
+            pass.write_timestamp(set, index);
+        }
+    }
+
+    fn take(&mut self, count: u32) -> (&wgpu::QuerySet, u32) {
+        let first = self.written;
+        self.written += count;
+        (&self.sets[(first / SET_SIZE) as usize], first % SET_SIZE)
+    }
+
+    /// Resolves the queries and copies them to a readback buffer.
+    pub(super) fn download(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Download> {
+        let size = u64::from(self.stamps) * STAMP_BYTES;
+        let descriptor = wgpu::BufferDescriptor {
+            label: Some("gexec timestamps"),
+            size,
+            usage: BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
+            mapped_at_creation: false,
+        };
+        let buffer = gpu.create_buffer(&descriptor, || "the timestamps of a run".to_owned())?;
+        for (set, first) in self.sets.iter().zip((0..self.stamps).step_by(SET_SIZE as usize)) {
+            let queries = 0..(self.stamps - first).min(SET_SIZE);
+            encoder.resolve_query_set(set, queries, &buffer, u64::from(first) * STAMP_BYTES);
+        }
+        gpu.staging().download(gpu, encoder, &Backing { buffer, offset: 0 }, size)
+    }
+
+    /// The dispatches with their times, once `stamps` has arrived.
+    pub(super) fn finish(self, stamps: &Download) -> Result<Vec<Measured>> {
+        let mut stamps = stamps.to_vec::<u64>(self.stamps as usize)?;
+        repair(&mut stamps)?;
+        let time =
+            |ticks: u64| Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64);
+        let spans = stamps.windows(2).step_by(if self.is_inside_passes { 1 } else { 2 });
+        let measured = self.dispatches.iter().zip(spans).map(|(&(label, bytes), span)| Measured {
+            label,
+            span: time(span[0] - stamps[0])..time(span[1] - stamps[0]),
+            bytes,
+        });
+        Ok(measured.collect())
+    }
+}
+
+/// Makes the timestamps rise, and gives each missing one the value of its neighbour.
+///
+/// Passes may overlap, and a GPU that changes its power state may reset its clock. Metal gives
+/// zero, or all bits set, for a timestamp that it failed to take.
+fn repair(stamps: &mut [u64]) -> Result<()> {
+    let is_valid = |stamp: u64| stamp != 0 && stamp != u64::MAX;
+    if stamps.is_empty() {
+        return Ok(());
+    }
+    let Some(mut latest) = stamps.iter().copied().find(|&stamp| is_valid(stamp)) else {
+        let problem = "the plan ran, but the driver took no timestamps; time `run` and `wait` on \
+                       the host instead";
+        return Err(Error::device("profiling a plan", problem));
+    };
+    for stamp in stamps {
+        if is_valid(*stamp) {
+            latest = latest.max(*stamp);
+        }
+        *stamp = latest;
+    }
+    Ok(())
+}
+
+/// A buffer that is bound twice, as it is for wide loads, counts once.
+fn bytes_bound(region: &GBufferRegion, node: &Node, numbers: &Numbers) -> Result<u64> {
+    let (mut total, mut counted) = (0, Vec::new());
+    for arg in &node.args {
+        match *arg {
+            Arg::Buffer { store, bytes } if !counted.contains(&store) => {
+                counted.push(store);
+                total += numbers[bytes];
+            }
+            Arg::Texture(id) => {
+                let slot = region.texture_slot(id)?;
+                let texel = slot.view().texture().format().block_copy_size(None).unwrap_or(0);
+                total += slot.size().into_iter().chain([texel]).map(u64::from).product::<u64>();
+            }
+            _ => {}
+        }
+    }
+    Ok(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::repair;
+
+    #[test]
+    fn missing_and_falling_timestamps_add_no_time() {
+        let mut stamps = [0, 500, 0, 520, u64::MAX, 510, 530];
+        repair(&mut stamps).unwrap();
+        assert_eq!(stamps, [500, 500, 500, 520, 520, 520, 530]);
+    }
+
+    #[test]
+    fn a_run_with_only_missing_timestamps_is_an_error() {
+        let error = repair(&mut [0, u64::MAX, 0]).unwrap_err().to_string();
+        assert!(error.contains("took no timestamps"), "{error}");
+    }
+}

@@ -1,0 +1,169 @@
+//! Traces the setting and checking of lengths.
+
+use super::{Builder, View};
+use crate::base::error::{Error, Result};
+use crate::ir::{
+    Address, Amount, Buffer, Failure, Label, Length, OpId, OpKind, Part, Requirement, ScalarOp,
+    Spoiled, SpoiledAs, StoreId, Value,
+};
+
+/// The cure for a length that cannot be written.
+pub(super) const NOT_COUNTED: &str = "its length is fixed for the run; make it with \
+    `GBufferRegion::counted` or `Size::counted`, or give it a counter";
+
+/// The node that an error in `method` names: the innermost group, which is the stock program or
+/// the stage that called it.
+pub(crate) fn caller(builder: &mut Builder, method: &str) -> Label {
+    builder.naming.group().unwrap_or_else(|| builder.helper_label(method))
+}
+
+/// Gives `view` exactly `items`: by setting its counter, or else as a view of its first items.
+pub(crate) fn fit(builder: &mut Builder, view: View, items: Amount, node: Label) -> Result<View> {
+    if builder.length(view) == items {
+        return Ok(view);
+    }
+    if builder.buffer(view).counter().is_some() {
+        set_length(builder, view, items, node)?;
+        return Ok(view);
+    }
+    require_items(builder, view, items, node)?;
+    Ok(with_length(builder, view, Length::Fixed(items)))
+}
+
+fn with_length(builder: &mut Builder, view: View, length: Length) -> View {
+    let buffer = Buffer {
+        store: builder.buffer(view).store,
+        stride: view.stride,
+        capacity: builder.capacity(view),
+        length,
+        may_start_past_capacity: false,
+        block: builder.block,
+    };
+    View { buffer: builder.ir.buffers.push(buffer), ..view }
+}
+
+/// A view of the items of `view` whose length is in `counter`.
+pub(crate) fn counted_by(builder: &mut Builder, view: View, counter: Address) -> View {
+    let buffer = builder.buffer(view);
+    if buffer.counter() == Some(counter) && buffer.stride == view.stride {
+        return view;
+    }
+    let counted = with_length(builder, view, Length::Counted(counter));
+    // The counter can reach past the buffer's own length.
+    builder.ir.stores[buffer.store].visible_words = None;
+    builder.append_helper("counted by", OpKind::CountBy(counted.buffer));
+    counted
+}
+
+/// Sets the counter of `view`, so that `view` has `items`.
+pub(crate) fn set_length(
+    builder: &mut Builder,
+    view: View,
+    items: Amount,
+    node: Label,
+) -> Result<()> {
+    let buffer = builder.buffer(view);
+    let Some(counter) = buffer.counter() else {
+        let (name, place) = (builder.ir.name_of(buffer.store), builder.place("set_len"));
+        return Err(Error::invalid(format!("`{name}`, given to {place}"), NOT_COUNTED));
+    };
+    let own_items = builder.scaled(items, view.stride, buffer.stride);
+    if !view.stride.is_multiple_of(buffer.stride) {
+        let in_whole_items = builder.scaled(own_items, buffer.stride, view.stride);
+        let failure =
+            Failure::PartialItem { node, buffer: builder.ir.name_of(buffer.store).into() };
+        let spoils = inputs(builder, buffer.store, items);
+        require(builder, items, in_whole_items, failure, spoils)?;
+    }
+    store_count(builder, own_items, counter, "set_len")
+}
+
+pub(crate) fn store_count(
+    builder: &mut Builder,
+    count: Amount,
+    into: Address,
+    name: &str,
+) -> Result<()> {
+    builder.size.add_node()?;
+    builder.append_helper(name, OpKind::Scalar(ScalarOp::StoreCount { count, into }));
+    Ok(())
+}
+
+/// Makes a run fail if `view` has fewer items than `needed`.
+pub(crate) fn require_items(
+    builder: &mut Builder,
+    view: View,
+    needed: Amount,
+    node: Label,
+) -> Result<()> {
+    let (found, store) = (builder.length(view), builder.buffer(view).store);
+    if found != needed {
+        let failure = Failure::TooShort { node, binding: builder.ir.name_of(store).into() };
+        let spoils = inputs(builder, store, needed);
+        require(builder, needed, found, failure, spoils)?;
+    }
+    Ok(())
+}
+
+/// What is wrong to use if `store` does not suit the length `needed`: both of them.
+pub(super) fn inputs(builder: &Builder, store: StoreId, needed: Amount) -> Vec<Spoiled> {
+    let part = builder.ir.stores[store].visible_words.map_or(Part::All, Part::Words);
+    let length = needed.on_gpu().map(|count| (count.address.store, Part::All));
+    let spoiled = [(store, part)].into_iter().chain(length);
+    spoiled.map(|(store, part)| Spoiled { store, part, kind: SpoiledAs::Input }).collect()
+}
+
+/// Makes a run end in `failure` if `needed` passes `found`. Gives the op that checks this on the
+/// GPU, if the host cannot.
+pub(crate) fn require(
+    builder: &mut Builder,
+    needed: Amount,
+    found: Amount,
+    failure: Failure,
+    spoils: Vec<Spoiled>,
+) -> Result<Option<OpId>> {
+    let mut enabled = builder.enabled();
+    let values = &mut builder.ir.values;
+    match (needed, found) {
+        _ if needed == found => return Ok(None),
+        (Amount::Host(needed), Amount::Host(found)) => {
+            return require_on_host(builder, needed, found, enabled, failure).map(|()| None);
+        }
+        (_, Amount::Host(found)) => {
+            let most = needed.upper_bound(values);
+            let may_be_short = values.less(found, most);
+            enabled = values.product(enabled, may_be_short);
+        }
+        _ => {}
+    }
+    if enabled == Value::ZERO {
+        return Ok(None);
+    }
+    builder.size.add_node()?;
+    let check =
+        ScalarOp::Check { needed, found, fault: builder.ir.status.failure(failure), spoils };
+    let op = builder.append_helper("check length", OpKind::Scalar(check));
+    builder.ir.ops[op].enabled = enabled;
+    Ok(Some(op))
+}
+
+pub(super) fn require_on_host(
+    builder: &mut Builder,
+    needed: Value,
+    found: Value,
+    enabled: Value,
+    failure: Failure,
+) -> Result<()> {
+    let ir = &mut builder.ir;
+    ir.status.require(Requirement { needed, found, enabled, failure }, &mut ir.values, &ir.labels)
+}
+
+/// Makes a run end in `failure` if it gets here.
+pub(crate) fn fail(builder: &mut Builder, failure: Failure) -> Result<()> {
+    builder.size.add_node()?;
+    let (needed, found) = (Amount::Host(Value::ONE), Amount::Host(Value::ZERO));
+    let fault = builder.ir.status.failure(failure);
+    let check = ScalarOp::Check { needed, found, fault, spoils: Vec::new() };
+    builder.append_helper("fail", OpKind::Scalar(check));
+    Ok(())
+}

@@ -1,0 +1,300 @@
+//! Traces one dispatch of a program, and checks its operands against the program and the device.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::lengths::{self, NOT_COUNTED};
+use super::{Builder, View, memory};
+use crate::base::error::{Error, Limit, Result};
+use crate::ir::{
+    Amount, BufferOperand, Effect, Failure, Label, Op, OpId, OpKind, OpOrigin, Operand, Part, Run,
+    Tiling, UniformData, Via, Work,
+};
+use crate::schedule::Role;
+use crate::shader::{Binding, BindingKind, FieldFacts, Form, Shader};
+
+/// Leaves room for the last workgroup's indices to pass the end without wrapping.
+const ITEM_LIMIT: Limit = Limit {
+    name: "the item limit",
+    allowed: (1 << 32) - (1 << 16),
+    cure: "split the work over several nodes",
+};
+
+/// What a field of a program is given, before its length is taken.
+#[derive(Clone, Debug)]
+pub(crate) enum Argument {
+    Buffer(View),
+    Length(View),
+    Other(Operand),
+}
+
+/// Appends a dispatch of `shader`, with one of `arguments` for each field.
+pub(crate) fn add(
+    builder: &mut Builder,
+    label: Label,
+    shader: &Arc<Shader>,
+    over: Work,
+    arguments: Vec<Argument>,
+) -> Result<()> {
+    let analysis = shader.analysis(builder.target.has_subgroups());
+    let items = over.items(&mut builder.ir.values);
+    let mut operands = Vec::with_capacity(arguments.len());
+    for (index, (argument, facts)) in arguments.into_iter().zip(&analysis.fields).enumerate() {
+        let field = FieldUse { label, shader, index, facts, over, items };
+        operands.push(field.operand(builder, argument)?);
+    }
+    let mut checks = Vec::new();
+    for (index, (operand, facts)) in operands.iter().zip(&analysis.fields).enumerate() {
+        if let Operand::Buffer(buffer) = operand {
+            let field = FieldUse { label, shader, index, facts, over, items };
+            checks.extend(field.length_to_check(builder, buffer));
+        }
+    }
+    let run =
+        Run { iteration: builder.iteration, ..Run::new(shader, &builder.target, over, operands) };
+    let op = builder.op(label, OpOrigin::User, OpKind::Run(run));
+    let effects = check(builder, &op, over)?;
+    let mut check_ops = Vec::new();
+    for LengthCheck { needed, found, failure } in checks {
+        check_ops.extend(lengths::require(builder, needed, found, failure, Vec::new())?);
+    }
+    let op = builder.append(op, &effects);
+    for check in check_ops {
+        builder.ir.ops[check].role = Role::Accompany(op);
+    }
+    Ok(())
+}
+
+/// Appends `op` if the device can bind and launch it.
+pub(super) fn append_checked(builder: &mut Builder, op: Op, work: Work) -> Result<OpId> {
+    let effects = check(builder, &op, work)?;
+    Ok(builder.append(op, &effects))
+}
+
+/// Checks that the device can bind and launch `op`, and gives its effects.
+fn check(builder: &mut Builder, op: &Op, work: Work) -> Result<Vec<Effect>> {
+    builder.size.add_node()?;
+    check_launch(builder, op, work)?;
+    let effects = builder.ir.effects(op);
+    let is_bound = |effect: &&Effect| matches!(effect.via, Via::Field(_) | Via::Counter(_));
+    for (index, effect) in effects.iter().enumerate().filter(|(_, effect)| is_bound(effect)) {
+        let ir = &mut builder.ir;
+        let resource = ir.stores[effect.store].resource;
+        let clashes = |earlier: &&Effect| {
+            ir.stores[earlier.store].resource == resource
+                && (earlier.is_exclusive || effect.is_exclusive)
+        };
+        if let Some(earlier) = effects[..index].iter().filter(is_bound).find(clashes) {
+            let [first, second] = [earlier, effect].map(|effect| op.kind.binding_name(effect.via));
+            return Err(Error::Aliased { node: ir.labels.path(op.label), first, second });
+        }
+        let store = &mut ir.stores[effect.store];
+        store.first_use.get_or_insert_with(|| (op.label, op.kind.binding_name(effect.via).into()));
+        // A map that all its readers fuse is never bound. `codegen` checks the other maps.
+        if !store.is_map {
+            builder.target.check_binding(ir, effect.store, op.label)?;
+        }
+    }
+    Ok(effects)
+}
+
+fn check_launch(builder: &mut Builder, op: &Op, work: Work) -> Result<()> {
+    let (node, tiling) = (op.label, Tiling::of(&op.kind, &builder.target));
+    let require_within = |builder: &mut Builder, needed, limit: Limit, unit| {
+        if builder.ir.values.as_constant(needed).is_some_and(|needed| needed <= limit.allowed) {
+            return Ok(());
+        }
+        let allowed = builder.ir.values.constant(limit.allowed);
+        let failure = Failure::Limit { node, limit, unit };
+        lengths::require_on_host(builder, needed, allowed, op.enabled, failure)
+    };
+    match work.items(&mut builder.ir.values) {
+        Some(items) => {
+            let most = items.upper_bound(&mut builder.ir.values);
+            require_within(builder, most, ITEM_LIMIT, "items")?;
+        }
+        None if tiling.is_guarded => {
+            let problem = "only a whole shader takes a number of workgroups; run it over items";
+            return Err(Error::invalid(
+                format!("node `{}`", builder.ir.labels.path(node)),
+                problem,
+            ));
+        }
+        None => {}
+    }
+    // The GPU checks the workgroups of a whole shader whose items it counts.
+    if !tiling.is_guarded && matches!(work, Work::Counted(_)) {
+        return Ok(());
+    }
+    let workgroups = tiling.workgroups(work, &mut builder.ir.values);
+    let limit = builder.target.workgroup_limit(tiling.is_guarded);
+    let shape = tiling.shape(workgroups, &mut builder.ir.values);
+    shape.into_iter().try_for_each(|side| require_within(builder, side, limit, "workgroups"))
+}
+
+/// A run fails with `failure` if `needed` passes `found`.
+struct LengthCheck {
+    needed: Amount,
+    found: Amount,
+    failure: Failure,
+}
+
+/// One field of a program in one dispatch.
+struct FieldUse<'a> {
+    label: Label,
+    shader: &'a Shader,
+    index: usize,
+    facts: &'a FieldFacts,
+    over: Work,
+    /// The items that the dispatch runs over.
+    items: Option<Amount>,
+}
+
+impl FieldUse<'_> {
+    fn operand(&self, builder: &mut Builder, argument: Argument) -> Result<Operand> {
+        Ok(match argument {
+            Argument::Buffer(view) => Operand::Buffer(self.buffer(builder, view)?),
+            Argument::Length(view) => match builder.length(view) {
+                Amount::Host(items) => Operand::Uniform(UniformData::Words(vec![items])),
+                Amount::Gpu(count) => Operand::Length(builder.snapshot(count)),
+            },
+            Argument::Other(operand) => {
+                if let Some(binding) = &self.facts.binding {
+                    self.check_texture_or_sampler(builder, &operand, binding)?;
+                }
+                operand
+            }
+        })
+    }
+
+    fn buffer(&self, builder: &mut Builder, view: View) -> Result<BufferOperand> {
+        let (buffer, facts) = (builder.buffer(view), self.facts);
+        if facts.writes_length && (buffer.counter().is_none() || buffer.stride != view.stride) {
+            let problem = match buffer.counter() {
+                Some(_) => "it is a cast, and its counter counts items of another size",
+                None => NOT_COUNTED,
+            };
+            return Err(
+                self.error(builder, format!("the program changes its length, but {problem}"))
+            );
+        }
+        let length = builder.length(view);
+        let is_whole_shader = self.shader.spec.form == Form::Whole;
+        let reach = match buffer.counter().is_some() || facts.reads_capacity {
+            true => builder.all_items(view),
+            false => Part::Words(builder.scaled(length, view.stride, 4)),
+        };
+        let operand = BufferOperand {
+            store: buffer.store,
+            stride: view.stride,
+            capacity: builder.capacity(view),
+            length,
+            counter: builder.counter(view),
+            reach,
+            overwrites: self.overwritten(builder, view, length),
+        };
+        if let Some(binding) = facts.binding.as_ref().filter(|_| is_whole_shader) {
+            self.require_room_for_binding(builder, &operand, binding)?;
+        }
+        Ok(operand)
+    }
+
+    /// The part of `view` that the program is promised or proved to write.
+    fn overwritten(&self, builder: &mut Builder, view: View, length: Amount) -> Option<Part> {
+        let facts = self.facts;
+        let is_whole_counted = memory::is_whole_counted_buffer(builder, view);
+        let items = match self.items {
+            _ if !facts.writes => return None,
+            // The program may set any length, so the promise is about no known number of items.
+            _ if facts.declared_full && builder.buffer(view).counter().is_some() => {
+                return is_whole_counted.then_some(Part::Counted);
+            }
+            _ if facts.declared_full => length,
+            Some(items) if facts.writes_every_item && !facts.reads => items,
+            _ => return None,
+        };
+        if is_whole_counted && items == length && !facts.writes_length {
+            return Some(Part::Counted);
+        }
+        Some(Part::Words(builder.scaled(items, view.stride, 4)))
+    }
+
+    /// A buffer of which an `each` program touches item `i` must be as long as the domain.
+    fn length_to_check(
+        &self,
+        builder: &mut Builder,
+        buffer: &BufferOperand,
+    ) -> Option<LengthCheck> {
+        // A map checks its inputs itself, because its op is dead if it is fused.
+        let applies = self.shader.spec.form == Form::Each && self.facts.touches_every_item;
+        let needed = self.items.filter(|&items| applies && items != buffer.length)?;
+        // A counted buffer can be written up to its capacity, and have its length set afterwards.
+        let only_writes = self.facts.writes && !self.facts.reads;
+        let found = match buffer.counter {
+            Some(_) if only_writes => Amount::Host(builder.ir.values.constant(buffer.capacity)),
+            _ => buffer.length,
+        };
+        Some(LengthCheck { needed, found, failure: self.too_short() })
+    }
+
+    /// A whole shader binds at least one item, or all of a fixed-size variable.
+    fn require_room_for_binding(
+        &self,
+        builder: &mut Builder,
+        buffer: &BufferOperand,
+        binding: &Binding,
+    ) -> Result<()> {
+        let enabled = builder.enabled();
+        let values = &mut builder.ir.values;
+        let found = match buffer.length {
+            Amount::Host(items) if binding.measured => items,
+            _ if binding.is_open_array => return Ok(()),
+            _ => values.constant(buffer.capacity),
+        };
+        let needed = values.constant(binding.min_bytes.div_ceil(buffer.stride.into()));
+        let workgroups =
+            Tiling::of_program(self.shader, &builder.target).workgroups(self.over, values);
+        let has_work = values.volume(workgroups);
+        let enabled = values.product(enabled, has_work);
+        lengths::require_on_host(builder, needed, found, enabled, self.too_short())
+    }
+
+    fn check_texture_or_sampler(
+        &self,
+        builder: &Builder,
+        operand: &Operand,
+        binding: &Binding,
+    ) -> Result<()> {
+        let needed = match binding.kind {
+            BindingKind::Sampled(_) => wgpu::TextureUsages::TEXTURE_BINDING,
+            _ => wgpu::TextureUsages::STORAGE_BINDING,
+        };
+        let features = builder.target.features;
+        let problem = match (operand, &binding.kind) {
+            (Operand::Texture { usages, .. }, _) if !usages.contains(needed) => {
+                format!("the texture has the usages {usages:?}; create it with {needed:?}")
+            }
+            (Operand::Sampler { filters: true, .. }, BindingKind::Sampler(textures))
+                if !textures.iter().all(|texture| texture.is_filterable(features)) =>
+            {
+                "it filters a texture that this device cannot filter; use a nearest sampler or \
+                 `Rgba16Float`, or ask for the feature FLOAT32_FILTERABLE"
+                    .to_owned()
+            }
+            _ => return Ok(()),
+        };
+        Err(self.error(builder, problem))
+    }
+
+    fn name(&self) -> &str {
+        &self.shader.spec.fields[self.index].name
+    }
+
+    fn too_short(&self) -> Failure {
+        Failure::TooShort { node: self.label, binding: self.name().into() }
+    }
+
+    fn error(&self, builder: &Builder, problem: impl Display) -> Error {
+        Error::layout(&builder.ir.labels.path(self.label), self.name(), problem)
+    }
+}

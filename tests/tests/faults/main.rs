@@ -1,0 +1,13 @@
+//! Features that must stay right in combination. Each test is a small program that joins a few.
+
+mod accept_taint;
+mod carried_state;
+mod common;
+mod counted_views;
+mod growing;
+mod planning;
+mod results;
+mod shrinking;
+mod taint_in_gates;
+mod taint_in_memory;
+mod taint_in_queue_order;

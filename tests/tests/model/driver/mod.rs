@@ -1,0 +1,115 @@
+//! Plays a scenario on a device and on the oracle, side by side.
+
+mod application;
+mod compare;
+mod lower;
+mod programs;
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use application::{Application, Request};
+use compare::{Checked, check_items, check_read, check_report, unexpected};
+pub(crate) use compare::{Failure, FailureKind};
+use gexec::Gpu;
+
+use crate::action::{Action, PlanAction};
+use crate::oracle::{Expected, Oracle, Ticket};
+
+/// Shows that the scenarios reach what they are meant to.
+#[derive(Debug, Default)]
+pub(crate) struct Coverage {
+    pub runs: usize,
+    pub culled_nodes: usize,
+    pub fused_maps: usize,
+    pub iterations: usize,
+    pub overflows: usize,
+    pub growths: usize,
+    pub clean_reads: usize,
+    pub tainted_reads: usize,
+    /// Those that may succeed or fail.
+    pub open_reads: usize,
+}
+
+struct Player<'a> {
+    application: Application,
+    oracle: Oracle,
+    requests: BTreeMap<Ticket, Request>,
+    /// The requests that have been submitted and not waited for, in the queue's order.
+    in_flight: Vec<(Ticket, Expected)>,
+    /// The action that is being performed or checked.
+    ticket: Ticket,
+    coverage: &'a mut Coverage,
+}
+
+/// Every action of `scenario` must be defined.
+pub(crate) fn play(gpu: &Gpu, scenario: &[Action], coverage: &mut Coverage) -> Result<(), Failure> {
+    let mut player = Player {
+        application: Application::new(gpu),
+        oracle: Oracle::new(),
+        requests: BTreeMap::new(),
+        in_flight: Vec::new(),
+        ticket: 0,
+        coverage,
+    };
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| player.play(scenario))).unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str);
+            let message = message.or(panic.downcast_ref::<&str>().copied());
+            Err((FailureKind::Panic, message.unwrap_or_default().to_owned()))
+        });
+    outcome.map_err(|(kind, details)| Failure { kind, ticket: player.ticket, details })
+}
+
+impl Player<'_> {
+    fn play(&mut self, scenario: &[Action]) -> Checked {
+        for (ticket, action) in scenario.iter().enumerate() {
+            if matches!(action, Action::Wait | Action::Plan(_, PlanAction::Grow)) {
+                self.wait()?;
+                self.coverage.growths += usize::from(!matches!(action, Action::Wait));
+            }
+            self.ticket = ticket;
+            self.in_flight.extend(self.oracle.apply(action).expect("a defined action"));
+            let request = self.application.perform(action).map_err(unexpected)?;
+            self.requests.extend(request.map(|request| (ticket, request)));
+        }
+        for plan in self.application.plans.values() {
+            self.coverage.culled_nodes += plan.compiled.stats().culled;
+            self.coverage.fused_maps += plan.compiled.stats().fused;
+        }
+        self.wait()
+    }
+
+    fn wait(&mut self) -> Checked {
+        for (ticket, expected) in std::mem::take(&mut self.in_flight) {
+            self.ticket = ticket;
+            match (self.requests.remove(&ticket), expected) {
+                (Some(Request::Read { strict, truncated }), Expected::Read(expected)) => {
+                    if let Some(truncated) = truncated {
+                        check_items(&truncated.wait().map_err(unexpected)?, &expected)?;
+                    }
+                    check_read(strict.wait(), &expected)?;
+                    match (expected.must_be_tainted, expected.may_be_tainted) {
+                        (true, _) => self.coverage.tainted_reads += 1,
+                        (false, true) => self.coverage.open_reads += 1,
+                        (false, false) => self.coverage.clean_reads += 1,
+                    }
+                }
+                (Some(Request::Run { plan, run }), Expected::Report(expected)) => {
+                    let report = run.wait().map_err(unexpected)?;
+                    check_report(&report, &expected)?;
+                    self.coverage.runs += 1;
+                    self.coverage.overflows += report.overflows().len();
+                    for each in report.loops() {
+                        self.coverage.iterations += each.iterations as usize;
+                    }
+                    if let Some(plan) = self.application.plans.get_mut(&plan) {
+                        plan.last_report = Some(report);
+                    }
+                }
+                _ => unreachable!("the oracle and the application take the same actions"),
+            }
+        }
+        Ok(())
+    }
+}

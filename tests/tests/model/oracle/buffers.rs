@@ -1,0 +1,231 @@
+//! What the host does to buffers.
+
+use super::memory::{
+    Address, Allocation, Growth, Length, NO_NODE, Nodes, View, Word, allow_cure, allow_taint,
+    require_cure,
+};
+use super::{Command, Defined, Oracle, Undefined, as_input, require};
+use crate::action::{BufferAction, BufferKind, Import, Via};
+use crate::script::Name;
+
+impl Oracle {
+    pub(super) fn apply_to_buffer(&mut self, name: Name, action: &BufferAction) -> Defined<()> {
+        match *action {
+            BufferAction::New(ref kind) => self.new_buffer(name, kind),
+            BufferAction::SetCounter { counter, word } => self.set_counter(name, counter, word)?,
+            BufferAction::Write(via, ref items) => {
+                require(via == Via::Queue || items.len() <= self.buffer(name)?.capacity)?;
+                let view = self.resize(name, items.len())?;
+                require(view.allocation().is_persistent())?;
+                self.enqueue(via, Command::Write(view, items.clone()))?;
+            }
+            BufferAction::WriteAt(start, ref items) => {
+                let view = *self.buffer(name)?;
+                require(view.allocation().is_persistent() && start + items.len() <= view.capacity)?;
+                self.store(view.start.offset(start), items)?;
+                if start == 0 && items.len() >= view.reach() {
+                    require_cure(self.memory.span(view.start, 0..items.len()), Nodes::MAX);
+                }
+            }
+            BufferAction::SetLen(len) => {
+                let view = self.resize(name, len)?;
+                self.store_length(&view, len)?;
+            }
+            BufferAction::Reserve(capacity) => self.reserve(name, capacity)?,
+            BufferAction::ShrinkTo(capacity) => self.shrink_to(name, capacity)?,
+            BufferAction::Reimport(ref import) => self.reimport(name, import)?,
+            BufferAction::AddUsages => {
+                self.require_no_open_encoder()?;
+                let allocation = self.readable(name, Via::Queue)?.allocation();
+                require(!matches!(allocation, Allocation::Arena(_)))?;
+            }
+            BufferAction::AcceptTaint => {
+                let view = self.readable(name, Via::Queue)?;
+                let is_result = view.has_foreign_capacity;
+                allow_cure(self.memory.room_of(&view), Nodes::MAX);
+                let accepted = if is_result { view.reach() } else { view.capacity };
+                require_cure(self.memory.span(view.start, 0..accepted), Nodes::MAX);
+                if let Some(address) = view.length_address() {
+                    self.memory.word(address)?.taint = Default::default();
+                }
+            }
+            BufferAction::Read(via) => {
+                let view = self.readable(name, via)?;
+                self.enqueue(via, Command::Read(self.ticket, view))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn buffer(&mut self, name: Name) -> Defined<&mut View> {
+        self.buffers.get_mut(&name).ok_or(Undefined)
+    }
+
+    fn readable(&mut self, name: Name, via: Via) -> Defined<View> {
+        let view = match (via, self.results.get(&name)) {
+            // The queue comes before every encoder that is still open.
+            (Via::Queue, Some(&result)) => as_input(name, result),
+            _ => self.resolve(name, via)?,
+        };
+        require(!matches!(view.allocation(), Allocation::RegionTransient(_)))?;
+        Ok(view)
+    }
+
+    fn new_buffer(&mut self, name: Name, kind: &BufferKind) {
+        let (start, capacity) = match *kind {
+            BufferKind::Zeroed { len: capacity } | BufferKind::Counted { capacity } => {
+                self.memory.create(Allocation::Owned(name), capacity, Some(0));
+                (Allocation::Owned(name).at(0), capacity)
+            }
+            BufferKind::Transient { len } => (Allocation::RegionTransient(name).at(0), len),
+            BufferKind::Imported(Import { arena, ref words }) => {
+                (Allocation::Arena(arena).at(words.start), words.len())
+            }
+        };
+        let mut length = Length::Host { words: capacity, origin: Some(name) };
+        if let BufferKind::Counted { .. } = kind {
+            self.memory.create(Allocation::CounterOf(name), 1, Some(0));
+            length = Length::Counted { counter: Allocation::CounterOf(name).at(0), item_words: 1 };
+        }
+        let is_imported = matches!(kind, BufferKind::Imported(_));
+        let growth = if is_imported { Growth::Impossible } else { Growth::Buffer(name) };
+        let view = View { owner: Some(name), growth, ..View::new(start, capacity, length) };
+        self.buffers.insert(name, view);
+    }
+
+    fn set_counter(&mut self, name: Name, counter: Name, word: usize) -> Defined<()> {
+        let (view, holder) = (*self.buffer(name)?, *self.buffer(counter)?);
+        require(self.plans.is_empty() && name != counter && !self.holds_counters(&view))?;
+        require(holder.allocation() == Allocation::Owned(counter))?;
+        require(holder.host_len() > Some(word) && view.allocation().is_persistent())?;
+        self.buffer(name)?.length =
+            Length::Counted { counter: holder.start.offset(word), item_words: 1 };
+        Ok(())
+    }
+
+    fn holds_counters(&self, view: &View) -> bool {
+        let mut counters = self.buffers.values().filter_map(View::counter);
+        counters.any(|counter| counter.allocation == view.allocation())
+    }
+
+    /// The host's part of setting a length, which takes effect at once.
+    fn resize(&mut self, name: Name, len: usize) -> Defined<View> {
+        self.reserve(name, len)?;
+        let view = self.buffer(name)?;
+        if let Length::Host { words, .. } = &mut view.length {
+            *words = len;
+        }
+        Ok(*view)
+    }
+
+    pub(super) fn replace_contents(&mut self, view: &View, items: &[u32]) -> Defined<()> {
+        self.store_length(view, items.len())?;
+        self.store(view.start, items)?;
+        let words = self.memory.span(view.start, 0..view.reach());
+        allow_cure(words, Nodes::MAX);
+        require_cure(words, Nodes::MAX);
+        Ok(())
+    }
+
+    fn store_length(&mut self, view: &View, len: usize) -> Defined<()> {
+        if len == 0 {
+            allow_cure(self.memory.room_of(view), Nodes::MAX);
+        }
+        let Some(counter) = view.counter() else { return Ok(()) };
+        self.store(counter, &[len as u32])?;
+        *self.memory.word(counter)? = Word::clean(len as u32);
+        if len == 0 {
+            require_cure(self.memory.room_of(view), Nodes::MAX);
+        }
+        Ok(())
+    }
+
+    /// Writes words, of which some may be counters that empty their buffers.
+    fn store(&mut self, start: Address, values: &[u32]) -> Defined<()> {
+        for (index, &value) in values.iter().enumerate() {
+            let address = start.offset(index);
+            let word = self.memory.word(address)?;
+            *word = Word { value: Some(value), taint: word.taint.only_may() };
+            if value == 0 {
+                let views = self.buffers.values().chain(self.results.values());
+                for emptied in views.filter(|view| view.counter() == Some(address)) {
+                    allow_cure(self.memory.room_of(emptied), Nodes::MAX);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn reserve(&mut self, name: Name, capacity: usize) -> Defined<()> {
+        let view = *self.buffer(name)?;
+        if capacity <= view.capacity {
+            return Ok(());
+        }
+        self.require_no_open_encoder()?;
+        require(view.growth != Growth::Impossible)?;
+        self.memory.extend(view.allocation(), capacity);
+        self.move_buffer(name, view.start, capacity)
+    }
+
+    fn shrink_to(&mut self, name: Name, capacity: usize) -> Defined<()> {
+        let view = *self.buffer(name)?;
+        self.require_no_open_encoder()?;
+        require(view.growth != Growth::Impossible && !self.holds_counters(&view))?;
+        let capacity = capacity.max(view.host_len().unwrap_or(0));
+        if capacity >= view.capacity {
+            return Ok(());
+        }
+        let (len, _) = self.memory.length(&view)?;
+        let cut = self.memory.span(view.start, capacity..view.capacity);
+        for (index, word) in (capacity..).zip(cut) {
+            // An item that is lost stays tainted if the capacity rises again.
+            word.value = None;
+            word.taint.must = if index < len { NO_NODE } else { 0 };
+        }
+        if let Some(counter) = view.counter().filter(|_| len > capacity) {
+            allow_taint(self.memory.room_of(&view), NO_NODE);
+            allow_taint(self.memory.all_of(counter.allocation), NO_NODE);
+        }
+        self.move_buffer(name, view.start, capacity)
+    }
+
+    fn reimport(&mut self, name: Name, Import { arena, words }: &Import) -> Defined<()> {
+        let view = *self.buffer(name)?;
+        require(matches!(view.allocation(), Allocation::Arena(_)))?;
+        if words.len() != view.capacity {
+            self.require_no_open_encoder()?;
+        }
+        for command in self.encoders.iter().flatten() {
+            if let Command::Run(_, recording) = command {
+                require(!recording.results.values().any(|result| depends_on(result, &view)))?;
+            }
+        }
+        self.move_buffer(name, Allocation::Arena(*arena).at(words.start), words.len())?;
+        self.resize(name, words.len()).map(drop)
+    }
+
+    /// Gives a buffer another range of memory. The results that are views of it follow.
+    fn move_buffer(&mut self, name: Name, start: Address, capacity: usize) -> Defined<()> {
+        let view = self.buffer(name)?;
+        let before = *view;
+        (view.start, view.capacity) = (start, capacity);
+        self.results.retain(|_, result| {
+            if !depends_on(result, &before) {
+                return true;
+            }
+            // Nothing says what becomes of a length on the GPU, or of one that was cut before.
+            let Length::Host { words, .. } = &mut result.length else { return false };
+            let may_have_been_cut = *words == before.capacity && capacity > before.capacity;
+            *words = capacity.min(*words);
+            (result.start, result.capacity) = (start, capacity);
+            !may_have_been_cut
+        });
+        Ok(())
+    }
+}
+
+/// Whether `result` is a view of `buffer`, or may have its counter there.
+fn depends_on(result: &View, buffer: &View) -> bool {
+    result.owner == buffer.owner
+        || result.counter().is_some_and(|counter| counter.allocation == buffer.allocation())
+}

@@ -1,0 +1,153 @@
+//! What the host does to plans.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::execute::execute;
+use super::memory::Growth;
+use super::record::{Scope, record};
+use super::steps::{Recording, Step};
+use super::{Command, Defined, Oracle, Overflow, Undefined, as_input, require};
+use crate::action::{PlanAction, Via};
+use crate::script::{Name, Script};
+
+/// `grow` is left out where a buffer needs more words than this.
+const MOST_GROWTH: usize = 64;
+
+#[derive(Clone, Default)]
+pub(super) struct Plan {
+    pub script: Rc<Script>,
+    /// The capacities that `grow` gave to counted transients.
+    pub grown: BTreeMap<Name, usize>,
+    pub loop_limits: BTreeMap<Name, u32>,
+    /// The node of each tap.
+    pub taps: BTreeMap<Name, Name>,
+    pub last_overflows: Option<Vec<Overflow>>,
+    /// The capacities of its inputs when it was last built.
+    input_capacities: Vec<usize>,
+}
+
+impl Oracle {
+    pub(super) fn apply_to_plan(&mut self, name: Name, action: &PlanAction) -> Defined<()> {
+        match *action {
+            PlanAction::Compile(ref script) => {
+                self.plans.insert(name, Plan { script: script.clone(), ..Plan::default() });
+                let inputs = self.inputs(name, Via::Queue)?;
+                self.plan(name)?.input_capacities = capacities(&inputs);
+                return self.build(name, inputs).map(drop);
+            }
+            PlanAction::Run(via) => {
+                let is_any_open = self.require_no_open_encoder().is_err();
+                let inputs = self.inputs(name, via)?;
+                require(!is_any_open || self.plan(name)?.input_capacities == capacities(&inputs))?;
+                let recording = self.build(name, inputs)?;
+                return self.enqueue(via, Command::Run(self.ticket, Rc::new(recording)));
+            }
+            PlanAction::LimitLoop { name: loop_name, max } => {
+                let (plan, inputs) = (self.plan(name)?.clone(), self.inputs(name, Via::Queue)?);
+                let steps = record(self, name, &plan, inputs)?.steps;
+                require(compiled_maximum(&steps, loop_name) >= Some(max))?;
+                self.plan(name)?.loop_limits.insert(loop_name, max);
+                return Ok(());
+            }
+            PlanAction::Drop => {
+                let plan = self.plans.remove(&name).ok_or(Undefined)?;
+                for result in plan.script.results.iter().chain(plan.taps.keys()) {
+                    self.results.remove(result);
+                }
+                return self.require_no_open_encoder();
+            }
+            PlanAction::Grow => self.grow(name)?,
+            PlanAction::Shrink => self.plan(name)?.grown.clear(),
+            PlanAction::Tap { node, tap } => drop(self.plan(name)?.taps.insert(tap, node)),
+            PlanAction::Untap(tap) => {
+                self.plan(name)?.taps.remove(&tap).ok_or(Undefined)?;
+                self.results.remove(&tap);
+            }
+            PlanAction::SetChecked(_) => {}
+        }
+        // These may build the plan again, now or at its next run.
+        self.require_no_open_encoder()?;
+        let inputs = self.inputs(name, Via::Queue)?;
+        self.build(name, inputs)?;
+        self.plan(name)?.input_capacities = vec![usize::MAX];
+        Ok(())
+    }
+
+    /// Whether `script` could be compiled and run now.
+    pub(crate) fn can_run(&self, name: Name, script: Script) -> bool {
+        let view = |input| match self.results.get(&input) {
+            Some(&result) => Some((input, as_input(input, result))),
+            None => Some((input, *self.buffers.get(&input)?)),
+        };
+        let Some(inputs) = script.inputs().into_iter().map(view).collect() else { return false };
+        let plan = Plan { script: Rc::new(script), ..Plan::default() };
+        record(self, name, &plan, inputs)
+            .is_ok_and(|recording| execute(&mut self.memory.clone(), &recording).is_ok())
+    }
+
+    pub(super) fn plan(&mut self, name: Name) -> Defined<&mut Plan> {
+        self.plans.get_mut(&name).ok_or(Undefined)
+    }
+
+    fn inputs(&mut self, name: Name, via: Via) -> Defined<Scope> {
+        let inputs = self.plan(name)?.script.inputs();
+        inputs.into_iter().map(|input| Ok((input, self.resolve(input, via)?))).collect()
+    }
+
+    /// Records a run. Until it is submitted, results keep their contents if these still fit.
+    fn build(&mut self, name: Name, inputs: Scope) -> Defined<Recording> {
+        let input_capacities = capacities(&inputs);
+        let recording = record(self, name, self.plans.get(&name).ok_or(Undefined)?, inputs)?;
+        let plan = self.plans.get_mut(&name).ok_or(Undefined)?;
+        let is_smaller = input_capacities.iter().zip(&plan.input_capacities).any(|(a, b)| a < b);
+        plan.input_capacities = input_capacities;
+        for (result, built) in &recording.results {
+            let Some(old) = self.results.get_mut(result) else { continue };
+            // The oracle does not track the capacity of a tap.
+            if built.capacity < old.capacity || (is_smaller && plan.taps.contains_key(result)) {
+                self.results.remove(result);
+            } else {
+                old.capacity = built.capacity;
+            }
+        }
+        Ok(recording)
+    }
+
+    fn grow(&mut self, name: Name) -> Defined<()> {
+        let overflows = self.plan(name)?.last_overflows.clone().ok_or(Undefined)?;
+        require(!overflows.is_empty())?;
+        for overflow in &overflows {
+            let words = overflow.needed * overflow.item_words;
+            let covers = |other: &Overflow| {
+                other.is_certain
+                    && other.growth == overflow.growth
+                    && other.needed >= overflow.needed
+            };
+            require(words <= MOST_GROWTH && overflows.iter().any(covers))?;
+            match overflow.growth {
+                Growth::Buffer(buffer) => self.reserve(buffer, words)?,
+                Growth::Transient(transient) => {
+                    let capacity = self.plan(name)?.grown.entry(transient).or_default();
+                    *capacity = words.max(*capacity);
+                }
+                Growth::Impossible => return Err(Undefined),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn capacities(inputs: &Scope) -> Vec<usize> {
+    inputs.values().map(|view| view.capacity).collect()
+}
+
+/// The maximum of a loop, unless it is within another that has no iterations.
+fn compiled_maximum(steps: &[Step], name: Name) -> Option<u32> {
+    steps.iter().find_map(|step| match step {
+        Step::Loop(found, iterations) if *found == name => Some(iterations.len() as u32 - 1),
+        Step::Loop(_, iterations) => compiled_maximum(iterations[0].body.as_ref()?, name),
+        Step::When(_, body) => compiled_maximum(body, name),
+        _ => None,
+    })
+}
