@@ -125,8 +125,8 @@ fn may_taint(ir: &Ir, nodes: &Arena<StepId, Node>, steps: &Steps) -> Arena<Resou
         may_taint[access.resource] |= access.writes();
     }
     for node in nodes.values() {
-        if let OpKind::Scalar(ScalarOp::Check { spoils, .. }) = &ir.ops[node.op].kind {
-            spoils.iter().for_each(|spoiled| may_taint[ir.stores[spoiled.store].resource] = true);
+        if let OpKind::Scalar(ScalarOp::Check { taints, .. }) = &ir.ops[node.op].kind {
+            taints.iter().for_each(|tainted| may_taint[ir.stores[tainted.store].resource] = true);
         }
     }
     may_taint

@@ -41,7 +41,7 @@ pub(crate) use op::{
     Block, BlockId, Iteration, Launch, Op, OpId, OpKind, OpOrigin, WordRange, Work,
 };
 pub(crate) use run::{BufferOperand, FusedLoad, Leaf, Operand, Run, UniformData};
-pub(crate) use scalar::{Condition, ScalarOp, Spoiled, SpoiledAs, Subject};
+pub(crate) use scalar::{Condition, ScalarOp, Subject, TaintedAs, TaintedPart};
 pub(crate) use status::{
     EntryCounter, Failure, Fault, FaultId, Growth, LoopId, Requirement, Status,
 };

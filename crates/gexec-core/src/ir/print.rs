@@ -1,4 +1,4 @@
-//! The IR as text, for tests, for the manual, and for the verifier's messages.
+//! The IR as text, for tests and for the manual.
 //!
 //! A store without a name prints as its id. Dead ops are left out.
 

@@ -20,7 +20,7 @@ pub(crate) enum ScalarOp {
         needed: Amount,
         found: Amount,
         fault: FaultId,
-        spoils: Vec<Spoiled>,
+        taints: Vec<TaintedPart>,
     },
     /// Lowers `counter` to `capacity`: always, or else only if `after` has been reported.
     Clamp {
@@ -105,14 +105,14 @@ impl ScalarOp {
 
 /// Memory that a failed check taints.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spoiled {
+pub(crate) struct TaintedPart {
     pub(crate) store: StoreId,
     pub(crate) part: Part,
-    pub(crate) kind: SpoiledAs,
+    pub(crate) kind: TaintedAs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SpoiledAs {
+pub(crate) enum TaintedAs {
     /// The items of a buffer that overflowed. Each is right, but some are missing.
     Truncated,
     /// The counter of a buffer that overflowed.

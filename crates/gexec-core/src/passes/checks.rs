@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use crate::base::arena::Id;
 use crate::ir::{
     Address, Amount, BlockId, Buffer, BufferId, Effect, FaultId, GpuCount, Initially, Ir, OpId,
-    OpKind, Part, ScalarOp, Spoiled, SpoiledAs, StoreId, Value,
+    OpKind, Part, ScalarOp, StoreId, TaintedAs, TaintedPart, Value,
 };
 use crate::schedule::{ResourceId, Role};
 
@@ -123,19 +123,19 @@ impl Checker {
     fn check(&mut self, ir: &mut Ir, anchor: OpId, id: BufferId) -> OpId {
         let (buffer, counter) = (ir.buffers[id], counter_of(ir, id));
         let items = Part::Words(Amount::Host(ir.values.constant(buffer.bytes() / 4)));
-        let spoils = vec![
-            Spoiled { store: buffer.store, part: items, kind: SpoiledAs::Truncated },
-            Spoiled {
+        let taints = vec![
+            TaintedPart { store: buffer.store, part: items, kind: TaintedAs::Truncated },
+            TaintedPart {
                 store: counter.store,
                 part: Part::Word(counter.word),
-                kind: SpoiledAs::Counter,
+                kind: TaintedAs::Counter,
             },
         ];
         let check = ScalarOp::Check {
             needed: Amount::Gpu(GpuCount::unbounded(counter, &mut ir.values)),
             found: Amount::Host(ir.values.constant(buffer.capacity)),
             fault: ir.overflow_of(id),
-            spoils,
+            taints,
         };
         let check = ir.add_helper(anchor, "check overflow", OpKind::Scalar(check));
         if self.checked.insert(id) {
@@ -189,5 +189,61 @@ fn may_overflow(ir: &mut Ir, writer: OpId, buffer: BufferId) -> bool {
             ir.values.as_constant(most).is_none_or(|most| most > ir.buffers[buffer].capacity)
         }
         _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::passes::testing::Sketch;
+    use crate::trace::{lengths, memory};
+
+    #[test]
+    fn a_push_checks_each_buffer_of_its_counter_and_no_other() {
+        let mut sketch = Sketch::new();
+        let (source, words) = (sketch.buffer("source", 10), sketch.buffer("words", 2));
+        let pushed = sketch.counted("pushed", 8, words, 0);
+        sketch.counted("beside", 4, words, 0);
+        sketch.counted("unrelated", 2, words, 1);
+        sketch.push(source, pushed);
+        sketch.assert_after(
+            "checks",
+            &[
+                "s6 = snapshot min(words[0], 8)",
+                "run push(source, pushed) over 10",
+                "check words[0] <= 8",
+                "check words[0] <= 4",
+                "clamp words[0] to 8",
+                "clamp words[0] to 4",
+            ],
+        );
+    }
+
+    #[test]
+    fn clearing_a_counter_needs_no_check() {
+        let mut sketch = Sketch::new();
+        let words = sketch.buffer("words", 1);
+        sketch.counted("items", 8, words, 0);
+        memory::fill(&mut sketch.builder, "clear", words, &[0; 4]).unwrap();
+        sketch.assert_after("checks", &["fill words[..1] with 0"]);
+    }
+
+    #[test]
+    fn a_view_is_checked_within_its_block_and_clamped_after_it() {
+        let mut sketch = Sketch::new();
+        let (items, words) = (sketch.buffer("items", 8), sketch.buffer("words", 1));
+        let (is_set, counter) = (sketch.is_set(items), sketch.address(words, 0));
+        sketch.when(is_set, |sketch| {
+            lengths::counted_by(&mut sketch.builder, items, counter);
+        });
+        sketch.each("reuse", "a[i] = 100u;", &[words]);
+        sketch.assert_after(
+            "checks",
+            &[
+                "if items[0] != 0:",
+                "    check words[0] <= 8",
+                "clamp words[0] to 8 if it overflowed",
+                "run reuse(words) over 1",
+            ],
+        );
     }
 }

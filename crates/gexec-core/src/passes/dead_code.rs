@@ -15,3 +15,32 @@ pub(super) fn mark_dead_code(ir: &mut Ir) {
         ir.ops[ops[step.index()]].is_dead = !is_live;
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use crate::passes::testing::Sketch;
+
+    #[test]
+    fn only_the_writes_that_can_be_seen_stay() {
+        let mut sketch = Sketch::new();
+        let (items, output) = (sketch.transient("items", 4), sketch.buffer("output", 4));
+        sketch.each("overwritten", "a[i] = 1u;", &[items]);
+        sketch.each("needed", "a[i] = 2u;", &[items]);
+        sketch.each("read", "b[i] = a[i];", &[items, output]);
+        sketch.each("too_late", "a[i] = 3u;", &[items]);
+        sketch.assert_after(
+            "dead_code",
+            &["run needed(items) over 4", "run read(items, output) over 4"],
+        );
+    }
+
+    #[test]
+    fn a_gate_and_a_check_die_with_their_op() {
+        let mut sketch = Sketch::new();
+        let (source, unread) = (sketch.buffer("source", 4), sketch.counted_transient("unread", 2));
+        let is_set = sketch.is_set(source);
+        sketch.when(is_set, |sketch| sketch.push(source, unread));
+        sketch.assert_after("dead_code", &[]);
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::ir::{
     Address, Amount, BlockId, BufferId, EntryCounter, GpuCount, Ir, Op, OpKind, OpOrigin, Part,
-    ScalarOp, Spoiled, SpoiledAs, StoreId, Subject, Value,
+    ScalarOp, StoreId, Subject, TaintedAs, TaintedPart, Value,
 };
 
 /// Assumes a flat IR without dead code.
@@ -75,8 +75,54 @@ fn check_op(ir: &mut Ir, buffer: BufferId, counter: Address) -> Op {
         needed: Amount::Gpu(GpuCount::unbounded(counter, &mut ir.values)),
         found: Amount::Host(ir.values.constant(ir.buffers[buffer].capacity)),
         fault: ir.overflow_of(buffer),
-        spoils: vec![Spoiled { store: counter.store, part, kind: SpoiledAs::Input }],
+        taints: vec![TaintedPart { store: counter.store, part, kind: TaintedAs::Input }],
     };
     let label = ir.labels.fresh_helper(None, "check overflow");
     Op::new(label, OpOrigin::Helper, OpKind::Scalar(check), BlockId::ROOT, Value::ONE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::Condition;
+    use crate::passes::testing::Sketch;
+    use crate::trace::{View, memory};
+
+    /// A counter that the application can write, and its buffer.
+    fn doubted() -> (Sketch, View, View) {
+        let mut sketch = Sketch::new();
+        let counter = sketch.buffer("counter", 1);
+        let items = sketch.counted("items", 8, counter, 0);
+        sketch.builder.ir.buffers[items.buffer].may_start_past_capacity = true;
+        (sketch, counter, items)
+    }
+
+    #[test]
+    fn the_host_checks_a_counter_that_is_read_before_it_is_written() {
+        for (clears_first, checks) in [(false, 1), (true, 0)] {
+            let (mut sketch, counter, items) = doubted();
+            if clears_first {
+                memory::fill(&mut sketch.builder, "clear", counter, &[0; 4]).unwrap();
+            }
+            sketch.each("bump", "a[i] += 1u;", &[items]);
+            let ir = sketch.through("entry_checks");
+            assert_eq!(ir.status.entry_counters.len(), checks);
+            assert!(!ir.to_string().contains("check"), "{ir}");
+        }
+    }
+
+    #[test]
+    fn the_gpu_checks_it_if_a_gate_tests_for_faults() {
+        let (mut sketch, _, items) = doubted();
+        let no_fault = Condition { subject: Subject::AnyFault, compared: 0, negated: false };
+        sketch.when(no_fault, |sketch| sketch.each("bump", "a[i] += 1u;", &[items]));
+        sketch.assert_after(
+            "entry_checks",
+            &[
+                "check counter[0] <= 8",
+                "s4 = gate faults == 0",
+                "run bump(items) over min(counter[0], 8), if s4",
+            ],
+        );
+    }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use crate::base::arena::Arena;
 use crate::ir::{
-    Address, Amount, GpuCount, Ir, OpId, OpKind, Operand, Part, ScalarOp, Spoiled, StoreId, Value,
-    Values,
+    Address, Amount, GpuCount, Ir, OpId, OpKind, Operand, Part, STATUS, ScalarOp, StoreId,
+    TaintedPart, Value, Values,
 };
 use crate::schedule::ResourceId;
 
@@ -77,7 +77,7 @@ impl Snapshots {
 
     fn forward(&self, ir: &mut Ir, op: OpId, exclusive: &[ResourceId]) {
         // The op leaves the IR meanwhile, so that both can be borrowed.
-        let placeholder = OpKind::Materialize(crate::ir::STATUS);
+        let placeholder = OpKind::Materialize(STATUS);
         let mut kind = std::mem::replace(&mut ir.ops[op].kind, placeholder);
         let binds_any_word = matches!(kind, OpKind::Scalar(_));
         kind.for_each_count(|count| {
@@ -98,19 +98,19 @@ impl Snapshots {
                     }
                 }
             }
-            OpKind::Scalar(ScalarOp::Check { spoils, .. }) => self.spoil_sources(spoils),
+            OpKind::Scalar(ScalarOp::Check { taints, .. }) => self.taint_sources(taints),
             _ => {}
         }
         ir.ops[op].kind = kind;
     }
 
     /// A check that taints a snapshot must also taint what later ops read in its place.
-    fn spoil_sources(&self, spoils: &mut Vec<Spoiled>) {
-        for spoiled in spoils.clone() {
-            if let Some(&Snapshot { source, first, .. }) = self.taken.get(&spoiled.store) {
+    fn taint_sources(&self, taints: &mut Vec<TaintedPart>) {
+        for tainted in taints.clone() {
+            if let Some(&Snapshot { source, first, .. }) = self.taken.get(&tainted.store) {
                 let Address { store, word } = source.address;
-                spoils.push(Spoiled { store, part: Part::Word(word), ..spoiled });
-                spoils.push(Spoiled { store: first, ..spoiled });
+                taints.push(TaintedPart { store, part: Part::Word(word), ..tainted });
+                taints.push(TaintedPart { store: first, ..tainted });
             }
         }
     }
@@ -123,4 +123,46 @@ fn compose(inner: GpuCount, outer: GpuCount, values: &mut Values) -> Option<GpuC
     }
     let bound = (!inner.is_scaled()).then(|| values.min(inner.bound, outer.bound))?;
     Some(GpuCount { address: inner.address, bound, ..outer })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::passes::testing::Sketch;
+    use crate::trace::memory;
+
+    /// A program over a buffer whose length is in this `word` of a counter.
+    fn counted_in(word: u32) -> Sketch {
+        let mut sketch = Sketch::new();
+        let counter = sketch.buffer("counter", 2);
+        let items = sketch.counted("items", 8, counter, word);
+        sketch.each("bump", "a[i] += 1u;", &[items]);
+        sketch
+    }
+
+    #[test]
+    fn a_program_reads_a_counter_that_it_can_bind() {
+        counted_in(0).assert_after("dead_code", &["run bump(items) over min(counter[0], 8)"]);
+        counted_in(1).assert_after(
+            "dead_code",
+            &["s3 = snapshot min(counter[1], 8)", "run bump(items) over min(s3[0], 8)"],
+        );
+    }
+
+    #[test]
+    fn a_snapshot_stays_if_its_counter_is_written_before_its_use() {
+        let mut sketch = Sketch::new();
+        let (counter, output) = (sketch.buffer("counter", 1), sketch.buffer("output", 8));
+        let items = sketch.counted("items", 8, counter, 0);
+        let indices = sketch.map("indices", items, "i");
+        memory::fill(&mut sketch.builder, "clear", counter, &[0; 4]).unwrap();
+        sketch.each("read", "b[i] = a[i];", &[indices, output]);
+        sketch.assert_after(
+            "dead_code",
+            &[
+                "s4 = snapshot min(counter[0], 8)",
+                "fill counter[..1] with 0",
+                "run read(map(items), output) over min(s4[0], 8)",
+            ],
+        );
+    }
 }

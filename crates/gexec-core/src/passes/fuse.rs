@@ -158,3 +158,52 @@ fn item_of(run: &Run, field: usize) -> &WgslType {
         _ => unreachable!("a buffer is bound to a buffer field"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::passes::testing::Sketch;
+    use crate::trace::View;
+
+    const COPY: &str = "b[i] = a[i];";
+
+    /// An input, a map of a map of it, and an output.
+    fn two_maps() -> (Sketch, [View; 3]) {
+        let mut sketch = Sketch::new();
+        let (input, output) = (sketch.buffer("input", 4), sketch.buffer("output", 4));
+        let doubled = sketch.map("doubled", input, "2u * x");
+        let odd = sketch.map("odd", doubled, "x + 1u");
+        (sketch, [input, odd, output])
+    }
+
+    #[test]
+    fn a_chain_of_maps_is_computed_in_its_reader() {
+        let (mut sketch, [_, odd, output]) = two_maps();
+        sketch.each("read", COPY, &[odd, output]);
+        sketch.assert_after("dead_code", &["run read(map(input), output) over 4"]);
+    }
+
+    #[test]
+    fn a_map_is_written_out_if_its_source_changes_first() {
+        let (mut sketch, [input, odd, output]) = two_maps();
+        sketch.each("change", "a[i] = 0u;", &[input]);
+        sketch.each("read", COPY, &[odd, output]);
+        sketch.assert_after(
+            "dead_code",
+            &[
+                "run map#2(map(input), odd) over 4",
+                "run change(input) over 4",
+                "run read(odd, output) over 4",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_map_is_written_out_for_a_reader_that_writes_its_source() {
+        let (mut sketch, [input, odd, _]) = two_maps();
+        sketch.each("read", COPY, &[odd, input]);
+        sketch.assert_after(
+            "dead_code",
+            &["run map#2(map(input), odd) over 4", "run read(odd, input) over 4"],
+        );
+    }
+}

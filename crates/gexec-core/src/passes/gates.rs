@@ -52,3 +52,52 @@ fn append_block(ir: &mut Ir, block: BlockId, flat: &mut Vec<OpId>) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::passes::testing::Sketch;
+    use crate::trace::control::LoopBuilder;
+
+    #[test]
+    fn a_gate_within_a_gate_opens_only_if_the_outer_one_is_open() {
+        let mut sketch = Sketch::new();
+        let (outer, inner) = (sketch.buffer("outer", 1), sketch.buffer("inner", 1));
+        let conditions = [outer, inner].map(|words| sketch.is_set(words));
+        sketch.when(conditions[0], |sketch| {
+            sketch.when(conditions[1], |sketch| sketch.each("first", "a[i] += 1u;", &[inner]));
+            sketch.each("second", "a[i] += 1u;", &[inner]);
+        });
+        sketch.assert_after(
+            "gates",
+            &[
+                "s3 = gate outer[0] != 0",
+                "s4 = gate inner[0] != 0, if s3",
+                "run first(inner) over 1, if s4",
+                "run second(inner) over 1, if s3",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_loop_has_a_test_before_each_iteration_and_one_after_the_last() {
+        let mut sketch = Sketch::new();
+        let words = sketch.buffer("words", 1);
+        let (done, mut tests) = (sketch.is_set(words), LoopBuilder::new(&mut sketch.builder, 2));
+        for _ in 0..2 {
+            sketch.builder.naming.restart_group();
+            let body = tests.add_iteration(&mut sketch.builder, done, 0).unwrap();
+            sketch.within(body, |sketch| sketch.each("step", "a[i] += 1u;", &[words]));
+        }
+        tests.add_last_test(&mut sketch.builder, done, 0).unwrap();
+        sketch.assert_after(
+            "gates",
+            &[
+                "s2 = until words[0] != 0",
+                "run loop/step(words) over 1, if s2 and 0 < limit",
+                "s2 = until words[0] != 0, if 0 < limit",
+                "run loop/step(words) over 1, if s2 and 1 < limit",
+                "s2 = until words[0] != 0, if 1 < limit",
+            ],
+        );
+    }
+}

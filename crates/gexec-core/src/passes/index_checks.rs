@@ -33,3 +33,33 @@ pub(super) fn add_index_checks(ir: &mut Ir, target: &Target) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use crate::passes::testing::Sketch;
+
+    /// A checked program that reads `inputs` buffers and writes one.
+    fn checked_sum(inputs: usize) -> Sketch {
+        let mut sketch = Sketch::new();
+        sketch.options.is_checked = true;
+        let buffers = Vec::from_iter((0..=inputs).map(|_| sketch.buffer("x", 4)));
+        let terms = Vec::from_iter(('b'..).take(inputs).map(|name| format!("{name}[i]")));
+        sketch.each("sum", &format!("a[i] = {};", terms.join(" + ")), &buffers);
+        sketch
+    }
+
+    #[test]
+    fn each_indexed_field_is_checked() {
+        let ir =
+            checked_sum(1).assert_after("index_checks", &["run sum(checked x, checked x) over 4"]);
+        assert!(ir.unchecked.is_empty());
+    }
+
+    #[test]
+    fn a_program_with_no_binding_to_spare_is_listed_as_unchecked() {
+        let ir = checked_sum(7)
+            .assert_after("index_checks", &["run sum(x, x, x, x, x, x, x, x) over 4"]);
+        assert_eq!(ir.unchecked.len(), 8);
+    }
+}

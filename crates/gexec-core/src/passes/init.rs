@@ -133,3 +133,36 @@ fn poison_promises(ir: &mut Ir, op: OpId, pending: &Pending) -> Vec<OpId> {
     };
     fills.into_iter().map(add).collect()
 }
+
+#[cfg(test)]
+mod tests {
+
+    use crate::passes::testing::Sketch;
+
+    #[test]
+    fn a_transient_is_cleared_unless_its_first_use_overwrites_it() {
+        let mut sketch = Sketch::new();
+        let (updated, assigned) = (sketch.transient("updated", 4), sketch.transient("assigned", 4));
+        sketch.each("both", "a[i] += 1u; b[i] = 2u;", &[updated, assigned]);
+        sketch.assert_after(
+            "init",
+            &["fill updated[..4] with 0", "run both(updated, assigned) over 4"],
+        );
+    }
+
+    #[test]
+    fn an_overwrite_under_a_gate_needs_a_clear_outside_it() {
+        let mut sketch = Sketch::new();
+        let (flag, items) = (sketch.buffer("flag", 1), sketch.transient("items", 4));
+        let is_set = sketch.is_set(flag);
+        sketch.when(is_set, |sketch| sketch.each("assign", "a[i] = 2u;", &[items]));
+        sketch.assert_after(
+            "init",
+            &[
+                "s3 = gate flag[0] != 0",
+                "fill items[..4] with 0",
+                "run assign(items) over 4, if s3",
+            ],
+        );
+    }
+}

@@ -105,3 +105,43 @@ impl Launcher<'_> {
         arguments
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use crate::passes::testing::Sketch;
+
+    /// Two programs over a counted buffer with room for this many `workgroups`.
+    fn two_passes(workgroups: u64) -> Sketch {
+        let mut sketch = Sketch::new();
+        let counter = sketch.buffer("counter", 1);
+        let items = sketch.counted("items", 256 * workgroups, counter, 0);
+        ["first", "second"].into_iter().for_each(|name| sketch.each(name, "a[i] += 1u;", &[items]));
+        sketch
+    }
+
+    #[test]
+    fn a_small_op_is_launched_for_its_capacity() {
+        two_passes(8192).assert_after(
+            "launch",
+            &[
+                "s3 = snapshot min(counter[0], 2097152)",
+                "run first(items) over min(s3[0], 2097152)",
+                "run second(items) over min(s3[0], 2097152)",
+            ],
+        );
+    }
+
+    #[test]
+    fn large_ops_share_the_arguments_of_an_indirect_dispatch() {
+        two_passes(8193).assert_after(
+            "launch",
+            &[
+                "s3 = snapshot min(counter[0], 2097408)",
+                "s4 = workgroups for min(s3[0], 2097408)",
+                "run first(items) over min(s3[0], 2097408), launched by s4",
+                "run second(items) over min(s3[0], 2097408), launched by s4",
+            ],
+        );
+    }
+}

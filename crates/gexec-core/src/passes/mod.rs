@@ -58,3 +58,60 @@ pub(crate) fn run_passes(ir: &mut Ir, target: &Target, options: &Options) -> Res
     }
     check_node_count(ir.ops.values().filter(|op| !op.is_dead).count() as u64)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::testing::Sketch;
+    use super::*;
+    use crate::ir::{BlockId, OpKind, ScalarOp};
+    use crate::trace::Builder;
+
+    /// The pipeline that the manual follows through the passes.
+    fn pipeline() -> Sketch {
+        let mut sketch = Sketch::new();
+        let [input, flag, output] = [("input", 100), ("flag", 1), ("output", 4_000_000)]
+            .map(|(name, len)| sketch.buffer(name, len));
+        let found = sketch.counted_transient("found", 4_000_000);
+        let squares = sketch.map("squares", input, "x * x");
+        sketch.push(squares, found);
+        let is_set = sketch.is_set(flag);
+        sketch.when(is_set, |sketch| sketch.each("store", "b[i] = a[i];", &[found, output]));
+        sketch
+    }
+
+    #[test]
+    fn the_manual_shows_the_pipeline_after_each_pass_that_changes_it() {
+        let Builder { mut ir, target, .. } = pipeline().builder;
+        let mut stages = vec![("tracing".to_owned(), ir.to_string())];
+        for (name, pass) in PASSES {
+            pass(&mut ir, &target, &Options::default());
+            stages.push((format!("`{name}`"), ir.to_string()));
+        }
+        stages.dedup_by(|later, earlier| later.1 == earlier.1);
+        let text: String = stages
+            .iter()
+            .map(|(name, ir)| format!("After {name}:\n\n```text\n{ir}```\n\n"))
+            .collect();
+        let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/architecture.md");
+        assert!(
+            std::fs::read_to_string(manual).unwrap().contains(&text),
+            "the manual lacks:\n{text}"
+        );
+    }
+
+    #[test]
+    fn the_verifier_finds_an_op_that_is_out_of_place() {
+        let broken = |change: fn(&mut Ir)| {
+            let mut ir = pipeline().through("gates");
+            change(&mut ir);
+            verify(&ir).unwrap_err()
+        };
+        let repeated = broken(|ir| ir.blocks[BlockId::ROOT].ops.extend_from_within(..1));
+        assert!(repeated.contains("appears twice"), "{repeated}");
+        let without_gate = broken(|ir| {
+            let is_gate = |op| matches!(ir.ops[op].kind, OpKind::Scalar(ScalarOp::OpenGate { .. }));
+            ir.blocks[BlockId::ROOT].ops.retain(|&op| !is_gate(op));
+        });
+        assert!(without_gate.contains("before it is written"), "{without_gate}");
+    }
+}

@@ -143,3 +143,51 @@ impl Sink {
         ir.results.push((Handle::Buffer { id, stride: self.stride }, Export::Buffer(buffer)));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::passes::testing::Sketch;
+
+    fn tapped_loop(iteration: Option<usize>) -> Sketch {
+        let mut sketch = Sketch::new();
+        let items = sketch.buffer("items", 8);
+        for _ in 0..2 {
+            sketch.builder.naming.restart_group();
+            sketch.each("bump", "a[i] += 1u;", &[items]);
+        }
+        let (node, field) = ("bump".to_owned(), "a".to_owned());
+        sketch.options.taps.push(Tap { id: HandleId::new(0), stride: 4, node, field, iteration });
+        sketch
+    }
+
+    #[test]
+    fn a_tap_of_one_iteration_is_fed_once_and_is_a_result() {
+        let ir = tapped_loop(Some(0)).assert_after(
+            "taps",
+            &[
+                "run bump(items) over 8",
+                "tapped length of bump.a[0] = 8",
+                "copy items to tapped items of bump.a[..8]",
+                "run bump(items) over 8",
+            ],
+        );
+        assert!(matches!(
+            ir.results[..],
+            [(_, Export::Buffer(ExportedBuffer { capacity: 8, .. }))]
+        ));
+    }
+
+    #[test]
+    fn only_the_last_copy_that_is_sure_to_run_stays() {
+        tapped_loop(None).assert_after(
+            "dead_code",
+            &[
+                "run bump(items) over 8",
+                "run bump(items) over 8",
+                "tapped length of bump.a[0] = 8",
+                "copy items to tapped items of bump.a[..8]",
+            ],
+        );
+    }
+}

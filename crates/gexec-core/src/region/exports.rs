@@ -65,8 +65,8 @@ impl GBufferRegion {
     }
 
     pub(crate) fn export_uniform(&mut self, lease: &Arc<Lease>, bytes: &[u8]) {
-        let uniform = || Resource::Uniform(bytes.to_vec());
-        self.export(lease, uniform).resource = uniform();
+        let slot = self.export(lease, || Resource::Uniform(Vec::new()));
+        slot.resource = Resource::Uniform(bytes.to_vec());
     }
 
     /// Sets the host-known length of a result, unless `run` is given and then fails.

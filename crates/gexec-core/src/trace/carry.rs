@@ -168,8 +168,8 @@ fn set_lengths(builder: &mut Builder, new_lengths: &[NewLength<'_>]) -> Result<(
                 let fields = [first.name.clone(), field.name.clone()];
                 let failure = Failure::UnequalLengths { node, fields };
                 for (a, b) in [(own_items, first_items), (first_items, own_items)] {
-                    let spoils = lengths::inputs(builder, counter.store, a);
-                    lengths::require(builder, a, b, failure.clone(), spoils)?;
+                    let taints = lengths::inputs(builder, counter.store, a);
+                    lengths::require(builder, a, b, failure.clone(), taints)?;
                 }
             }
             (None, Some(label)) => {

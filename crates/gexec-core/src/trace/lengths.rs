@@ -4,7 +4,7 @@ use super::{Builder, View};
 use crate::base::error::{Error, Result};
 use crate::ir::{
     Address, Amount, Buffer, Failure, Label, Length, OpId, OpKind, Part, Requirement, ScalarOp,
-    Spoiled, SpoiledAs, StoreId, Value,
+    StoreId, TaintedAs, TaintedPart, Value,
 };
 
 /// The cure for a length that cannot be written.
@@ -72,8 +72,8 @@ pub(crate) fn set_length(
         let in_whole_items = builder.scaled(own_items, buffer.stride, view.stride);
         let failure =
             Failure::PartialItem { node, buffer: builder.ir.name_of(buffer.store).into() };
-        let spoils = inputs(builder, buffer.store, items);
-        require(builder, items, in_whole_items, failure, spoils)?;
+        let taints = inputs(builder, buffer.store, items);
+        require(builder, items, in_whole_items, failure, taints)?;
     }
     store_count(builder, own_items, counter, "set_len")
 }
@@ -99,18 +99,18 @@ pub(crate) fn require_items(
     let (found, store) = (builder.length(view), builder.buffer(view).store);
     if found != needed {
         let failure = Failure::TooShort { node, binding: builder.ir.name_of(store).into() };
-        let spoils = inputs(builder, store, needed);
-        require(builder, needed, found, failure, spoils)?;
+        let taints = inputs(builder, store, needed);
+        require(builder, needed, found, failure, taints)?;
     }
     Ok(())
 }
 
 /// What is wrong to use if `store` does not suit the length `needed`: both of them.
-pub(super) fn inputs(builder: &Builder, store: StoreId, needed: Amount) -> Vec<Spoiled> {
+pub(super) fn inputs(builder: &Builder, store: StoreId, needed: Amount) -> Vec<TaintedPart> {
     let part = builder.ir.stores[store].visible_words.map_or(Part::All, Part::Words);
     let length = needed.on_gpu().map(|count| (count.address.store, Part::All));
-    let spoiled = [(store, part)].into_iter().chain(length);
-    spoiled.map(|(store, part)| Spoiled { store, part, kind: SpoiledAs::Input }).collect()
+    let tainted = [(store, part)].into_iter().chain(length);
+    tainted.map(|(store, part)| TaintedPart { store, part, kind: TaintedAs::Input }).collect()
 }
 
 /// Makes a run end in `failure` if `needed` passes `found`. Gives the op that checks this on the
@@ -120,7 +120,7 @@ pub(crate) fn require(
     needed: Amount,
     found: Amount,
     failure: Failure,
-    spoils: Vec<Spoiled>,
+    taints: Vec<TaintedPart>,
 ) -> Result<Option<OpId>> {
     let mut enabled = builder.enabled();
     let values = &mut builder.ir.values;
@@ -141,7 +141,7 @@ pub(crate) fn require(
     }
     builder.size.add_node()?;
     let check =
-        ScalarOp::Check { needed, found, fault: builder.ir.status.failure(failure), spoils };
+        ScalarOp::Check { needed, found, fault: builder.ir.status.failure(failure), taints };
     let op = builder.append_helper("check length", OpKind::Scalar(check));
     builder.ir.ops[op].enabled = enabled;
     Ok(Some(op))
@@ -163,7 +163,7 @@ pub(crate) fn fail(builder: &mut Builder, failure: Failure) -> Result<()> {
     builder.size.add_node()?;
     let (needed, found) = (Amount::Host(Value::ONE), Amount::Host(Value::ZERO));
     let fault = builder.ir.status.failure(failure);
-    let check = ScalarOp::Check { needed, found, fault, spoils: Vec::new() };
+    let check = ScalarOp::Check { needed, found, fault, taints: Vec::new() };
     builder.append_helper("fail", OpKind::Scalar(check));
     Ok(())
 }

@@ -18,8 +18,8 @@ use super::report::StatusWords;
 use crate::codegen::{Lowered, Node};
 use crate::device::taint::{Author, Cause, MarkKind};
 use crate::ir::{
-    Effect, FaultId, Ir, Label, Numbers, OpId, OpKind, Part, STATUS, ScalarOp, Spoiled, SpoiledAs,
-    StoreId,
+    Effect, FaultId, Ir, Label, Numbers, OpId, OpKind, Part, STATUS, ScalarOp, StoreId, TaintedAs,
+    TaintedPart,
 };
 use crate::schedule::Role;
 
@@ -54,12 +54,12 @@ pub(super) fn replay(
         occurrences: HashMap::new(),
     };
     for entry in status.overflowed_on_entry() {
-        let spoiled = Spoiled {
+        let tainted = TaintedPart {
             store: entry.counter.store,
             part: Part::Word(entry.counter.word),
-            kind: SpoiledAs::Input,
+            kind: TaintedAs::Input,
         };
-        replay.spoil(&[spoiled], entry.fault, Author { plan: run.plan, node: 0 });
+        replay.taint(&[tainted], entry.fault, Author { plan: run.plan, node: 0 });
     }
     for node in lowered.nodes.values() {
         let author = replay.author(node);
@@ -143,16 +143,16 @@ impl Replay<'_> {
                 let is_open = self.next_bit();
                 self.is_open.insert(flag, is_open);
             }
-            OpKind::Scalar(ScalarOp::Check { fault, ref spoils, .. }) => {
+            OpKind::Scalar(ScalarOp::Check { fault, ref taints, .. }) => {
                 if self.next_bit() {
-                    self.spoil(spoils, fault, author);
+                    self.taint(taints, fault, author);
                     if let Role::Accompany(other) = op.role {
                         self.failed_checks.insert(other, fault);
                     }
                 } else if inputs.are_clean() {
-                    spoils
+                    taints
                         .iter()
-                        .for_each(|spoiled| self.memory.cure(spoiled.store, spoiled.part, author));
+                        .for_each(|tainted| self.memory.cure(tainted.store, tainted.part, author));
                 }
             }
             _ => {}
@@ -177,13 +177,13 @@ impl Replay<'_> {
         found.or_else(|| self.failed_checks.remove(&id))
     }
 
-    fn spoil(&mut self, spoils: &[Spoiled], fault: FaultId, author: Author) {
+    fn taint(&mut self, taints: &[TaintedPart], fault: FaultId, author: Author) {
         let cause = self.cause(fault);
-        for &Spoiled { store, part, kind } in spoils {
+        for &TaintedPart { store, part, kind } in taints {
             let kind = match kind {
-                SpoiledAs::Truncated => MarkKind::Truncated,
-                SpoiledAs::Input if !self.memory.is_written(store) => MarkKind::Misused,
-                SpoiledAs::Counter | SpoiledAs::Input => MarkKind::Computed,
+                TaintedAs::Truncated => MarkKind::Truncated,
+                TaintedAs::Input if !self.memory.is_written(store) => MarkKind::Misused,
+                TaintedAs::Counter | TaintedAs::Input => MarkKind::Computed,
             };
             self.memory.mark(store, part, author, kind, &cause);
         }
