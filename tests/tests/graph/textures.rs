@@ -17,12 +17,16 @@ fn shift() -> GProgram<(), [Image; 2]> {
 }
 
 fn own_texture(width: u32, usage: wgpu::TextureUsages) -> wgpu::Texture {
+    own_texture_of(wgpu::Extent3d { width, height: 1, depth_or_array_layers: 1 }, usage)
+}
+
+fn own_texture_of(size: wgpu::Extent3d, usage: wgpu::TextureUsages) -> wgpu::Texture {
     let mut region = new_region();
     let like: Image = region.texture([1, 1]).unwrap();
     let like = region.raw_texture(like).unwrap();
     baseline().device().create_texture(&wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width, ..like.size() },
+        size,
         mip_level_count: 1,
         sample_count: 1,
         dimension: like.dimension(),
@@ -111,6 +115,13 @@ fn a_plan_follows_an_imported_texture_to_any_size() -> Result<()> {
     assert_error(region.read_texture(image), &["COPY_SRC"]);
     assert_error(region.import_texture::<R32Float, 2>(&ring[0]), &["R32Float", "R32Uint"]);
     Ok(())
+}
+
+#[test]
+fn importing_several_layers_is_an_error_that_counts_them() {
+    let size = wgpu::Extent3d { width: 2, height: 2, depth_or_array_layers: 6 };
+    let layered = own_texture_of(size, wgpu::TextureUsages::TEXTURE_BINDING);
+    assert_error(new_region().import_texture::<R32Uint, 2>(&layered), &["one layer, found 6"]);
 }
 
 #[test]

@@ -111,7 +111,7 @@ impl<I: Id, T> IndexMut<I> for Arena<I, T> {
 /// An arena in which equal items have the same id.
 #[derive(Debug)]
 pub(crate) struct Interner<I, T> {
-    items: IndexSet<T>,
+    items: IndexSet<T, foldhash::fast::RandomState>,
     id: PhantomData<fn(I)>,
 }
 

@@ -8,10 +8,14 @@ mod field;
 pub(crate) mod handle;
 pub(crate) mod sync;
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use constant::Constant;
 pub(crate) use field::{Field, FieldKind};
+
+/// A map for the lookups that are made for each node. Its hasher takes a fifth off a compile.
+pub(crate) type FastMap<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
 
 /// A number that this process never gives out twice, so a stale handle can name nothing else.
 pub(crate) fn next_serial() -> u64 {

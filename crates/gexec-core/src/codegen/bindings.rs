@@ -4,8 +4,8 @@ use super::{Arg, Node, UniformBinding, UniformId};
 use crate::base::arena::Interner;
 use crate::base::error::Result;
 use crate::ir::{
-    Amount, BufferOperand, Ir, Launch, Leaf, OpId, Operand, Run, STATUS, StoreId, Target, Tiling,
-    UniformData, Value, Work,
+    Amount, BufferOperand, Ir, Launch, Leaf, OpId, Operand, ProgramRun, STATUS, StoreId, Target,
+    Tiling, UniformData, Value, Work,
 };
 use crate::shader::{Binding, Form, Source, Word};
 
@@ -14,7 +14,7 @@ pub(super) fn bind(
     ir: &mut Ir,
     target: &Target,
     op: OpId,
-    run: &Run,
+    run: &ProgramRun,
     uniforms: &mut Interner<UniformId, UniformBinding>,
 ) -> Result<Node> {
     let (label, enabled) = (ir.ops[op].label, ir.ops[op].enabled);
@@ -36,7 +36,7 @@ struct Binder<'a> {
     ir: &'a mut Ir,
     target: &'a Target,
     op: OpId,
-    run: &'a Run,
+    run: &'a ProgramRun,
     gate: Option<StoreId>,
     words: &'a [Word],
     uniforms: &'a mut Interner<UniformId, UniformBinding>,

@@ -2,13 +2,13 @@
 
 use super::builtin::{self, Builtin};
 use crate::ir::{
-    Amount, BufferOperand, Condition, Ir, OpId, OpKind, Operand, Run, STATUS, ScalarOp, Status,
-    StoreId, Subject, Target, UniformData, Value, Values, Work,
+    Amount, BufferOperand, Condition, Ir, OpId, OpKind, Operand, ProgramRun, STATUS, ScalarOp,
+    Status, StoreId, Subject, Target, UniformData, Value, Values, Work,
 };
 use crate::shader::FOLD_WIDTH;
 
 /// The dispatch that does `op`. `nothing` is an empty store, for a buffer that is never read.
-pub(super) fn of(ir: &mut Ir, target: &Target, op: OpId, nothing: StoreId) -> Run {
+pub(super) fn of(ir: &mut Ir, target: &Target, op: OpId, nothing: StoreId) -> ProgramRun {
     let words_of = |store| Operand::Buffer(BufferOperand::words_of(store));
     let (op, workgroup) = (&ir.ops[op], target.default_workgroup());
     match &op.kind {
@@ -19,17 +19,22 @@ pub(super) fn of(ir: &mut Ir, target: &Target, op: OpId, nothing: StoreId) -> Ru
                 Operand::Uniform(UniformData::Bytes(pattern.clone())),
             ];
             let shader = builtin::fill(pattern.len() / 4, workgroup);
-            Run::new(&shader, target, Work::of(destination.words), operands)
+            ProgramRun::new(&shader, target, Work::of(destination.words), operands)
         }
         OpKind::Copy { source, destination } => {
             let operands = vec![words_of(*source), words_of(destination.store)];
-            Run::new(&builtin::copy(workgroup), target, Work::of(destination.words), operands)
+            ProgramRun::new(
+                &builtin::copy(workgroup),
+                target,
+                Work::of(destination.words),
+                operands,
+            )
         }
         OpKind::Scalar(scalar) => {
             let (list, gate) = (Vec::with_capacity(6), ir.blocks[op.block].flag);
             let mut operands = Operands { list, values: &mut ir.values, gate, nothing };
             let shader = scalar_operands(scalar, &ir.status, target, &mut operands);
-            Run::new(shader, target, Work::Grid([Value::ONE; 3]), operands.list)
+            ProgramRun::new(shader, target, Work::Grid([Value::ONE; 3]), operands.list)
         }
         _ => unreachable!("a flat IR holds only dispatches"),
     }

@@ -100,7 +100,7 @@ impl<T> Readback<T> {
         while let Some(signal) = self.advance()? {
             progress::wait(&self.gpu, self.submission.clone(), &signal)?;
             if !signal.is_settled() {
-                // A callback that another thread has taken is sure to come.
+                // If gexec submitted the work, another thread is running its callback, so there is no deadline.
                 grace = grace
                     .checked_sub((!signal.is_in_flight()).into())
                     .ok_or(Error::NotSubmitted {})?;
@@ -154,7 +154,8 @@ impl<T> Readback<T> {
 
     /// Submits the follow-ups that are due, and gives the signal to wait for next, if any.
     fn advance(&mut self) -> Result<Option<Arc<Signal>>> {
-        // This comes first, so that if the signal is a follow-up's, that one is due below.
+        // The signal is chosen before the follow-ups are submitted. So if it belongs to a follow-up,
+        // the work before that has settled, and the loop below is sure to submit it.
         let pending = self.pending().cloned();
         while let Some(due) = self.follow_ups.iter().position(FollowUp::is_due) {
             let submission = self.follow_ups.remove(due).submit(&self.gpu)?;

@@ -41,7 +41,7 @@ pub(crate) struct Staging {
 }
 
 /// A download buffer, which goes back to its pool when the callback and the reader are both done.
-struct Lease {
+struct DownloadBuffer {
     buffer: wgpu::Buffer,
     bytes: u64,
     signal: Arc<Signal>,
@@ -49,7 +49,7 @@ struct Lease {
 }
 
 /// Bytes on their way to the host.
-pub(crate) struct Download(Vec<Arc<Lease>>);
+pub(crate) struct Download(Vec<Arc<DownloadBuffer>>);
 
 impl Staging {
     pub(crate) fn clear(&self) {
@@ -159,14 +159,18 @@ impl Staging {
         bytes: u64,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
         in_signal: bool,
-    ) -> Result<Arc<Lease>> {
+    ) -> Result<Arc<DownloadBuffer>> {
         let buffer =
             take(&self.downloads, gpu, bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
         copy(encoder, &buffer);
         let (signal, trigger) = Signal::new();
         #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
-        let lease =
-            Arc::new(Lease { buffer, bytes, signal, pool: Arc::downgrade(&self.downloads) });
+        let lease = Arc::new(DownloadBuffer {
+            buffer,
+            bytes,
+            signal,
+            pool: Arc::downgrade(&self.downloads),
+        });
         let mapping = lease.clone();
         encoder.map_buffer_on_submit(&lease.buffer, MapMode::Read, ..bytes, move |mapped| {
             trigger.fire(mapped.map_err(mapping_failed).and_then(|()| match in_signal {
@@ -207,13 +211,13 @@ fn mapping_failed(_: impl std::error::Error) -> Error {
     Error::device_lost("a staging buffer could not be mapped")
 }
 
-impl Lease {
+impl DownloadBuffer {
     fn view(&self) -> Result<wgpu::BufferView> {
         self.buffer.get_mapped_range(..self.bytes).map_err(mapping_failed)
     }
 }
 
-impl Drop for Lease {
+impl Drop for DownloadBuffer {
     fn drop(&mut self) {
         // A destroyed device has unmapped it already, and unmapping again would be an error.
         if matches!(self.signal.outcome(), Some(Ok(_))) && self.view().is_ok() {

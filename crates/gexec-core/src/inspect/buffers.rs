@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::explanation::{Binding, Buffer};
+use super::explanation::{BindingUse, BufferRow};
 use crate::base::arena::Id;
 use crate::codegen::Lowered;
 use crate::ir::{Ir, Label, Op, Owner, StoreId, Via};
@@ -10,7 +10,7 @@ use crate::schedule::{Lifetime, ResourceId, Schedule};
 
 pub(super) struct Buffers<'a> {
     ir: &'a Ir,
-    pub(super) list: Vec<Buffer>,
+    pub(super) list: Vec<BufferRow>,
     /// The first store of each resource, which stands for all of them.
     stores: HashMap<ResourceId, StoreId>,
     by_resource: HashMap<ResourceId, usize>,
@@ -74,7 +74,13 @@ impl<'a> Buffers<'a> {
         }
         if index == self.list.len() {
             let lifetime = store.lifetime;
-            self.list.push(Buffer { name, short_name, bytes: None, lifetime, spans: Vec::new() });
+            self.list.push(BufferRow {
+                name,
+                short_name,
+                bytes: None,
+                lifetime,
+                spans: Vec::new(),
+            });
         }
         if !store.is_texture {
             self.list[index].bytes = self.list[index].bytes.max(Some(store.bytes));
@@ -84,7 +90,7 @@ impl<'a> Buffers<'a> {
     }
 
     /// Adds what `op` reads and writes to the `bindings` of its earlier iterations.
-    pub(super) fn add_bindings(&mut self, op: &Op, bindings: &mut Vec<Binding>) {
+    pub(super) fn add_bindings(&mut self, op: &Op, bindings: &mut Vec<BindingUse>) {
         for effect in self.ir.effects(op) {
             let name = match effect.via {
                 Via::Field(_) => op.kind.binding_name(effect.via),
@@ -107,7 +113,7 @@ impl<'a> Buffers<'a> {
                     known.buffers.insert(buffer);
                     known.verb = if known.verb == verb { verb } else { "updates" };
                 }
-                None => bindings.push(Binding { name, verb, buffers: [buffer].into() }),
+                None => bindings.push(BindingUse { name, verb, buffers: [buffer].into() }),
             }
         }
     }

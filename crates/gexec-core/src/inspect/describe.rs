@@ -22,7 +22,7 @@ impl Explanation {
         let ir = &lowered.ir;
         let fused: HashSet<OpId> =
             lowered.nodes.values().flat_map(|node| lowered.op(node).kind.fused_maps()).collect();
-        // Helpers are added in case they are needed, so a dead one is no news.
+        // Helpers are added in case they are needed, so the dead ones are not shown.
         let mut shown = ir.all_ops();
         shown.retain(|&op| ir.ops[op].origin == OpOrigin::User || !ir.ops[op].is_dead);
         let outline = Outline::new(&ir.labels, shown.iter().map(|&op| ir.ops[op].label));

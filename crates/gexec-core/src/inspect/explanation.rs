@@ -21,7 +21,7 @@ pub struct Explanation {
     /// In the order written, each group before its members.
     pub(super) items: Vec<Item>,
     pub(super) edges: BTreeSet<Edge>,
-    pub(super) buffers: Vec<Buffer>,
+    pub(super) buffers: Vec<BufferRow>,
     /// The bytes of each buffer that transients share.
     pub(super) scratch: Vec<u64>,
     /// The item of each dispatch, in the order run.
@@ -50,7 +50,7 @@ pub(super) struct Item {
     pub(super) dispatches: usize,
     pub(super) fused: usize,
     pub(super) culled: usize,
-    pub(super) bindings: Vec<Binding>,
+    pub(super) bindings: Vec<BindingUse>,
     pub(super) source: Option<usize>,
     /// With its share of the run.
     pub(super) time: Option<(Duration, f64)>,
@@ -59,7 +59,7 @@ pub(super) struct Item {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Binding {
+pub(super) struct BindingUse {
     pub(super) name: String,
     pub(super) verb: &'static str,
     /// Several, if iterations swap them.
@@ -84,7 +84,7 @@ pub(super) enum Reason {
 
 /// A buffer or texture. Those that each iteration makes anew are one.
 #[derive(Clone, Debug)]
-pub(super) struct Buffer {
+pub(super) struct BufferRow {
     pub(super) name: String,
     /// Without the groups.
     pub(super) short_name: String,
@@ -234,7 +234,7 @@ impl Reason {
     }
 }
 
-impl Buffer {
+impl BufferRow {
     pub(super) fn size(&self) -> String {
         self.bytes.map_or("texture".to_owned(), units::bytes)
     }

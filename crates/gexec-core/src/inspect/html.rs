@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::escape::json;
-use super::explanation::{Binding, Buffer, Edge, Explanation, Item};
+use super::explanation::{BindingUse, BufferRow, Edge, Explanation, Item};
 use super::units;
 
 const SCRIPTS: [&str; 6] = [
@@ -37,7 +37,7 @@ fn data(plan: &Explanation) -> String {
 }
 
 fn item(item: &Item) -> String {
-    let binding = |Binding { name, verb, buffers }: &Binding| {
+    let binding = |BindingUse { name, verb, buffers }: &BindingUse| {
         object(&[("name", &json(name)), ("verb", &json(verb)), ("buffers", &array(buffers.iter()))])
     };
     object(&[
@@ -66,7 +66,7 @@ fn edge(edge: &Edge) -> String {
     ])
 }
 
-fn buffer(buffer: &Buffer) -> String {
+fn buffer(buffer: &BufferRow) -> String {
     let spans = buffer.spans.iter().map(|(span, scratch)| {
         object(&[("first", span.start()), ("last", span.end()), ("scratch", &nullable(*scratch))])
     });

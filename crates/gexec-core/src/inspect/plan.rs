@@ -44,7 +44,7 @@ impl<R: GLayout> GPlan<R> {
         name: &str,
     ) -> Result<GBuffer<T>> {
         self.runner.check_region(region)?;
-        self.runner.follow(region)?;
+        self.runner.catch_up(region)?;
         let id = HandleId::new(region.id());
         let tap = tap::find::<T>(&self.runner.compiled().lowered.ir, name, id)?;
         self.runner.change_settings(region, |settings| settings.options.taps.push(tap))?;
@@ -60,7 +60,7 @@ impl<R: GLayout> GPlan<R> {
         self.runner.change_settings_for_next_run(|settings| {
             settings.options.taps.retain(|other| other.id != tap.id);
         });
-        self.runner.follow(region)
+        self.runner.catch_up(region)
     }
 
     /// Turns checked mode on or off, and compiles the plan again. A correct plan gives the same

@@ -2,8 +2,8 @@
 //! from generated code.
 
 use super::{
-    Address, Amount, BufferOperand, Ir, Launch, Leaf, Op, OpId, OpKind, Operand, Run, STATUS,
-    ScalarOp, StoreId, Value, Values, WordRange, Work,
+    Address, Amount, BufferOperand, Ir, Launch, Leaf, Op, OpId, OpKind, Operand, ProgramRun,
+    STATUS, ScalarOp, StoreId, Value, Values, WordRange, Work,
 };
 use crate::base::arena::{Arena, Id};
 use crate::schedule::{Access, Role, Step, StepId, Steps, Write};
@@ -162,9 +162,9 @@ impl Ir {
         let (op, store) = (&self.ops[op], &self.stores[effect.store]);
         // If the write is inside a conditional and the store was made outside it, the write may
         // not run, and cannot count as an overwrite.
-        let home = &self.blocks[store.block];
-        let is_certain = op.enabled == home.enabled
-            && (op.kind.is_ungated() || self.blocks[op.block].flag == home.flag);
+        let made_in = &self.blocks[store.block];
+        let is_certain = op.enabled == made_in.enabled
+            && (op.kind.is_ungated() || self.blocks[op.block].flag == made_in.flag);
         let written = match effect.overwrites.filter(|_| is_certain) {
             Some(Part::All) => return Value::ZERO,
             Some(Part::Word(0)) => Amount::Host(Value::ONE),
@@ -187,7 +187,7 @@ fn is_fewer(a: Amount, b: Amount, values: &mut Values) -> Value {
     }
 }
 
-fn add_run(run: &Run, effects: &mut Vec<Effect>) {
+fn add_run(run: &ProgramRun, effects: &mut Vec<Effect>) {
     for (field, (operand, facts)) in run.operands.iter().zip(&run.analysis.fields).enumerate() {
         let bound = |store, reach, overwrites| {
             facts.binding.as_ref().map(|binding: &Binding| Effect {
@@ -229,7 +229,7 @@ fn read_of_leaf(leaf: &Leaf) -> Option<Effect> {
 }
 
 /// What `run` does with the length of one of its buffers.
-fn add_length(run: &Run, field: usize, buffer: &BufferOperand, effects: &mut Vec<Effect>) {
+fn add_length(run: &ProgramRun, field: usize, buffer: &BufferOperand, effects: &mut Vec<Effect>) {
     let facts = &run.analysis.fields[field];
     let is_index_bound = facts.has_plain_indices
         && run.index_fault(field).is_some()

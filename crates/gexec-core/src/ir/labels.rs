@@ -3,10 +3,10 @@
 //! The execution's own names and gexec's are counted apart. A second node called `blur` in a group
 //! is `blur#2` whatever helpers there are, and helpers are numbered after all nodes of their name.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::OpOrigin;
+use crate::base::FastMap;
 use crate::base::arena::{Interner, define_ids};
 
 /// Keeps the cost of a path independent of the depth of its groups.
@@ -30,9 +30,9 @@ pub(crate) struct Labels {
     /// Each name with its ordinal, which counts the uses of that name from 1.
     labels: Interner<Label, (Name, u32)>,
     /// The highest ordinal of each name that helpers have, or might have.
-    highest: HashMap<Name, u32>,
+    highest: FastMap<Name, u32>,
     /// The labels that passes have made, by the label and the name that they were asked for.
-    beside: HashMap<(Label, &'static str), Label>,
+    beside: FastMap<(Label, &'static str), Label>,
 }
 
 impl Labels {

@@ -40,7 +40,7 @@ pub(crate) use memory::{
 pub(crate) use op::{
     Block, BlockId, Iteration, Launch, Op, OpId, OpKind, OpOrigin, WordRange, Work,
 };
-pub(crate) use run::{BufferOperand, FusedLoad, Leaf, Operand, Run, UniformData};
+pub(crate) use run::{BufferOperand, FusedLoad, Leaf, Operand, ProgramRun, UniformData};
 pub(crate) use scalar::{Condition, ScalarOp, Subject, TaintedAs, TaintedPart};
 pub(crate) use status::{
     EntryCounter, Failure, Fault, FaultId, Growth, LoopId, Requirement, Status,

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Address, Amount, BufferId, Condition, GpuCount, Label, LoopId, Operand, Part, Run, ScalarOp,
-    StoreId, Value, Via,
+    Address, Amount, BufferId, Condition, GpuCount, Label, LoopId, Operand, Part, ProgramRun,
+    ScalarOp, StoreId, Value, Via,
 };
 use crate::base::arena::define_ids;
 use crate::schedule::Role;
@@ -76,7 +76,7 @@ pub(crate) enum OpOrigin {
 
 #[derive(Debug)]
 pub(crate) enum OpKind {
-    Run(Run),
+    Run(ProgramRun),
     /// Repeats `pattern`, which is whole words.
     Fill {
         destination: WordRange,

@@ -6,8 +6,8 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::values::Formula;
 use super::{
-    Address, Amount, BlockId, Condition, Input, Ir, Launch, Leaf, Op, OpKind, Operand, Owner, Run,
-    ScalarOp, StoreId, Subject, Value, Work,
+    Address, Amount, BlockId, Condition, Input, Ir, Launch, Leaf, Op, OpKind, Operand, Owner,
+    ProgramRun, ScalarOp, StoreId, Subject, Value, Work,
 };
 
 impl Display for Ir {
@@ -66,7 +66,7 @@ impl Printer<'_> {
         }
     }
 
-    fn run(self, op: &Op, run: &Run) -> String {
+    fn run(self, op: &Op, run: &ProgramRun) -> String {
         let leaf = |leaf: &Leaf| match leaf {
             Leaf::Buffer { store, .. } => self.store(*store),
             Leaf::Uniform(_) => "uniform".to_owned(),

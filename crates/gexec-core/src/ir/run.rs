@@ -8,7 +8,7 @@ use crate::shader::{Analysis, Count, Form, Fused, Shader, VariantKey};
 
 /// One dispatch of a program.
 #[derive(Clone, Debug)]
-pub(crate) struct Run {
+pub(crate) struct ProgramRun {
     pub(crate) shader: Arc<Shader>,
     /// The analysis of `shader` for the target.
     pub(crate) analysis: Arc<Analysis>,
@@ -23,7 +23,7 @@ pub(crate) struct Run {
     pub(crate) index_faults: Vec<(usize, FaultId)>,
 }
 
-impl Run {
+impl ProgramRun {
     pub(crate) fn new(
         shader: &Arc<Shader>,
         target: &Target,

@@ -1,7 +1,6 @@
 //! Reads counts from their counters in place of their snapshots, where that gives the same number.
 
-use std::collections::HashMap;
-
+use crate::base::FastMap;
 use crate::base::arena::Arena;
 use crate::ir::{
     Address, Amount, GpuCount, Ir, OpId, OpKind, Operand, Part, STATUS, ScalarOp, StoreId,
@@ -17,19 +16,19 @@ pub(super) fn forward_counts(ir: &mut Ir) {
     if !ir.ops.values().any(|op| matches!(op.kind, OpKind::Scalar(ScalarOp::Snapshot { .. }))) {
         return;
     }
-    let mut snapshots = Snapshots {
-        taken: HashMap::new(),
-        by_source: HashMap::new(),
+    let mut forwarder = Forwarder {
+        taken: FastMap::default(),
+        by_source: FastMap::default(),
         versions: Arena::filled(ir.resource_count(), 0),
     };
     for op in ir.live_ops() {
         let effects = ir.effects(&ir.ops[op]);
         let exclusive = effects.iter().filter(|effect| effect.is_exclusive);
         let exclusive = Vec::from_iter(exclusive.map(|effect| ir.stores[effect.store].resource));
-        snapshots.note(ir, op);
-        snapshots.forward(ir, op, &exclusive);
+        forwarder.note(ir, op);
+        forwarder.forward(ir, op, &exclusive);
         for effect in effects.iter().filter(|effect| effect.writes) {
-            snapshots.versions[ir.stores[effect.store].resource] += 1;
+            forwarder.versions[ir.stores[effect.store].resource] += 1;
         }
     }
 }
@@ -43,15 +42,15 @@ struct Snapshot {
     first: StoreId,
 }
 
-struct Snapshots {
-    taken: HashMap<StoreId, Snapshot>,
+struct Forwarder {
+    taken: FastMap<StoreId, Snapshot>,
     /// The snapshot of each count and version, among those that the host records under one value.
-    by_source: HashMap<(GpuCount, u32, Value), StoreId>,
+    by_source: FastMap<(GpuCount, u32, Value), StoreId>,
     /// How often each resource has been written so far.
     versions: Arena<ResourceId, u32>,
 }
 
-impl Snapshots {
+impl Forwarder {
     fn note(&mut self, ir: &mut Ir, op: OpId) {
         let OpKind::Scalar(ScalarOp::Snapshot { count: Amount::Gpu(count), into }) =
             ir.ops[op].kind

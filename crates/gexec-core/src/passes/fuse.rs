@@ -1,13 +1,13 @@
 //! Computes maps in the loads of the programs that read them.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::base::FastMap;
 use crate::base::FieldKind;
 use crate::base::arena::Arena;
 use crate::base::element::WgslType;
-use crate::ir::{BlockId, FusedLoad, Ir, Leaf, OpId, OpKind, Operand, Run, StoreId, Target};
+use crate::ir::{BlockId, FusedLoad, Ir, Leaf, OpId, OpKind, Operand, ProgramRun, StoreId, Target};
 use crate::schedule::ResourceId;
 use crate::shader::{Form, Fused};
 
@@ -20,8 +20,10 @@ const MOST_FUSED_MAPS: usize = 16;
 /// A map's own op stays, and is dead code if all its readers have fused it.
 pub(super) fn fuse_maps(ir: &mut Ir, target: &Target) {
     if ir.stores.values().any(|store| store.is_map) {
-        let mut recipes =
-            Recipes { by_store: HashMap::new(), versions: Arena::filled(ir.resource_count(), 0) };
+        let mut recipes = Recipes {
+            by_store: FastMap::default(),
+            versions: Arena::filled(ir.resource_count(), 0),
+        };
         ir.all_ops().into_iter().for_each(|op| visit(ir, target, op, &mut recipes));
     }
     for block in ir.blocks.ids() {
@@ -39,7 +41,7 @@ fn visit(ir: &mut Ir, target: &Target, id: OpId, recipes: &mut Recipes) {
         OpKind::Materialize(store) => drop(recipes.by_store.remove(store)),
         OpKind::Run(run) => {
             run.fused = recipes.fusable_loads(run, target, &exclusive);
-            let fits = |run: &Run| {
+            let fits = |run: &ProgramRun| {
                 let key = run.variant_key(target, op.block != BlockId::ROOT);
                 target.can_bind(run.shader.binding_counts(&key))
             };
@@ -56,7 +58,7 @@ fn visit(ir: &mut Ir, target: &Target, id: OpId, recipes: &mut Recipes) {
 }
 
 /// How to compute the items of a map from other stores.
-struct Recipe {
+struct MapRecipe {
     expression: Arc<Fused>,
     leaves: Vec<Leaf>,
     maps: Vec<OpId>,
@@ -66,14 +68,14 @@ struct Recipe {
 }
 
 struct Recipes {
-    by_store: HashMap<StoreId, Rc<Recipe>>,
+    by_store: FastMap<StoreId, Rc<MapRecipe>>,
     /// How often each resource has been written so far.
     versions: Arena<ResourceId, u32>,
 }
 
 impl Recipes {
     /// The recipe for what a field of `run` holds now, if that is a map with the field's type.
-    fn for_field(&self, run: &Run, field: usize) -> Option<&Rc<Recipe>> {
+    fn for_field(&self, run: &ProgramRun, field: usize) -> Option<&Rc<MapRecipe>> {
         let recipe = self.by_store.get(&run.buffer(field)?.store)?;
         let is_current =
             recipe.versions.iter().all(|&(resource, version)| self.versions[resource] == version);
@@ -83,7 +85,7 @@ impl Recipes {
     /// The loads that `run` can compute, given the resources that it binds as writable.
     fn fusable_loads(
         &self,
-        run: &Run,
+        run: &ProgramRun,
         target: &Target,
         exclusive: &[ResourceId],
     ) -> Vec<FusedLoad> {
@@ -147,12 +149,12 @@ impl Recipes {
         maps.push(id);
         let expression = Arc::new(Fused::Map { shader: run.shader.clone(), inputs: parts });
         let recipe =
-            Recipe { expression, leaves, maps, item: item_of(run, inputs).clone(), versions };
+            MapRecipe { expression, leaves, maps, item: item_of(run, inputs).clone(), versions };
         self.by_store.insert(buffer(inputs).store, Rc::new(recipe));
     }
 }
 
-fn item_of(run: &Run, field: usize) -> &WgslType {
+fn item_of(run: &ProgramRun, field: usize) -> &WgslType {
     match &run.shader.spec.fields[field].kind {
         FieldKind::Buffer(item) => item,
         _ => unreachable!("a buffer is bound to a buffer field"),

@@ -20,31 +20,32 @@ pub(super) fn initialise_transients(ir: &mut Ir, is_checked: bool) {
         Initially::Uninit if !is_checked => Initially::AsItIs,
         other => other,
     };
-    let mut pending = Pending(ir.stores.values().map(|store| needs(store.initially)).collect());
-    if !is_checked && pending.0.values().all(|&needed| needed == Initially::AsItIs) {
+    let mut unprepared =
+        Unprepared(ir.stores.values().map(|store| needs(store.initially)).collect());
+    if !is_checked && unprepared.0.values().all(|&needed| needed == Initially::AsItIs) {
         return;
     }
     ir.rewrite_block(BlockId::ROOT, |ir, op, ops| {
-        let poisons = if is_checked { poison_promises(ir, op, &pending) } else { Vec::new() };
+        let poisons = if is_checked { poison_promises(ir, op, &unprepared) } else { Vec::new() };
         for op in poisons.into_iter().chain([op]) {
-            pending.prepare_for(ir, op, ops);
+            unprepared.prepare_for(ir, op, ops);
             ops.push(op);
         }
     });
     // A result that no op uses.
     for store in ir.stores.ids() {
-        if ir.stores[store].outlives_the_run() && pending.0[store] != Initially::AsItIs {
-            let label = ir.labels.fresh_helper(None, pending.name(store));
-            let fill = pending.prepare(ir, label, store, Value::ONE);
+        if ir.stores[store].outlives_the_run() && unprepared.0[store] != Initially::AsItIs {
+            let label = ir.labels.fresh_helper(None, unprepared.name(store));
+            let fill = unprepared.prepare(ir, label, store, Value::ONE);
             ir.blocks[BlockId::ROOT].ops.extend(fill);
         }
     }
 }
 
 /// What each store still needs before it is used.
-struct Pending(Arena<StoreId, Initially>);
+struct Unprepared(Arena<StoreId, Initially>);
 
-impl Pending {
+impl Unprepared {
     fn name(&self, store: StoreId) -> &'static str {
         if self.0[store] == Initially::Zero { "zero" } else { "poison" }
     }
@@ -106,7 +107,7 @@ fn unwritten_items(ir: &mut Ir, op: OpId, effect: &Effect) -> Value {
 
 /// The fills that poison what `op` promises to overwrite in transients. The op then no longer
 /// counts as overwriting that, or the poison would be dead code.
-fn poison_promises(ir: &mut Ir, op: OpId, pending: &Pending) -> Vec<OpId> {
+fn poison_promises(ir: &mut Ir, op: OpId, unprepared: &Unprepared) -> Vec<OpId> {
     let OpKind::Run(run) = &mut ir.ops[op].kind else { return Vec::new() };
     let mut fills = Vec::new();
     for (operand, facts) in run.operands.iter_mut().zip(&run.analysis.fields) {
@@ -117,7 +118,7 @@ fn poison_promises(ir: &mut Ir, op: OpId, pending: &Pending) -> Vec<OpId> {
             Some(Part::Words(words)) => words,
             // The program may set any length, so poison a counted buffer only before its first use.
             Some(Part::Counted)
-                if store.growth_key.is_some() && pending.0[buffer.store] == Initially::Zero =>
+                if store.growth_key.is_some() && unprepared.0[buffer.store] == Initially::Zero =>
             {
                 Amount::Host(ir.values.constant(store.bytes / 4))
             }

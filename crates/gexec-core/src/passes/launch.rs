@@ -4,8 +4,7 @@
 //! bound, and the idle ones return at once. A large op, and any whole shader, is launched from
 //! arguments that a scalar op writes.
 
-use std::collections::HashMap;
-
+use crate::base::FastMap;
 use crate::ir::{
     Address, Amount, BlockId, Failure, Ir, Launch, OpId, OpKind, ScalarOp, StoreId, Target, Tiling,
     Value, Work,
@@ -20,7 +19,7 @@ const MOST_IDLE_IN_SOFTWARE: u64 = 256;
 ///
 /// Leaves each live op that has work with a launch, after the ops that write its arguments.
 pub(super) fn choose_launches(ir: &mut Ir, target: &Target) {
-    let mut launcher = Launcher { target, sized: HashMap::new() };
+    let mut launcher = Launcher { target, sized: FastMap::default() };
     ir.rewrite_block(BlockId::ROOT, |ir, op, ops| {
         if let Some(work) = ir.ops[op].kind.work().filter(|_| !ir.ops[op].is_dead) {
             ir.ops[op].launch = Some(launcher.launch(ir, op, work, ops));
@@ -41,7 +40,7 @@ struct Sizing {
 struct Launcher<'a> {
     target: &'a Target,
     /// The arguments that have been written so far, which later ops share.
-    sized: HashMap<Sizing, StoreId>,
+    sized: FastMap<Sizing, StoreId>,
 }
 
 impl Launcher<'_> {

@@ -2,7 +2,9 @@
 
 use wgpu::BufferUsages;
 
-use super::{Allocation, BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Storage};
+use super::{
+    Allocation, BufferKind, BufferShape, BufferSlot, GBufferRegion, SlotContents, Storage,
+};
 use crate::base::element::{GStruct, stride_of};
 use crate::base::error::{Error, Result};
 use crate::base::handle::{GBuffer, HandleId};
@@ -72,25 +74,25 @@ impl GBufferRegion {
         let buffer = allocate(&self.gpu, shape.bytes(), BufferUsages::empty(), what)?;
         let own = Allocation::new(&self.gpu, Backing { buffer, offset: 0 }, shape.bytes());
         let slot = BufferSlot::new(shape, Storage::Own(own));
-        Ok(GBuffer::new(self.insert(Resource::Buffer(slot))))
+        Ok(GBuffer::new(self.insert(SlotContents::Buffer(slot))))
     }
 
     fn unbacked<T: GStruct>(&mut self, zeroed: bool, len: usize) -> GBuffer<T> {
         let shape =
             BufferShape::new(BufferKind::Transient { zeroed }, len as u64, stride_of::<T>());
-        GBuffer::new(self.insert(Resource::Buffer(BufferSlot::new(shape, Storage::Absent))))
+        GBuffer::new(self.insert(SlotContents::Buffer(BufferSlot::new(shape, Storage::Absent))))
     }
 
     pub(crate) fn buffer_slot(&self, id: HandleId) -> Result<&BufferSlot> {
-        match &self.slot(id)?.resource {
-            Resource::Buffer(buffer) => Ok(buffer),
+        match &self.slot(id)?.contents {
+            SlotContents::Buffer(buffer) => Ok(buffer),
             _ => unreachable!("a handle's type is its resource's"),
         }
     }
 
     pub(super) fn buffer_slot_mut(&mut self, id: HandleId) -> Result<&mut BufferSlot> {
-        match &mut self.slot_mut(id)?.resource {
-            Resource::Buffer(buffer) => Ok(buffer),
+        match &mut self.slot_mut(id)?.contents {
+            SlotContents::Buffer(buffer) => Ok(buffer),
             _ => unreachable!("a handle's type is its resource's"),
         }
     }

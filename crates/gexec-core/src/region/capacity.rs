@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::BufferUsages;
 
 use super::taint::Spans;
-use super::{Allocation, BufferKind, GBufferRegion, Resource, Storage, allocate};
+use super::{Allocation, BufferKind, GBufferRegion, SlotContents, Storage, allocate};
 use crate::base::element::{GStruct, stride_of};
 use crate::base::error::{Error, Result};
 use crate::base::handle::{GBuffer, HandleId};
@@ -148,7 +148,8 @@ impl GBufferRegion {
 
     /// Makes `id` no view of another handle, if it is one.
     pub(super) fn leave_owner(&mut self, id: HandleId) {
-        if let Some(Resource::Buffer(view)) = self.slots.get_mut(&id).map(|slot| &mut slot.resource)
+        if let Some(SlotContents::Buffer(view)) =
+            self.slots.get_mut(&id).map(|slot| &mut slot.contents)
             && let Storage::Of { owner, .. } = view.storage
         {
             view.storage = Storage::Absent;

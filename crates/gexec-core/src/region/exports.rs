@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
-use super::{BufferKind, BufferShape, BufferSlot, GBufferRegion, Resource, Slot, Storage};
+use super::{BufferKind, BufferShape, BufferSlot, GBufferRegion, Slot, SlotContents, Storage};
 use crate::base::error::Result;
 use crate::base::handle::HandleId;
 use crate::base::sync::lock;
@@ -47,7 +47,7 @@ impl GBufferRegion {
         storage: ResultStorage,
     ) -> Result<()> {
         let (id, shape) = (lease.id, BufferShape::new(BufferKind::Exported, capacity, stride));
-        self.export(lease, || Resource::Buffer(BufferSlot::new(shape, Storage::Absent)));
+        self.export(lease, || SlotContents::Buffer(BufferSlot::new(shape, Storage::Absent)));
         self.leave_owner(id);
         match storage {
             ResultStorage::Own { bytes, keeps_room } => self.make_room(id, bytes, keeps_room)?,
@@ -65,8 +65,8 @@ impl GBufferRegion {
     }
 
     pub(crate) fn export_uniform(&mut self, lease: &Arc<Lease>, bytes: &[u8]) {
-        let slot = self.export(lease, || Resource::Uniform(Vec::new()));
-        slot.resource = Resource::Uniform(bytes.to_vec());
+        let slot = self.export(lease, || SlotContents::Uniform(Vec::new()));
+        slot.contents = SlotContents::Uniform(bytes.to_vec());
     }
 
     /// Sets the host-known length of a result, unless `run` is given and then fails.
@@ -107,8 +107,8 @@ impl GBufferRegion {
         self.reallocate(id, bytes, usages)
     }
 
-    fn export(&mut self, lease: &Arc<Lease>, resource: impl FnOnce() -> Resource) -> &mut Slot {
-        let new = || Slot { lease: Some(Arc::downgrade(lease)), ..Slot::new(resource()) };
+    fn export(&mut self, lease: &Arc<Lease>, contents: impl FnOnce() -> SlotContents) -> &mut Slot {
+        let new = || Slot { lease: Some(Arc::downgrade(lease)), ..Slot::new(contents()) };
         self.slots.entry(lease.id).or_insert_with(new)
     }
 }

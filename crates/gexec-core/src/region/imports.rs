@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds};
 
 use super::{
     Allocation, BufferKind, BufferShape, BufferSlot, GBufferRegion, HostLength, REMEMBERED_IMPORTS,
-    Resource, Storage,
+    SlotContents, Storage,
 };
 use crate::base::element::{GStruct, stride_of};
 use crate::base::error::{Error, Result};
@@ -29,7 +29,7 @@ impl GBufferRegion {
             BufferShape::new(BufferKind::Imported, imported.bytes / u64::from(stride), stride);
         shape.can_be_copied = buffer.usage().contains(wgpu::BufferUsages::COPY_SRC);
         let slot = BufferSlot::new(shape, Storage::Own(imported));
-        Ok(GBuffer::new(self.insert(Resource::Buffer(slot))))
+        Ok(GBuffer::new(self.insert(SlotContents::Buffer(slot))))
     }
 
     /// Points an imported handle at another buffer or range. Plans keep their bind groups for the

@@ -66,8 +66,8 @@ impl GBufferRegion {
     }
 
     pub(super) fn detach_counter(&mut self, id: HandleId) {
-        let Some(super::Resource::Buffer(slot)) =
-            self.slots.get_mut(&id).map(|slot| &mut slot.resource)
+        let Some(super::SlotContents::Buffer(slot)) =
+            self.slots.get_mut(&id).map(|slot| &mut slot.contents)
         else {
             return;
         };

@@ -12,7 +12,6 @@ mod taint;
 mod textures;
 mod write;
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -20,8 +19,9 @@ pub(crate) use buffers::allocate;
 pub(crate) use exports::{Lease, ResultStorage};
 use host_length::HostLength;
 use slot::{Allocation, BufferSlot, Slot, Storage, TextureSlot};
-pub(crate) use slot::{BufferKind, BufferShape, Resource, Shape};
+pub(crate) use slot::{BufferKind, BufferShape, ResourceShape, SlotContents};
 
+use crate::base::FastMap;
 use crate::base::element::GStruct;
 use crate::base::error::{Error, Limit, Result};
 use crate::base::handle::{GUniform, Handle, HandleId};
@@ -45,7 +45,7 @@ pub(crate) const REMEMBERED_IMPORTS: usize = 16;
 pub struct GBufferRegion {
     gpu: Gpu,
     id: u64,
-    slots: HashMap<HandleId, Slot>,
+    slots: FastMap<HandleId, Slot>,
     /// Rises with every change that plans must look at.
     epoch: u64,
     /// The results of dropped plans, which the next sweep frees.
@@ -75,12 +75,12 @@ impl GBufferRegion {
     /// A uniform that holds `value`.
     pub fn uniform<T: GStruct>(&mut self, value: T) -> Result<GUniform<T>> {
         check_uniform_size::<T>(&self.gpu)?;
-        Ok(GUniform::new(self.insert(Resource::Uniform(bytemuck::bytes_of(&value).to_vec()))))
+        Ok(GUniform::new(self.insert(SlotContents::Uniform(bytemuck::bytes_of(&value).to_vec()))))
     }
 
     /// Changes a uniform for the runs that are encoded from now on.
     pub fn set<T: GStruct>(&mut self, uniform: GUniform<T>, value: T) -> Result<()> {
-        if let Resource::Uniform(bytes) = &mut self.slot_mut(uniform.id)?.resource {
+        if let SlotContents::Uniform(bytes) = &mut self.slot_mut(uniform.id)?.contents {
             bytes.copy_from_slice(bytemuck::bytes_of(&value));
         }
         Ok(())
@@ -94,8 +94,8 @@ impl GBufferRegion {
     /// The bytes of the buffers that the region has allocated, plans' results included.
     pub fn allocated_bytes(&self) -> u64 {
         let owned = self.slots.values().filter(|slot| !slot.has_ended());
-        let sizes = owned.map(|slot| match &slot.resource {
-            Resource::Buffer(BufferSlot { shape, storage: Storage::Own(own), .. })
+        let sizes = owned.map(|slot| match &slot.contents {
+            SlotContents::Buffer(BufferSlot { shape, storage: Storage::Own(own), .. })
                 if shape.kind != BufferKind::Imported =>
             {
                 own.backing.buffer.size()
@@ -116,10 +116,10 @@ impl GBufferRegion {
         Ok(())
     }
 
-    fn insert(&mut self, resource: Resource) -> HandleId {
+    fn insert(&mut self, contents: SlotContents) -> HandleId {
         self.sweep();
         let id = HandleId::new(self.id);
-        self.slots.insert(id, Slot::new(resource));
+        self.slots.insert(id, Slot::new(contents));
         id
     }
 
@@ -174,24 +174,24 @@ impl GBufferRegion {
     }
 
     pub(crate) fn uniform_bytes(&self, id: HandleId) -> Result<&[u8]> {
-        match &self.slot(id)?.resource {
-            Resource::Uniform(bytes) => Ok(bytes),
+        match &self.slot(id)?.contents {
+            SlotContents::Uniform(bytes) => Ok(bytes),
             _ => unreachable!("a handle's type is its resource's"),
         }
     }
 
-    pub(crate) fn shape(&self, id: HandleId) -> Result<Shape> {
-        Ok(self.slot(id)?.resource.shape())
+    pub(crate) fn shape(&self, id: HandleId) -> Result<ResourceShape> {
+        Ok(self.slot(id)?.contents.shape())
     }
 
     pub(crate) fn identity(&self, id: HandleId) -> Result<Identity> {
-        Ok(match &self.slot(id)?.resource {
-            Resource::Buffer(BufferSlot { shape, .. })
+        Ok(match &self.slot(id)?.contents {
+            SlotContents::Buffer(BufferSlot { shape, .. })
                 if !matches!(shape.kind, BufferKind::Transient { .. }) =>
             {
                 Identity::Raw(self.allocation(id)?.memory.resource().clone())
             }
-            Resource::Texture(texture) => Identity::Raw(texture.memory.resource().clone()),
+            SlotContents::Texture(texture) => Identity::Raw(texture.memory.resource().clone()),
             _ => Identity::Handle(id),
         })
     }

@@ -14,14 +14,14 @@ use crate::device::taint::Recording;
 use crate::device::{Backing, Download, Readback};
 
 /// A length that is known now, or is on its way from the GPU.
-struct Length {
+struct PendingLength {
     counter: Option<Download>,
     known: u64,
     capacity: u64,
     stride: u64,
 }
 
-impl Length {
+impl PendingLength {
     /// As the counter has it, which may be more than the capacity.
     fn items(&self) -> Result<u64> {
         let Some(counter) = &self.counter else { return Ok(self.known) };
@@ -151,10 +151,14 @@ impl GBufferRegion {
         }))
     }
 
-    fn encode_length(&self, encoder: &mut wgpu::CommandEncoder, id: HandleId) -> Result<Length> {
+    fn encode_length(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        id: HandleId,
+    ) -> Result<PendingLength> {
         let slot = self.buffer_slot(id)?;
         let place = self.counter_place(id, BufferUsages::COPY_SRC)?;
-        Ok(Length {
+        Ok(PendingLength {
             counter: place.map(|place| self.download(encoder, &place, 4)).transpose()?,
             known: slot.len(),
             capacity: slot.shape.capacity,

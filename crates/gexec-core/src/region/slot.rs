@@ -11,7 +11,7 @@ use crate::device::{Backing, Gpu};
 #[derive(Debug)]
 pub(crate) struct Slot {
     pub(crate) name: Option<Arc<str>>,
-    pub(crate) resource: Resource,
+    pub(crate) contents: SlotContents,
     /// For a plan's result, which ends when this is gone.
     pub(super) lease: Option<Weak<Lease>>,
     /// What was imported here before and may be tainted, so that it still is if it comes back.
@@ -19,7 +19,7 @@ pub(crate) struct Slot {
 }
 
 #[derive(Debug)]
-pub(crate) enum Resource {
+pub(crate) enum SlotContents {
     Buffer(BufferSlot),
     Uniform(Vec<u8>),
     Texture(TextureSlot),
@@ -96,7 +96,7 @@ pub(crate) struct TextureSlot {
 
 /// All about a resource that shapes a graph.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum ResourceShape {
     Buffer(BufferShape),
     Texture { size: [u32; 3], usages: wgpu::TextureUsages },
     Uniform,
@@ -104,8 +104,8 @@ pub(crate) enum Shape {
 }
 
 impl Slot {
-    pub(super) fn new(resource: Resource) -> Self {
-        Self { name: None, resource, lease: None, earlier_imports: Vec::new() }
+    pub(super) fn new(contents: SlotContents) -> Self {
+        Self { name: None, contents, lease: None, earlier_imports: Vec::new() }
     }
 
     /// Whether it is the result of a plan that has been dropped.
@@ -182,15 +182,16 @@ impl TextureSlot {
     }
 }
 
-impl Resource {
-    pub(super) fn shape(&self) -> Shape {
+impl SlotContents {
+    pub(super) fn shape(&self) -> ResourceShape {
         match self {
-            Self::Buffer(buffer) => Shape::Buffer(buffer.shape.clone()),
-            Self::Texture(texture) => {
-                Shape::Texture { size: texture.size(), usages: texture.view().texture().usage() }
-            }
-            Self::Uniform(_) => Shape::Uniform,
-            &Self::Sampler { filters, .. } => Shape::Sampler { filters },
+            Self::Buffer(buffer) => ResourceShape::Buffer(buffer.shape.clone()),
+            Self::Texture(texture) => ResourceShape::Texture {
+                size: texture.size(),
+                usages: texture.view().texture().usage(),
+            },
+            Self::Uniform(_) => ResourceShape::Uniform,
+            &Self::Sampler { filters, .. } => ResourceShape::Sampler { filters },
         }
     }
 }

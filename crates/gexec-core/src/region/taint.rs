@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{GBufferRegion, Resource, Storage};
+use super::{GBufferRegion, SlotContents, Storage};
 use crate::base::error::Result;
 use crate::base::handle::{Handle, HandleId};
 use crate::device::taint::{Recording, Submitter, Taint};
@@ -30,10 +30,10 @@ impl Spans {
 
     /// Adds all items within the capacity of a buffer, or a whole texture.
     pub(super) fn add_all(&mut self, region: &GBufferRegion, id: HandleId) -> Result<()> {
-        match &region.slot(id)?.resource {
-            Resource::Buffer(buffer) => self.add(region, id, 0..buffer.shape.bytes())?,
-            Resource::Texture(texture) => self.0.push((texture.memory.taint().clone(), 0..1)),
-            Resource::Uniform(_) | Resource::Sampler { .. } => {}
+        match &region.slot(id)?.contents {
+            SlotContents::Buffer(buffer) => self.add(region, id, 0..buffer.shape.bytes())?,
+            SlotContents::Texture(texture) => self.0.push((texture.memory.taint().clone(), 0..1)),
+            SlotContents::Uniform(_) | SlotContents::Sampler { .. } => {}
         }
         Ok(())
     }
@@ -108,8 +108,8 @@ impl Spans {
 impl GBufferRegion {
     /// The taint of the resource behind a buffer or a texture, with the offset of the buffer in it.
     pub(crate) fn taint_of(&self, id: HandleId) -> Result<(&Taint, u64)> {
-        match &self.slot(id)?.resource {
-            Resource::Texture(texture) => Ok((texture.memory.taint(), 0)),
+        match &self.slot(id)?.contents {
+            SlotContents::Texture(texture) => Ok((texture.memory.taint(), 0)),
             _ => self.allocation(id).map(|own| (own.memory.taint(), own.backing.offset)),
         }
     }

@@ -3,7 +3,7 @@
 use wgpu::TextureUsages;
 
 use super::taint::Spans;
-use super::{GBufferRegion, REMEMBERED_IMPORTS, Resource, TextureSlot};
+use super::{GBufferRegion, REMEMBERED_IMPORTS, SlotContents, TextureSlot};
 use crate::base::error::{Error, Limit, Result};
 use crate::base::handle::texel::{Format, TextureType};
 use crate::base::handle::{GSampler, GTexture, HandleId};
@@ -50,7 +50,7 @@ impl GBufferRegion {
     ) -> Result<GTexture<F, D>> {
         let view = self.view_of(TextureType::of::<F, D>(), texture)?;
         let slot = TextureSlot::new(&self.gpu, Vec::new(), view);
-        Ok(GTexture::new(self.insert(Resource::Texture(slot))))
+        Ok(GTexture::new(self.insert(SlotContents::Texture(slot))))
     }
 
     /// Points `handle` at another texture, of any size.
@@ -69,7 +69,7 @@ impl GBufferRegion {
         views.drain(..views.len().saturating_sub(REMEMBERED_IMPORTS));
         let imported = TextureSlot::new(&self.gpu, views, view);
         self.remember_import(handle.id, self.texture_slot(handle.id)?.memory.clone())?;
-        self.slot_mut(handle.id)?.resource = Resource::Texture(imported);
+        self.slot_mut(handle.id)?.contents = SlotContents::Texture(imported);
         self.epoch += 1;
         Ok(())
     }
@@ -93,7 +93,7 @@ impl GBufferRegion {
         let filters = [descriptor.mag_filter, descriptor.min_filter]
             .contains(&wgpu::FilterMode::Linear)
             || descriptor.mipmap_filter == wgpu::MipmapFilterMode::Linear;
-        Ok(GSampler { id: self.insert(Resource::Sampler { sampler, filters }) })
+        Ok(GSampler { id: self.insert(SlotContents::Sampler { sampler, filters }) })
     }
 
     /// Replaces all texels, given with x fastest.
@@ -232,8 +232,8 @@ impl GBufferRegion {
     }
 
     pub(crate) fn texture_slot(&self, id: HandleId) -> Result<&TextureSlot> {
-        match &self.slot(id)?.resource {
-            Resource::Texture(texture) => Ok(texture),
+        match &self.slot(id)?.contents {
+            SlotContents::Texture(texture) => Ok(texture),
             _ => unreachable!("a handle's type is its resource's"),
         }
     }

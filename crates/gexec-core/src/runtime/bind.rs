@@ -1,14 +1,13 @@
 //! Bind groups, shared between nodes and remembered across changes of imports.
 
-use std::collections::HashMap;
-
 use super::Compiled;
-use super::exports::Homes;
+use super::exports::StoreHandles;
+use crate::base::FastMap;
 use crate::base::error::Result;
 use crate::codegen::Arg;
 use crate::device::Gpu;
 use crate::ir::{Numbers, Value};
-use crate::region::{GBufferRegion, REMEMBERED_IMPORTS, Resource};
+use crate::region::{GBufferRegion, REMEMBERED_IMPORTS, SlotContents};
 use crate::shader::Binding;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -42,8 +41,8 @@ pub(super) struct Bindings {
     /// The bind groups of all dispatches in order, as many for each as its pipeline has layouts.
     pub(super) groups: Vec<wgpu::BindGroup>,
     /// The sizes that were bound, for those that follow a length.
-    measured: HashMap<Value, u64>,
-    cache: HashMap<(wgpu::BindGroupLayout, Vec<Bound>), Cached>,
+    measured: FastMap<Value, u64>,
+    cache: FastMap<(wgpu::BindGroupLayout, Vec<Bound>), Cached>,
     /// How often the plan has been bound.
     generation: usize,
 }
@@ -59,32 +58,36 @@ impl Bindings {
         &mut self,
         region: &GBufferRegion,
         compiled: &Compiled,
-        homes: &Homes,
+        store_handles: &StoreHandles,
         numbers: &Numbers,
     ) -> Result<u64> {
         self.generation += 1;
         let known = self.cache.len();
-        let mut binder = Binder {
+        let mut finder = ResourceFinder {
             region,
             compiled,
-            homes,
+            store_handles,
             numbers,
-            measured: HashMap::new(),
+            measured: FastMap::default(),
             may_return: false,
         };
         let gpu = region.gpu();
         let groups =
-            gpu.scoped(|| "binding a plan".to_owned(), || self.groups_for(gpu, &mut binder));
+            gpu.scoped(|| "binding a plan".to_owned(), || self.groups_for(gpu, &mut finder));
         // A failed bind group is an invalid object, which must not be found again.
         self.groups = groups.flatten().inspect_err(|_| self.cache.clear())?;
-        self.measured = binder.measured;
+        self.measured = finder.measured;
         let created = self.cache.len() - known;
         self.cache.retain(|_, cached| cached.expires >= self.generation);
         Ok(created as u64)
     }
 
-    fn groups_for(&mut self, gpu: &Gpu, binder: &mut Binder<'_>) -> Result<Vec<wgpu::BindGroup>> {
-        let compiled = binder.compiled;
+    fn groups_for(
+        &mut self,
+        gpu: &Gpu,
+        finder: &mut ResourceFinder<'_>,
+    ) -> Result<Vec<wgpu::BindGroup>> {
+        let compiled = finder.compiled;
         let mut groups = Vec::with_capacity(compiled.dispatches.len());
         for (node, dispatch) in compiled.nodes().zip(&compiled.dispatches) {
             for (group, layout) in &dispatch.pipeline.layouts {
@@ -95,9 +98,9 @@ impl Bindings {
                         .zip(&node.args)
                         .filter(|(binding, _)| binding.group == *group)
                 };
-                binder.may_return = false;
+                finder.may_return = false;
                 let bound = members()
-                    .map(|(binding, &arg)| binder.resolve(binding, arg))
+                    .map(|(binding, &arg)| finder.resolve(binding, arg))
                     .collect::<Result<_>>()?;
                 let cached =
                     self.cache.entry((layout.clone(), bound)).or_insert_with_key(|(_, bound)| {
@@ -115,7 +118,7 @@ impl Bindings {
                         Cached { group: gpu.device().create_bind_group(&descriptor), expires: 0 }
                     });
                 cached.expires =
-                    self.generation + if binder.may_return { REMEMBERED_IMPORTS } else { 0 };
+                    self.generation + if finder.may_return { REMEMBERED_IMPORTS } else { 0 };
                 groups.push(cached.group.clone());
             }
         }
@@ -123,17 +126,17 @@ impl Bindings {
     }
 }
 
-struct Binder<'a> {
+struct ResourceFinder<'a> {
     region: &'a GBufferRegion,
     compiled: &'a Compiled,
-    homes: &'a Homes,
+    store_handles: &'a StoreHandles,
     numbers: &'a Numbers,
-    measured: HashMap<Value, u64>,
+    measured: FastMap<Value, u64>,
     /// Whether the group has an import or a size that the application may switch back to.
     may_return: bool,
 }
 
-impl Binder<'_> {
+impl ResourceFinder<'_> {
     fn resolve(&mut self, binding: &Binding, arg: Arg) -> Result<Bound> {
         let Compiled { lowered, params, status, .. } = self.compiled;
         let (buffer, offset, bytes) = match arg {
@@ -143,14 +146,14 @@ impl Binder<'_> {
                     self.measured.insert(size, bytes);
                     self.may_return = true;
                 }
-                let (buffer, offset) = match self.homes.of(&lowered.ir, store) {
+                let (buffer, offset) = match self.store_handles.of(&lowered.ir, store) {
                     Some(id) => {
                         self.may_return |= self.region.is_imported(id)?;
                         self.region.backing(id).map(|backing| (&backing.buffer, backing.offset))?
                     }
                     None => (self.compiled.pooled(store), 0),
                 };
-                // Nothing can be bound empty; such a node does not run.
+                // wgpu binds no empty range. A node whose buffer is empty is not dispatched anyway.
                 (buffer, offset, bytes.max(binding.min_bytes))
             }
             Arg::Status => {
@@ -163,8 +166,10 @@ impl Binder<'_> {
                 self.may_return = true;
                 return Ok(Bound::Texture(self.region.texture_slot(id)?.view().clone()));
             }
-            Arg::Sampler(id) => match &self.region.slot(id)?.resource {
-                Resource::Sampler { sampler, .. } => return Ok(Bound::Sampler(sampler.clone())),
+            Arg::Sampler(id) => match &self.region.slot(id)?.contents {
+                SlotContents::Sampler { sampler, .. } => {
+                    return Ok(Bound::Sampler(sampler.clone()));
+                }
                 _ => unreachable!("a handle's type is its resource's"),
             },
         };

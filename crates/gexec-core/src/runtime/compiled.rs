@@ -1,13 +1,13 @@
 //! A lowered plan with its schedule, pipelines and scratch buffers.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use wgpu::BufferUsages;
 
 use super::bind::Bindings;
-use super::exports::Homes;
-use super::params::Params;
+use super::exports::StoreHandles;
+use super::params::ParamBuffer;
+use crate::base::FastMap;
 use crate::base::arena::Arena;
 use crate::base::error::Result;
 use crate::codegen::{Lowered, Node};
@@ -30,7 +30,7 @@ pub(crate) struct Compiled {
     /// One for each step of the schedule's order.
     pub(super) dispatches: Vec<Dispatch>,
     pool: Arena<ScratchId, wgpu::Buffer>,
-    pub(super) params: Params,
+    pub(super) params: ParamBuffer,
     /// `None` if a run has nothing to report.
     pub(super) status: Option<wgpu::Buffer>,
     pub(super) bindings: Bindings,
@@ -46,7 +46,7 @@ impl Compiled {
         earlier: Option<&Self>,
     ) -> Result<Self> {
         let schedule = Schedule::new(&lowered.steps, &lowered.ir.resources());
-        let mut names: HashMap<Label, Arc<str>> = HashMap::new();
+        let mut names: FastMap<Label, Arc<str>> = FastMap::default();
         let dispatches = schedule.order.iter().map(|&step| {
             let node = &lowered.nodes[step];
             let label = lowered.op(node).label;
@@ -65,7 +65,7 @@ impl Compiled {
             allocate(gpu, status_bytes, BufferUsages::empty(), || "gexec status".to_owned())
         });
         Ok(Self {
-            params: Params::new(gpu, &lowered)?,
+            params: ParamBuffer::new(gpu, &lowered)?,
             buffers_created: fresh_buffers + 1 + u64::from(status.is_some()),
             status: status.transpose()?,
             lowered: Arc::new(lowered),
@@ -92,11 +92,11 @@ impl Compiled {
     pub(super) fn bind(
         &mut self,
         region: &GBufferRegion,
-        homes: &Homes,
+        store_handles: &StoreHandles,
         numbers: &Numbers,
     ) -> Result<u64> {
         let mut bindings = std::mem::take(&mut self.bindings);
-        let created = bindings.bind(region, self, homes, numbers);
+        let created = bindings.bind(region, self, store_handles, numbers);
         self.bindings = bindings;
         created
     }
@@ -128,7 +128,7 @@ fn allocate_pool<'a>(
             names[buffer] = Some(id);
         }
     }
-    let mut unused: HashMap<(u64, BufferUsages), Vec<&wgpu::Buffer>> = HashMap::new();
+    let mut unused: FastMap<(u64, BufferUsages), Vec<&wgpu::Buffer>> = FastMap::default();
     for buffer in earlier {
         unused
             .entry((buffer.size(), buffer.usage() & BufferUsages::INDIRECT))

@@ -16,9 +16,9 @@ use crate::schedule::Lifetime;
 
 /// The handles under which the region holds the plan's own stores that outlive a run.
 #[derive(Debug, Default)]
-pub(super) struct Homes(HashMap<StoreId, HandleId>);
+pub(super) struct StoreHandles(HashMap<StoreId, HandleId>);
 
-impl Homes {
+impl StoreHandles {
     /// The handle of `store`, unless it is scratch.
     pub(super) fn of(&self, ir: &Ir, store: StoreId) -> Option<HandleId> {
         match (ir.stores[store].owner, ir.stores[store].lifetime) {
@@ -44,7 +44,7 @@ pub(super) struct Exports {
     result_len: usize,
     /// For each of them that the plan made and has published.
     leases: HashMap<HandleId, Leases>,
-    homes: Homes,
+    store_handles: StoreHandles,
 }
 
 impl Exports {
@@ -53,11 +53,11 @@ impl Exports {
         let made = ir.results.iter().filter(|(_, export)| !matches!(export, Export::Region));
         let leases =
             made.map(|(handle, _)| (handle.id(), Leases::new(region, handle.id()))).collect();
-        Self { result_len: handles.len(), handles, leases, homes: Homes::default() }
+        Self { result_len: handles.len(), handles, leases, store_handles: StoreHandles::default() }
     }
 
-    pub(super) fn homes(&self) -> &Homes {
-        &self.homes
+    pub(super) fn store_handles(&self) -> &StoreHandles {
+        &self.store_handles
     }
 
     /// Frees the taps that are not among `taps`.
@@ -91,7 +91,7 @@ impl Exports {
                 region.keep_transient(id)?;
             }
         }
-        let mut homes = Homes::default();
+        let mut store_handles = StoreHandles::default();
         let own = |store: StoreId| ResultStorage::Own { bytes: ir.stores[store].bytes, keeps_room };
         for (id, export) in self.results(ir) {
             match export {
@@ -99,8 +99,8 @@ impl Exports {
                 Export::Uniform(bytes) => region.export_uniform(&self.leases[&id].result, bytes),
                 &Export::Buffer(ExportedBuffer { store, stride, capacity, .. }) => {
                     // The first handle to a store owns it, and the others are views.
-                    homes.0.entry(store).or_insert(id);
-                    let owner = homes.of(ir, store).filter(|&home| home != id);
+                    store_handles.0.entry(store).or_insert(id);
+                    let owner = store_handles.of(ir, store).filter(|&handle| handle != id);
                     let storage = owner.map_or(own(store), ResultStorage::Of);
                     region.export_buffer(&self.leases[&id].result, capacity, stride, storage)?;
                 }
@@ -110,18 +110,18 @@ impl Exports {
             let Export::Buffer(ExportedBuffer { counter: Some(counter), .. }) = *export else {
                 continue;
             };
-            let home = match homes.of(ir, counter.store) {
-                Some(home) => home,
+            let handle = match store_handles.of(ir, counter.store) {
+                Some(handle) => handle,
                 None => {
                     let (lease, words) =
                         (&self.leases[&id].counter, ir.stores[counter.store].bytes / 4);
                     region.export_buffer(lease, words, 4, own(counter.store))?;
-                    *homes.0.entry(counter.store).or_insert(lease.id)
+                    *store_handles.0.entry(counter.store).or_insert(lease.id)
                 }
             };
-            region.attach_counter(id, home, counter.word)?;
+            region.attach_counter(id, handle, counter.word)?;
         }
-        self.homes = homes;
+        self.store_handles = store_handles;
         Ok(())
     }
 

@@ -64,7 +64,7 @@ fn grow_each(
     if grown != runner.settings().grown {
         return runner.change_settings(region, |settings| settings.grown = grown);
     }
-    match runner.follow(region) {
+    match runner.catch_up(region) {
         Err(error @ (Error::Limit { .. } | Error::Device { .. })) => Err(error),
         // The application may be about to resize other buffers to match. If not, the next run fails.
         _ => Ok(()),

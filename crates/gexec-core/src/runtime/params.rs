@@ -10,7 +10,7 @@ use crate::device::{Backing, Gpu};
 use crate::ir::{Numbers, UniformData};
 use crate::region::{GBufferRegion, allocate};
 
-pub(super) struct Params {
+pub(super) struct ParamBuffer {
     buffer: wgpu::Buffer,
     offsets: Arena<UniformId, usize>,
     bytes: Vec<u8>,
@@ -18,7 +18,7 @@ pub(super) struct Params {
     is_uploaded: bool,
 }
 
-impl Params {
+impl ParamBuffer {
     pub(super) fn new(gpu: &Gpu, lowered: &Lowered) -> Result<Self> {
         let alignment = gpu.limits().min_uniform_buffer_offset_alignment as usize;
         let (mut offsets, mut len) = (Arena::default(), 0_usize);

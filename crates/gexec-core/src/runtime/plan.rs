@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::runner::Runner;
-use super::source::{self, Settings, Source};
+use super::source::{self, PlanSource, Settings};
 use super::{PlanStats, Report, Run, growth};
 use crate::base::error::Result;
 use crate::front::execution::{GExecution, Params};
@@ -35,7 +35,7 @@ impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
             |graph: &mut Graph<'_>| Ok(Visitor::with_names(output.insert(trace(graph)?)));
         let compiled = source::compile(region, &settings, first_trace, None)?;
         let trace = Box::new(move |graph: &mut Graph<'_>| Ok(Visitor::with_names(&trace(graph)?)));
-        let runner = Runner::new(region, Source { trace, settings }, compiled)?;
+        let runner = Runner::new(region, PlanSource { trace, settings }, compiled)?;
         Ok(GPlan { output: output.expect("compiling has traced the execution"), runner })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::exports::Exports;
 use super::limits::LoopLimits;
-use super::source::{Settings, Source};
+use super::source::{PlanSource, Settings};
 use super::taint::RunTaint;
 use super::timer::{Measured, Timer};
 use super::{Compiled, PlanStats, Report, Run, encode};
@@ -26,11 +26,11 @@ pub(crate) struct Runner {
     region: u64,
     /// Tells this plan's reports from others'.
     serial: u64,
-    source: Source,
+    source: PlanSource,
     compiled: Compiled,
     /// The forms for other sizes of imports, each with the runs that there were when it was last used.
     spares: VecDeque<(Compiled, usize)>,
-    state: State,
+    freshness: Freshness,
     exports: Exports,
     limits: LoopLimits,
     taint: RunTaint,
@@ -46,7 +46,7 @@ pub(crate) struct Runner {
 
 /// How much of the plan is known to be up to date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
+enum Freshness {
     /// All of it, while the region has this epoch.
     Bound(u64),
     /// The region holds the results of `compiled`, but may have changed otherwise.
@@ -58,7 +58,7 @@ enum State {
 impl Runner {
     pub(super) fn new(
         region: &mut GBufferRegion,
-        source: Source,
+        source: PlanSource,
         compiled: Compiled,
     ) -> Result<Self> {
         region.sweep();
@@ -67,7 +67,7 @@ impl Runner {
             serial: next_serial(),
             source,
             spares: VecDeque::new(),
-            state: State::Published,
+            freshness: Freshness::Published,
             exports: Exports::new(region, &compiled.lowered.ir),
             limits: LoopLimits::default(),
             taint: RunTaint::new(&compiled.signature),
@@ -81,7 +81,7 @@ impl Runner {
         };
         this.exports.publish(region, &this.compiled.lowered.ir, true)?;
         this.limits.apply_to(&this.compiled.lowered.ir);
-        this.follow(region)?;
+        this.catch_up(region)?;
         this.exports.set_lengths(region, &this.compiled.lowered.ir, &this.numbers, None)?;
         Ok(this)
     }
@@ -126,7 +126,7 @@ impl Runner {
     ) -> Result<()> {
         let earlier = self.source.settings.clone();
         self.change_settings_for_next_run(change);
-        self.follow(region)
+        self.catch_up(region)
             .inspect_err(|_| self.change_settings_for_next_run(|settings| *settings = earlier))
     }
 
@@ -134,17 +134,17 @@ impl Runner {
         change(&mut self.source.settings);
         self.exports.set_taps(&self.source.settings.options.taps);
         self.spares.clear();
-        self.state = State::Outdated;
+        self.freshness = Freshness::Outdated;
     }
 
     /// Catches up with the region, and works out the values of a run.
-    pub(crate) fn follow(&mut self, region: &mut GBufferRegion) -> Result<()> {
+    pub(crate) fn catch_up(&mut self, region: &mut GBufferRegion) -> Result<()> {
         region.sweep();
-        if self.state != State::Bound(region.epoch()) {
-            if self.state == State::Outdated || !self.compiled.signature.fits(region) {
+        if self.freshness != Freshness::Bound(region.epoch()) {
+            if self.freshness == Freshness::Outdated || !self.compiled.signature.fits(region) {
                 self.replace_compiled(region)?;
             }
-            self.state = State::Published;
+            self.freshness = Freshness::Published;
         }
         self.numbers = Arc::new(self.compiled.lowered.ir.values.evaluate(|input| {
             Ok(match input {
@@ -156,18 +156,18 @@ impl Runner {
                 Input::LoopLimit(id) => self.limits.of(id).into(),
             })
         })?);
-        if self.state == State::Published || !self.compiled.bindings.fit(&self.numbers) {
-            self.state = State::Published;
+        if self.freshness == Freshness::Published || !self.compiled.bindings.fit(&self.numbers) {
+            self.freshness = Freshness::Published;
             self.bind_groups_created +=
-                self.compiled.bind(region, self.exports.homes(), &self.numbers)?;
-            self.taint.bind(region, &self.compiled.lowered, self.exports.homes())?;
-            self.state = State::Bound(region.epoch());
+                self.compiled.bind(region, self.exports.store_handles(), &self.numbers)?;
+            self.taint.bind(region, &self.compiled.lowered, self.exports.store_handles())?;
+            self.freshness = Freshness::Bound(region.epoch());
         }
         Ok(())
     }
 
     fn replace_compiled(&mut self, region: &mut GBufferRegion) -> Result<()> {
-        let is_current = self.state != State::Outdated;
+        let is_current = self.freshness != Freshness::Outdated;
         let spare = self.spares.iter().position(|(spare, _)| spare.signature.fits(region));
         let compiled = match spare.and_then(|index| self.spares.remove(index)) {
             Some((spare, _)) => spare,
@@ -178,7 +178,7 @@ impl Runner {
             }
         };
         let may_come_back = is_current && self.compiled.signature.may_fit_again(region);
-        self.state = State::Outdated;
+        self.freshness = Freshness::Outdated;
         self.exports.publish(region, &compiled.lowered.ir, may_come_back)?;
         self.limits.apply_to(&compiled.lowered.ir);
         let earlier = std::mem::replace(&mut self.compiled, compiled);
@@ -194,7 +194,7 @@ impl Runner {
         self.check_region(region)?;
         let gpu = region.gpu().clone();
         self.wait_if_far_ahead(&gpu)?;
-        self.follow(region)?;
+        self.catch_up(region)?;
         let mut encoder = gpu.encoder("gexec run");
         let run =
             self.record(region, &mut Recording::own(&mut encoder), Passes::AsScheduled, None)?;
@@ -208,7 +208,7 @@ impl Runner {
     ) -> Result<Run> {
         self.check_region(region)?;
         region.gpu().check_alive()?;
-        self.follow(region)?;
+        self.catch_up(region)?;
         let gpu = region.gpu().clone();
         let passes = gpu.budget().add_run(&gpu, encoder, self.compiled.schedule.passes.len())?;
         let run = self.record(region, &mut Recording::of_application(encoder), passes, None)?;
@@ -221,7 +221,7 @@ impl Runner {
         region: &mut GBufferRegion,
     ) -> Result<Readback<Vec<Measured>>> {
         self.check_region(region)?;
-        self.follow(region)?;
+        self.catch_up(region)?;
         let mut timer = Timer::new(region, &self.compiled, &self.numbers)?;
         let gpu = &region.gpu().clone();
         // On Metal, timestamps can resolve to zero unless the work that wrote them has finished.
@@ -252,7 +252,7 @@ impl Runner {
         Ok(())
     }
 
-    /// Records one run. The plan must have [followed](Self::follow) the region.
+    /// Records one run. The plan must have [caught up](Self::catch_up) with the region.
     fn record(
         &mut self,
         region: &mut GBufferRegion,

@@ -8,7 +8,7 @@ use crate::front::layout::Visitor;
 use crate::passes::{Options, run_passes};
 use crate::region::GBufferRegion;
 
-type Trace = Box<dyn Fn(&mut Graph<'_>) -> Result<Visitor> + Send + Sync>;
+type TraceExecution = Box<dyn Fn(&mut Graph<'_>) -> Result<Visitor> + Send + Sync>;
 
 /// What the application can change about a plan, besides its region.
 #[derive(Clone, Debug, Default)]
@@ -17,13 +17,13 @@ pub(crate) struct Settings {
     pub(super) grown: GrownBytes,
 }
 
-pub(super) struct Source {
+pub(super) struct PlanSource {
     /// Adds the execution to a graph, and gives its result.
-    pub(super) trace: Trace,
+    pub(super) trace: TraceExecution,
     pub(super) settings: Settings,
 }
 
-impl Source {
+impl PlanSource {
     /// Compiles for `region` as it is now, with those of the `earlier` scratch buffers that fit.
     pub(super) fn compile(&self, region: &GBufferRegion, earlier: &Compiled) -> Result<Compiled> {
         compile(region, &self.settings, &self.trace, Some(earlier))

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use super::exports::Homes;
+use super::exports::StoreHandles;
 use super::replay::{self, Lasting, RunInfo};
 use crate::base::error::Result;
 use crate::base::next_serial;
@@ -40,11 +40,12 @@ impl RunTaint {
         &mut self,
         region: &GBufferRegion,
         lowered: &Lowered,
-        homes: &Homes,
+        store_handles: &StoreHandles,
     ) -> Result<()> {
         let ir = &lowered.ir;
-        let homes = ir.stores.ids().filter_map(|store| Some((store, homes.of(ir, store)?)));
-        let lasting = homes.map(|(store, id)| {
+        let handles =
+            ir.stores.ids().filter_map(|store| Some((store, store_handles.of(ir, store)?)));
+        let lasting = handles.map(|(store, id)| {
             let (taint, offset) = region.taint_of(id)?;
             Ok(Lasting { store, taint: taint.clone(), offset })
         });

@@ -11,7 +11,7 @@ use naga::Expression;
 use super::generate::GeneratedModule;
 use super::text::ProgramText;
 use super::{Source, Spec};
-use crate::wgsl::{Role, Token, scan};
+use crate::wgsl::{NameRole, Token, scan};
 
 const ARRAY_LENGTH: &str = "arrayLength";
 
@@ -41,7 +41,7 @@ pub(super) fn replace_calls(
             words.filter_map(|at| Some((at, *measured.get(&offsets.next()?)?))).collect();
         for (at, field) in calls.into_iter().rev() {
             let function = Token::generated(length_function(field), &tokens[at]);
-            tokens[at] = Token { role: Role::Global, ..function };
+            tokens[at] = Token { role: NameRole::Global, ..function };
             tokens.drain(at + 2..scan::closing(tokens, at + 1));
         }
     }

@@ -9,7 +9,7 @@
 
 use super::generate::Generator;
 use super::{Count, Source, Word};
-use crate::wgsl::{Declaration, Position, Role, Token, declarations, names, scan};
+use crate::wgsl::{Declaration, NameRole, Position, Token, declarations, names, scan};
 
 pub(super) const ITEM_FUNCTION: &str = "gexec_item";
 
@@ -102,7 +102,7 @@ impl Generator<'_> {
         // of the body's end.
         let end = Position { piece: 0, offset: self.spec.pieces[0].text.trim_end().len() };
         let braces =
-            Token { text: "} }".into(), gap: "\n", position: Some(end), role: Role::Other };
+            Token { text: "} }".into(), gap: "\n", position: Some(end), role: NameRole::Other };
         self.module.text.tokens(&[braces]);
         let guard = self.guard("group");
         let call = if self.spec.rank == 1 {
@@ -148,7 +148,7 @@ impl Generator<'_> {
         let id_parameter =
             entry.parameters(tokens).into_iter().find(|each| each.clone().any(is_id));
         let own_id = id_parameter
-            .and_then(|range| tokens[range].iter().find(|token| token.role == Role::Local))
+            .and_then(|range| tokens[range].iter().find(|token| token.role == NameRole::Local))
             .map(|name| name.text.clone());
 
         let guard = self.guard(own_id.as_deref().unwrap_or("gexec_group"));

@@ -9,7 +9,7 @@ use super::text::{ProgramText, SUBGROUPS};
 use super::{Analysis, Count, Source, Spec, VariantKey, Word, subgroup_ids, words};
 use crate::base::FieldKind;
 use crate::base::element::WgslType;
-use crate::wgsl::{ModuleText, Role, Token, names};
+use crate::wgsl::{ModuleText, NameRole, Token, names};
 
 #[derive(Default)]
 pub(super) struct GeneratedModule {
@@ -174,7 +174,7 @@ impl<'a> Generator<'a> {
         self.line(format!("alias {name} = {ty};"));
         let words: Vec<&str> = ty.split(['<', '>', ',', ' ']).collect();
         let shadows_type =
-            |token: &Token| token.role == Role::Local && words.contains(&&*token.text);
+            |token: &Token| token.role == NameRole::Local && words.contains(&&*token.text);
         if self.program.tokens().any(shadows_type) {
             return;
         }

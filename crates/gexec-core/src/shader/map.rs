@@ -4,7 +4,7 @@ use super::text::ProgramText;
 use super::{Form, Spec};
 use crate::base::element::{Shape, WgslType};
 use crate::wgsl::{
-    Role, Scopes, Token, WgslError, declarations, names, reachable_declarations, tokenize_near,
+    NameRole, Scopes, Token, WgslError, declarations, names, reachable_declarations, tokenize_near,
 };
 
 /// The buffers of a map's own program: its one or two inputs, and its result.
@@ -82,7 +82,7 @@ fn needed_helpers(spec: &Spec, text: &ProgramText, expression: &[Token]) -> Opti
         _ => None,
     });
     let structs: Vec<_> = structs.collect();
-    let used = expression.iter().filter(|token| token.role == Role::Global);
+    let used = expression.iter().filter(|token| token.role == NameRole::Global);
     let roots = used.map(|token| &*token.text).chain(structs.iter().map(|name| &**name));
     let all = declarations(&text.module_scope);
     let is_reached = reachable_declarations(&text.module_scope, &all, roots);
@@ -100,7 +100,7 @@ fn needed_helpers(spec: &Spec, text: &ProgramText, expression: &[Token]) -> Opti
 /// or a built-in whose result depends on the neighbouring invocations.
 fn is_tied_to_own_dispatch(spec: &Spec, text: &ProgramText, token: &Token) -> bool {
     let name = &*token.text;
-    if token.role != Role::Global {
+    if token.role != NameRole::Global {
         return token.is(super::subgroup_ids::PORTABLE_ID);
     }
     let buffers = &spec.fields[..=spec.map_parameters().len()];

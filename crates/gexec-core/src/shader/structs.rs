@@ -11,7 +11,7 @@ use naga::{ArraySize, Handle, Scalar, Type, TypeInner};
 use super::Spec;
 use super::text::Names;
 use crate::base::element::{Member, Shape, WgslType};
-use crate::wgsl::{ModuleText, Role, Token, WgslError, names};
+use crate::wgsl::{ModuleText, NameRole, Token, WgslError, names};
 
 /// Checks that the structs of `spec` can be declared. Those named in `declared` have stand-ins.
 pub(super) fn check_names(spec: &Spec, declared: &Names) -> Result<(), WgslError> {
@@ -71,7 +71,7 @@ impl<'a> Namespace<'a> {
     pub(super) fn renamed_tokens(&self, tokens: &[Token]) -> Vec<Token> {
         let mut tokens = tokens.to_vec();
         for token in &mut tokens {
-            if matches!(token.role, Role::Declaration | Role::Global)
+            if matches!(token.role, NameRole::Declaration | NameRole::Global)
                 && let Some(spelling) = self.spelling(&token.text)
             {
                 token.text = spelling.into();

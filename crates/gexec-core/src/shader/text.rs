@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Form, Spec, map};
 use crate::base::element::Shape;
 use crate::wgsl::{
-    Constants, Role, Scopes, Token, WgslError, declarations, names, preprocess,
+    Constants, NameRole, Scopes, Token, WgslError, declarations, names, preprocess,
     reachable_declarations, scan, tokenize,
 };
 
@@ -94,7 +94,7 @@ impl ProgramText {
     /// Must be called after the tokens have changed.
     pub(super) fn find_undeclared(&mut self, spec: &Spec) {
         let from_spec: HashSet<_> = names_from_spec(spec).map(names::escaped).collect();
-        let used = self.tokens().filter(|token| token.role == Role::Global);
+        let used = self.tokens().filter(|token| token.role == NameRole::Global);
         let used: HashSet<&Arc<str>> = used.map(|token| &token.text).collect();
         let is_undeclared =
             |name: &&Arc<str>| !self.declared.contains(*name) && !from_spec.contains(&***name);
@@ -105,7 +105,7 @@ impl ProgramText {
     /// buffer that the program only reads, which is then declared read-only.
     pub(super) fn drop_unused_functions(&mut self, spec: &Spec, entry_point: &str) {
         let all = declarations(&self.module_scope);
-        let used = self.body.iter().filter(|token| token.role == Role::Global);
+        let used = self.body.iter().filter(|token| token.role == NameRole::Global);
         let roots = used.map(|token| &*token.text).chain([entry_point]);
         let is_reached = reachable_declarations(&self.module_scope, &all, roots);
         for (declaration, is_reached) in all.iter().zip(is_reached).rev() {
@@ -177,7 +177,7 @@ fn take_directives(tokens: &mut Vec<Token>) -> Vec<Token> {
 }
 
 fn declared_names(tokens: &[Token]) -> Names {
-    let names = tokens.iter().filter(|token| token.role == Role::Declaration);
+    let names = tokens.iter().filter(|token| token.role == NameRole::Declaration);
     names.map(|token| token.text.clone()).collect()
 }
 

@@ -13,7 +13,7 @@ use crate::schedule::ResourceId;
 
 /// One buffer of the state. It stays where it is if `source` is `destination`.
 #[derive(Clone, Debug)]
-pub(crate) struct Field {
+pub(crate) struct CarriedBuffer {
     pub(crate) name: Arc<str>,
     pub(crate) source: View,
     pub(crate) destination: View,
@@ -28,14 +28,14 @@ struct Move {
 
 /// The length that a counted field must have afterwards.
 struct NewLength<'a> {
-    field: &'a Field,
+    field: &'a CarriedBuffer,
     items: Amount,
     /// `None` if the field stays, and has that length already.
     label: Option<Label>,
 }
 
 /// Gives each destination the items and the length of its source.
-pub(crate) fn carry(builder: &mut Builder, fields: &[Field]) -> Result<()> {
+pub(crate) fn carry(builder: &mut Builder, fields: &[CarriedBuffer]) -> Result<()> {
     let (mut moves, mut new_lengths) = (Vec::new(), Vec::new());
     for field in fields.iter().filter(|field| field.source != field.destination) {
         let label = builder.label(&format!("carry {}", field.name).into());
@@ -72,13 +72,13 @@ pub(crate) fn carry(builder: &mut Builder, fields: &[Field]) -> Result<()> {
 }
 
 /// Whether the counter of `field` moves in the same way as another field.
-fn has_carried_counter(builder: &Builder, field: &Field, fields: &[Field]) -> bool {
+fn has_carried_counter(builder: &Builder, field: &CarriedBuffer, fields: &[CarriedBuffer]) -> bool {
     let [Some(from), Some(to)] =
         [field.source, field.destination].map(|view| builder.buffer(view).counter())
     else {
         return false;
     };
-    let moves_counter = |other: &Field| {
+    let moves_counter = |other: &CarriedBuffer| {
         let stores = [other.source, other.destination].map(|view| builder.buffer(view).store);
         other.source != other.destination && stores == [from.store, to.store]
     };
@@ -101,7 +101,7 @@ fn at_most(builder: &mut Builder, items: Amount, capacity: u64) -> Amount {
 }
 
 /// A destination without a counter keeps its length, so a shorter source would leave a stale tail.
-fn require_equal_lengths(builder: &mut Builder, field: &Field, label: Label) -> Result<()> {
+fn require_equal_lengths(builder: &mut Builder, field: &CarriedBuffer, label: Label) -> Result<()> {
     if builder.buffer(field.source).counter().is_some() {
         let problem = format!("the body changes its length, but {}", lengths::NOT_COUNTED);
         return Err(Error::invalid(format!("the carried {}", builder.place(&field.name)), problem));
@@ -158,7 +158,7 @@ fn break_cycle(builder: &mut Builder, moves: &mut [Move]) -> Result<StoreId> {
 
 /// Sets each counter once. Fields that share one must agree on its value.
 fn set_lengths(builder: &mut Builder, new_lengths: &[NewLength<'_>]) -> Result<()> {
-    let mut set: HashMap<Address, (&Field, Amount, Label)> = HashMap::new();
+    let mut set: HashMap<Address, (&CarriedBuffer, Amount, Label)> = HashMap::new();
     for &NewLength { field, items, label } in new_lengths {
         let buffer = builder.buffer(field.destination);
         let Some(counter) = buffer.counter() else { continue };

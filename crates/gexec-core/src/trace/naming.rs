@@ -1,15 +1,15 @@
 //! The groups that are open while tracing, and how often each name has been used in them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::base::FastMap;
 use crate::ir::{Label, Labels, OpOrigin};
 
 #[derive(Debug, Default)]
 struct Group {
     label: Option<Label>,
-    uses: HashMap<Arc<str>, u32>,
-    helper_uses: HashMap<Arc<str>, u32>,
+    uses: FastMap<Arc<str>, u32>,
+    helper_uses: FastMap<Arc<str>, u32>,
 }
 
 #[derive(Debug, Default)]

@@ -7,8 +7,8 @@ use super::lengths::{self, NOT_COUNTED};
 use super::{Builder, View, memory};
 use crate::base::error::{Error, Limit, Result};
 use crate::ir::{
-    Amount, BufferOperand, Effect, Failure, Label, Op, OpId, OpKind, OpOrigin, Operand, Part, Run,
-    Tiling, UniformData, Via, Work,
+    Amount, BufferOperand, Effect, Failure, Label, Op, OpId, OpKind, OpOrigin, Operand, Part,
+    ProgramRun, Tiling, UniformData, Via, Work,
 };
 use crate::schedule::Role;
 use crate::shader::{Binding, BindingKind, FieldFacts, Form, Shader};
@@ -50,8 +50,10 @@ pub(crate) fn add(
             checks.extend(field.length_to_check(builder, buffer));
         }
     }
-    let run =
-        Run { iteration: builder.iteration, ..Run::new(shader, &builder.target, over, operands) };
+    let run = ProgramRun {
+        iteration: builder.iteration,
+        ..ProgramRun::new(shader, &builder.target, over, operands)
+    };
     let op = builder.op(label, OpOrigin::User, OpKind::Run(run));
     let effects = check(builder, &op, over)?;
     let mut check_ops = Vec::new();

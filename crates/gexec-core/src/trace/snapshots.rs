@@ -1,13 +1,12 @@
 //! The snapshots that are still up to date, so that each count is copied only once between writes.
 
-use std::collections::HashMap;
-
+use crate::base::FastMap;
 use crate::ir::{GpuCount, StoreId};
 use crate::schedule::ResourceId;
 
 /// For each resource, the snapshots of counts in it that were taken since it was last written.
 #[derive(Debug, Default)]
-pub(super) struct Snapshots(HashMap<ResourceId, HashMap<GpuCount, StoreId>>);
+pub(super) struct Snapshots(FastMap<ResourceId, FastMap<GpuCount, StoreId>>);
 
 impl Snapshots {
     pub(super) fn find(&self, count: GpuCount, resource: ResourceId) -> Option<StoreId> {

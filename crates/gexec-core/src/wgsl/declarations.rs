@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Role, Token, scan};
+use super::{NameRole, Token, scan};
 
 /// A named module-scope declaration in a list of tokens.
 #[derive(Debug)]
@@ -61,7 +61,7 @@ pub(crate) fn declarations(tokens: &[Token]) -> Vec<Declaration> {
                 }
                 start = end;
             }
-            _ if token.role == Role::Declaration => name_at = Some(at),
+            _ if token.role == NameRole::Declaration => name_at = Some(at),
             _ => {}
         }
     }
@@ -82,7 +82,8 @@ pub(crate) fn reachable_declarations<'a>(
     while let Some(name) = unvisited.pop() {
         if let Some(index) = unreached.remove(name) {
             is_reached[index] = true;
-            let used = tokens[all[index].range.clone()].iter().filter(|t| t.role == Role::Global);
+            let used =
+                tokens[all[index].range.clone()].iter().filter(|t| t.role == NameRole::Global);
             unvisited.extend(used.map(|token| &*token.text));
         }
     }

@@ -4,7 +4,7 @@
 //! all of that on tokens, so an error that naga finds in the result leads back to the user's line.
 //!
 //! A text goes through [`tokenize`] and then [`preprocess`], which also gives each name its
-//! [`Role`]. Later steps go by that role, because the spelling alone does not say whether `data`
+//! [`NameRole`]. Later steps go by that role, because the spelling alone does not say whether `data`
 //! is a buffer, a parameter or a member of a struct.
 
 mod declarations;
@@ -24,7 +24,7 @@ pub(crate) use error::WgslError;
 pub(crate) use evaluate::Constants;
 pub(crate) use module_text::ModuleText;
 pub(crate) use preprocess::preprocess;
-pub(crate) use scope::{Role, Scopes};
+pub(crate) use scope::{NameRole, Scopes};
 pub(crate) use spans::inner_blocks;
 pub(crate) use token::{Position, Token, tokenize, tokenize_near};
 

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
-use super::{Role, Scopes, Token, declarations};
+use super::{NameRole, Scopes, Token, declarations};
 
 /// The start of every name that gexec makes up.
 pub(crate) const GENERATED: &str = "gexec_";
@@ -68,9 +68,9 @@ pub(crate) fn escape_all(texts: [&mut [Token]; 2], declared: &HashSet<Arc<str>>)
     let renamed: Vec<_> = declared.iter().filter(|name| escaped(name) != ***name).collect();
     for token in texts.into_iter().flatten() {
         let is_in_the_way = match token.role {
-            Role::Declaration | Role::Global => renamed.contains(&&token.text),
-            Role::Local => token.is("u32") || token.is("vec3") || looks_generated(&token.text),
-            Role::Other => false,
+            NameRole::Declaration | NameRole::Global => renamed.contains(&&token.text),
+            NameRole::Local => token.is("u32") || token.is("vec3") || looks_generated(&token.text),
+            NameRole::Other => false,
         };
         if is_in_the_way {
             token.text = format!("{ESCAPED}{}", token.text).into();
@@ -91,7 +91,7 @@ pub(crate) fn hide_scoped(mut texts: Vec<&mut Vec<Token>>, exports: &[String]) {
     let hidden: HashSet<&str> =
         all.iter().map(|each| &*each.name).filter(|name| !visible.contains(name)).collect();
     for token in texts.into_iter().flatten() {
-        if token.role != Role::Other && hidden.contains(&*token.text) {
+        if token.role != NameRole::Other && hidden.contains(&*token.text) {
             token.text = format!("{SCOPED}{}", token.text).into();
         }
     }

@@ -11,7 +11,7 @@ use super::Token;
 
 /// What a token names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum NameRole {
     /// Nothing that has a scope: a mark, number, keyword, attribute or member of a struct.
     #[default]
     Other,
@@ -120,7 +120,7 @@ impl Scopes {
     }
 
     /// Moves past `token`, which `next` follows, and gives its role.
-    pub(super) fn advance(&mut self, token: &Token, next: Option<&Token>) -> Role {
+    pub(super) fn advance(&mut self, token: &Token, next: Option<&Token>) -> NameRole {
         if token.is_identifier() {
             return self.word(token, next.map_or("", |next| &next.text));
         }
@@ -134,7 +134,7 @@ impl Scopes {
             _ => Expected::Anything,
         };
         self.mark(&token.text);
-        Role::Other
+        NameRole::Other
     }
 
     fn mark(&mut self, mark: &str) {
@@ -157,7 +157,7 @@ impl Scopes {
         }
     }
 
-    fn word(&mut self, token: &Token, next: &str) -> Role {
+    fn word(&mut self, token: &Token, next: &str) -> NameRole {
         let expected = self.expected;
         if !matches!(expected, Expected::AddressSpace | Expected::Directive) {
             self.expected = Expected::Anything;
@@ -167,25 +167,25 @@ impl Scopes {
                 if matches!(&*token.text, "builtin" | "diagnostic" | "interpolate") {
                     self.next_bracket = Some(Bracket::FixedWords);
                 }
-                Role::Other
+                NameRole::Other
             }
             (Expected::AddressSpace | Expected::PointerSpace, _)
             | (Expected::Member | Expected::Directive, _)
-            | (_, Some(Bracket::FixedWords)) => Role::Other,
-            (Expected::NewName { .. }, None) if !self.is_body => Role::Declaration,
+            | (_, Some(Bracket::FixedWords)) => NameRole::Other,
+            (Expected::NewName { .. }, None) if !self.is_body => NameRole::Declaration,
             (Expected::NewName { is_const }, _) => self.declare_local(token, is_const),
-            (_, Some(Bracket::Members)) if next == ":" => Role::Other,
+            (_, Some(Bracket::Members)) if next == ":" => NameRole::Other,
             (_, Some(Bracket::Parameters)) if next == ":" => self.declare_local(token, false),
             _ => self.keyword_or_use(&token.text, next),
         }
     }
 
-    fn declare_local(&mut self, name: &Token, is_const: bool) -> Role {
+    fn declare_local(&mut self, name: &Token, is_const: bool) -> NameRole {
         self.pending.push(Local { name: name.text.clone(), is_const, value: None });
-        Role::Local
+        NameRole::Local
     }
 
-    fn keyword_or_use(&mut self, word: &str, next: &str) -> Role {
+    fn keyword_or_use(&mut self, word: &str, next: &str) -> NameRole {
         match word {
             "var" if next == "<" => self.expected = Expected::AddressSpace,
             "alias" | "const" | "let" | "override" | "var" => {
@@ -201,14 +201,14 @@ impl Scopes {
             "_" | "break" | "case" | "const_assert" | "continue" | "continuing" | "default"
             | "discard" | "else" | "false" | "if" | "loop" | "return" | "switch" | "true"
             | "while" => {}
-            _ if self.local(word).is_some() => return Role::Local,
+            _ if self.local(word).is_some() => return NameRole::Local,
             "ptr" if next == "<" => {
                 self.expected = Expected::PointerSpace;
-                return Role::Global;
+                return NameRole::Global;
             }
-            _ => return Role::Global,
+            _ => return NameRole::Global,
         }
-        Role::Other
+        NameRole::Other
     }
 }
 

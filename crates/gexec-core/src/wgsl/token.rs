@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Role, WgslError};
+use super::{NameRole, WgslError};
 
 /// A byte offset in one of a program's pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,14 +19,14 @@ pub(crate) struct Token {
     /// The white space before it.
     pub(crate) gap: &'static str,
     pub(crate) position: Option<Position>,
-    /// [`Role::Other`] until [`Scopes`](super::Scopes) has resolved it.
-    pub(crate) role: Role,
+    /// [`NameRole::Other`] until [`Scopes`](super::Scopes) has resolved it.
+    pub(crate) role: NameRole,
 }
 
 impl Token {
     /// Text that gexec inserts. Errors in it are reported at `near`.
     pub(crate) fn generated(text: impl Into<Arc<str>>, near: &Self) -> Self {
-        Self { text: text.into(), gap: " ", position: near.position, role: Role::Other }
+        Self { text: text.into(), gap: " ", position: near.position, role: NameRole::Other }
     }
 
     pub(crate) fn is(&self, text: &str) -> bool {
@@ -35,7 +35,7 @@ impl Token {
 
     /// Whether it is a use of the module-scope name or the built-in `name`.
     pub(crate) fn refers_to(&self, name: &str) -> bool {
-        self.role == Role::Global && self.is(name)
+        self.role == NameRole::Global && self.is(name)
     }
 
     /// Whether it is a name or a keyword.
@@ -94,7 +94,7 @@ pub(crate) fn tokenize(text: &str, piece: usize) -> Result<Vec<Token>, WgslError
         }
         let word = rest.find(|c| !is_word_part(c)).unwrap_or(rest.len());
         let len = word.max(first.len_utf8());
-        tokens.push(Token { text: rest[..len].into(), gap, position, role: Role::Other });
+        tokens.push(Token { text: rest[..len].into(), gap, position, role: NameRole::Other });
         gap = "";
         offset += len;
     }

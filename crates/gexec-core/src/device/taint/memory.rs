@@ -53,11 +53,11 @@ impl Drop for Pending {
     }
 }
 
-type Table = Mutex<HashMap<RawResource, Weak<Registration>>>;
+type Registry = Mutex<HashMap<RawResource, Weak<Registration>>>;
 
 /// The resources that some handle refers to.
 #[derive(Debug, Default)]
-pub(crate) struct Memories(Arc<Table>);
+pub(crate) struct Memories(Arc<Registry>);
 
 /// A resource with its taint, which is remembered while any clone of this exists.
 #[derive(Clone, Debug)]
@@ -67,17 +67,17 @@ pub(crate) struct Memory(Arc<Registration>);
 struct Registration {
     resource: RawResource,
     taint: Taint,
-    table: Weak<Table>,
+    registry: Weak<Registry>,
 }
 
 impl Memories {
     pub(crate) fn of(&self, resource: RawResource) -> Memory {
-        let mut table = lock(&self.0);
-        let entry = table.entry(resource.clone()).or_default();
+        let mut registry = lock(&self.0);
+        let entry = registry.entry(resource.clone()).or_default();
         Memory(entry.upgrade().unwrap_or_else(|| {
-            let (taint, table) = (Taint::default(), Arc::downgrade(&self.0));
+            let (taint, registry) = (Taint::default(), Arc::downgrade(&self.0));
             #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
-            let registration = Arc::new(Registration { resource, taint, table });
+            let registration = Arc::new(Registration { resource, taint, registry });
             *entry = Arc::downgrade(&registration);
             registration
         }))
@@ -96,11 +96,11 @@ impl Memory {
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        let Some(table) = self.table.upgrade() else { return };
-        let mut table = lock(&table);
+        let Some(registry) = self.registry.upgrade() else { return };
+        let mut registry = lock(&registry);
         // Another thread may have registered the resource again by now.
-        if table.get(&self.resource).is_some_and(|entry| entry.strong_count() == 0) {
-            table.remove(&self.resource);
+        if registry.get(&self.resource).is_some_and(|entry| entry.strong_count() == 0) {
+            registry.remove(&self.resource);
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, HandleId};
 use crate::front::layout::{GLayout, Visitor};
 use crate::trace::Builder;
-use crate::trace::carry::{self, Field};
+use crate::trace::carry::{self, CarriedBuffer};
 
 /// The handles of a carried layout.
 #[derive(Debug, PartialEq, Eq)]
@@ -34,18 +34,18 @@ impl Carried {
         is_consistent && successors.values().collect::<HashSet<_>>() == successors.keys().collect()
     }
 
-    /// Gives each buffer of `home` the items and the length of its counterpart here, as if all at
+    /// Gives each buffer of `passed_in` the items and the length of its counterpart here, as if all at
     /// once.
-    pub(super) fn copy_to(&self, home: &Self, tracer: &mut Tracer<'_>) -> Result<()> {
-        if self.handles == home.handles {
+    pub(super) fn copy_to(&self, passed_in: &Self, tracer: &mut Tracer<'_>) -> Result<()> {
+        if self.handles == passed_in.handles {
             return Ok(());
         }
-        if self.handles.len() != home.handles.len() {
-            let (passed, returned) = (home.handles.len(), self.handles.len());
+        if self.handles.len() != passed_in.handles.len() {
+            let (passed, returned) = (passed_in.handles.len(), self.handles.len());
             let problem = format!("it has {passed} handles, but the body returns {returned}");
             return Err(Error::invalid(tracer.builder.place("the carried state"), problem));
         }
-        let pairs = || self.handles.iter().zip(&home.handles).zip(&home.names);
+        let pairs = || self.handles.iter().zip(&passed_in.handles).zip(&passed_in.names);
         let field_called =
             |builder: &Builder, name: &str| format!("the carried {}", builder.place(name));
         let mut sources: HashMap<HandleId, HandleId> = HashMap::new();
@@ -54,7 +54,7 @@ impl Carried {
             let Handle::Buffer { id, stride } = *to else { continue };
             let what = |builder: &Builder| field_called(builder, name);
             match sources.insert(id, from.id()) {
-                None => fields.push(Field {
+                None => fields.push(CarriedBuffer {
                     name: name.as_str().into(),
                     source: tracer.view(from.id(), stride, &what)?,
                     destination: tracer.view(id, stride, &what)?,

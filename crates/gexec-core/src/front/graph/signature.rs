@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::base::handle::HandleId;
-use crate::region::{BufferKind, GBufferRegion, Shape};
+use crate::region::{BufferKind, GBufferRegion, ResourceShape};
 use crate::schedule::ResourceId;
 
 /// Each handle of the region that an execution used. While these keep their shapes, and share the
@@ -16,13 +16,13 @@ pub(crate) struct Signature {
 #[derive(Debug)]
 struct Use {
     id: HandleId,
-    shape: Shape,
+    shape: ResourceShape,
     /// `None` for a uniform or a sampler.
     resource: Option<ResourceId>,
 }
 
 impl Signature {
-    pub(super) fn add(&mut self, id: HandleId, shape: Shape, resource: Option<ResourceId>) {
+    pub(super) fn add(&mut self, id: HandleId, shape: ResourceShape, resource: Option<ResourceId>) {
         self.uses.push(Use { id, shape, resource });
     }
 
@@ -45,7 +45,7 @@ impl Signature {
     /// Whether only imports and results have changed, which the application may change back.
     pub(crate) fn may_fit_again(&self, region: &GBufferRegion) -> bool {
         self.uses.iter().all(|used| match &used.shape {
-            Shape::Buffer(shape)
+            ResourceShape::Buffer(shape)
                 if matches!(shape.kind, BufferKind::Imported | BufferKind::Exported) =>
             {
                 true

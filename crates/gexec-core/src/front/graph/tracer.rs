@@ -3,10 +3,10 @@
 //! A handle of the region becomes a store when the execution first uses it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Signature;
+use crate::base::FastMap;
 use crate::base::element::{GStruct, stride_of};
 use crate::base::error::{Error, Result};
 use crate::base::handle::{GBuffer, HandleId};
@@ -15,7 +15,7 @@ use crate::ir::{
     Address, Amount, BlockId, BufferId, Initially, Input, Ir, Length, Operand, Owner, Store,
     StoreId, UniformData, Value,
 };
-use crate::region::{BufferKind, BufferShape, GBufferRegion, Identity, Shape};
+use crate::region::{BufferKind, BufferShape, GBufferRegion, Identity, ResourceShape};
 use crate::schedule::{Lifetime, ResourceId};
 use crate::trace::{Builder, View, memory};
 
@@ -34,11 +34,11 @@ pub(super) enum Resolved {
 pub(crate) struct Tracer<'a> {
     pub(crate) builder: Builder,
     pub(super) region: &'a GBufferRegion,
-    resolved: HashMap<HandleId, Resolved>,
-    resources: HashMap<Identity, ResourceId>,
+    resolved: FastMap<HandleId, Resolved>,
+    resources: FastMap<Identity, ResourceId>,
     signature: Signature,
     /// The fields of the layout that is being compiled.
-    input_names: HashMap<HandleId, Arc<str>>,
+    input_names: FastMap<HandleId, Arc<str>>,
     /// The region's buffers whose capacities were asked for before they were resolved.
     measured: RefCell<Vec<HandleId>>,
 }
@@ -48,10 +48,10 @@ impl<'a> Tracer<'a> {
         Self {
             builder: Builder::new(region.target()),
             region,
-            resolved: HashMap::new(),
-            resources: HashMap::new(),
+            resolved: FastMap::default(),
+            resources: FastMap::default(),
             signature: Signature::default(),
-            input_names: HashMap::new(),
+            input_names: FastMap::default(),
             measured: RefCell::default(),
         }
     }
@@ -174,23 +174,25 @@ impl<'a> Tracer<'a> {
         self.region.find(id, || what(&self.builder))?;
         let shape = self.region.shape(id)?;
         let (resolved, store) = match shape {
-            Shape::Buffer(ref shape) => {
+            ResourceShape::Buffer(ref shape) => {
                 let store = self.add_store(id, shape.bytes())?;
                 (Resolved::Buffer(self.add_buffer(id, store, shape)), Some(store))
             }
-            Shape::Texture { usages, .. } => {
+            ResourceShape::Texture { usages, .. } => {
                 let store = self.add_store(id, 0)?;
                 self.builder.ir.stores[store].is_texture = true;
                 (Resolved::Other(Operand::Texture { store, id, usages }), Some(store))
             }
-            Shape::Uniform => (Resolved::Uniform(UniformData::Region(id)), None),
-            Shape::Sampler { filters } => (Resolved::Other(Operand::Sampler { id, filters }), None),
+            ResourceShape::Uniform => (Resolved::Uniform(UniformData::Region(id)), None),
+            ResourceShape::Sampler { filters } => {
+                (Resolved::Other(Operand::Sampler { id, filters }), None)
+            }
         };
         // It is resolved before its counter, so that buffers that count each other do not recurse.
         self.resolved.insert(id, resolved.clone());
         let resource = store.map(|store| self.builder.ir.stores[store].resource);
         self.signature.add(id, shape.clone(), resource);
-        if let (&Resolved::Buffer(buffer), Shape::Buffer(shape)) = (&resolved, &shape) {
+        if let (&Resolved::Buffer(buffer), ResourceShape::Buffer(shape)) = (&resolved, &shape) {
             self.link_counters(buffer, shape, what)
                 .inspect_err(|_| drop(self.resolved.remove(&id)))?;
         }

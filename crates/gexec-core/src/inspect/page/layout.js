@@ -37,7 +37,7 @@ function assignLayers(boxes, links) {
   for (const box of boxes) {
     for (const link of into.get(box) ?? []) box.level = Math.max(box.level, link.from.level + 2);
   }
-  // What needs nothing stands just above its first consumer.
+  // A box with no incoming link stands just above its first consumer.
   for (const box of boxes.filter((box) => !into.has(box) && outOf.has(box))) {
     box.level = outOf.get(box).reduce((least, link) => Math.min(least, link.to.level - 2), Infinity);
   }

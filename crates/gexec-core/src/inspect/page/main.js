@@ -47,7 +47,7 @@ function openTo(depth) {
 function comfortableDepth() {
   const levels = Map.groupBy(plan.items.filter((item) => !isHidden(item)), (item) => item.depth);
   let [depth, shown] = [0, levels.get(0)?.length];
-  // A lone group opens whatever it holds.
+  // If the plan is one group, that group is opened, however many members it has.
   const fits = (next) => shown + (shown === depth + 1 ? 1 : next.length) <= COMFORTABLE_ITEMS;
   while (levels.has(depth + 1) && fits(levels.get(depth + 1))) shown += levels.get(++depth).length;
   return depth;

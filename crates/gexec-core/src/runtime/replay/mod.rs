@@ -3,16 +3,16 @@
 //! The run's log tells which gates were open, how far each loop went and which checks failed. A run
 //! that had no fault and found no taint is not replayed.
 //!
-//! This module follows the control flow, and `memory` applies each node's reads and writes.
+//! This module follows the control flow, and `mark_table` applies each node's reads and writes.
 
-mod memory;
+mod mark_table;
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-pub(super) use memory::Lasting;
-use memory::{Inputs, Memory};
+pub(super) use mark_table::Lasting;
+use mark_table::{Inputs, MarkTable};
 
 use super::report::StatusWords;
 use crate::codegen::{Lowered, Node};
@@ -46,7 +46,7 @@ pub(super) fn replay(
         ir,
         status,
         run,
-        memory: Memory::load(lowered, numbers, lasting, run.serial),
+        marks: MarkTable::load(lowered, numbers, lasting, run.serial),
         log_position: 0,
         is_open: HashMap::new(),
         failed_checks: HashMap::new(),
@@ -67,14 +67,14 @@ pub(super) fn replay(
             replay.node(node.op, author);
         }
     }
-    replay.memory.store(lasting);
+    replay.marks.store(lasting);
 }
 
 struct Replay<'a> {
     ir: &'a Ir,
     status: StatusWords<'a>,
     run: &'a RunInfo,
-    memory: Memory<'a>,
+    marks: MarkTable<'a>,
     /// The bits of the log that have been read.
     log_position: usize,
     /// Whether each flag is set now.
@@ -122,17 +122,17 @@ impl Replay<'_> {
         {
             self.is_open.insert(flag, false);
         }
-        let inputs = self.memory.inputs([(closed, Part::All)]);
+        let inputs = self.marks.inputs([(closed, Part::All)]);
         match kind.is_ungated() {
-            true => self.memory.write(kind, effects, &inputs, author),
-            false => self.memory.taint_writes(effects, &inputs, author),
+            true => self.marks.write(kind, effects, &inputs, author),
+            false => self.marks.taint_writes(effects, &inputs, author),
         }
     }
 
     fn ran(&mut self, id: OpId, effects: &[Effect], author: Author) {
         let op = &self.ir.ops[id];
         let reads = effects.iter().filter(|effect| effect.reads);
-        let mut inputs = self.memory.inputs(reads.map(|effect| (effect.store, effect.reach)));
+        let mut inputs = self.marks.inputs(reads.map(|effect| (effect.store, effect.reach)));
         if let Some(fault) = self.own_fault(id) {
             inputs = Inputs::failed(self.cause(fault));
         }
@@ -152,12 +152,12 @@ impl Replay<'_> {
                 } else if inputs.are_clean() {
                     taints
                         .iter()
-                        .for_each(|tainted| self.memory.cure(tainted.store, tainted.part, author));
+                        .for_each(|tainted| self.marks.cure(tainted.store, tainted.part, author));
                 }
             }
             _ => {}
         }
-        self.memory.write(&op.kind, effects, &inputs, author);
+        self.marks.write(&op.kind, effects, &inputs, author);
     }
 
     /// A fault that taints what the op `id` writes, whatever it reads.
@@ -182,10 +182,10 @@ impl Replay<'_> {
         for &TaintedPart { store, part, kind } in taints {
             let kind = match kind {
                 TaintedAs::Truncated => MarkKind::Truncated,
-                TaintedAs::Input if !self.memory.is_written(store) => MarkKind::Misused,
+                TaintedAs::Input if !self.marks.is_written(store) => MarkKind::Misused,
                 TaintedAs::Counter | TaintedAs::Input => MarkKind::Computed,
             };
-            self.memory.mark(store, part, author, kind, &cause);
+            self.marks.mark(store, part, author, kind, &cause);
         }
     }
 

@@ -44,7 +44,7 @@ impl Inputs {
     }
 }
 
-pub(super) struct Memory<'a> {
+pub(super) struct MarkTable<'a> {
     ir: &'a Ir,
     numbers: &'a Numbers,
     /// The serial number of the run.
@@ -56,7 +56,7 @@ pub(super) struct Memory<'a> {
     written: HashSet<StoreId>,
 }
 
-impl<'a> Memory<'a> {
+impl<'a> MarkTable<'a> {
     pub(super) fn load(
         lowered: &'a Lowered,
         numbers: &'a Numbers,
