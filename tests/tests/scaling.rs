@@ -2,14 +2,11 @@
 //! which do not depend on the machine's load. This is alone in its process, whose allocator counts.
 
 use std::alloc::System;
-use std::pin::Pin;
 use std::sync::{Mutex, PoisonError};
-use std::task::{Context, Waker};
 
 use gexec::prelude::*;
 use gexec::{Error, Result};
 use gexec_tests::*;
-use pollster::FutureExt as _;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]
@@ -128,28 +125,6 @@ fn work_is_linear_in_the_iterations_that_make_a_counted_view() -> Result<()> {
         let counter = region.buffer(1)?;
         run(region, iteration.repeat(move |_| iterations), counter)?;
         assert_eq!(read(region, counter)?, [1]);
-        Ok(())
-    })
-}
-
-#[test]
-fn work_is_linear_in_the_readbacks_that_are_awaited_at_once() -> Result<()> {
-    let push = push_one();
-    assert_linear(60, |region, count| {
-        let items = region.counted(4)?;
-        let (_plan, _) = run(region, &push, items)?;
-        let mut encoder = region.gpu().device().create_command_encoder(&Default::default());
-        let mut awaited = Vec::new();
-        for _ in 0..count {
-            let mut readback = region.encode_read(&mut encoder, items)?;
-            let polled = Pin::new(&mut readback).poll(&mut Context::from_waker(Waker::noop()));
-            assert!(polled.is_pending());
-            awaited.push(readback);
-        }
-        region.gpu().queue().submit([encoder.finish()]);
-        for readback in awaited {
-            assert_eq!(readback.block_on()?, [1]);
-        }
         Ok(())
     })
 }

@@ -2,7 +2,6 @@
 
 use gexec::Result;
 use gexec::prelude::*;
-use gexec::texel::R32Uint;
 use gexec_tests::*;
 
 use crate::common::*;
@@ -70,7 +69,6 @@ fn accepting_covers_the_work_submitted_before_it_and_no_other() -> Result<()> {
 
 #[test]
 fn a_tainted_texture_can_be_accepted() -> Result<()> {
-    type Image = GTexture<R32Uint, 2>;
     let region = &mut new_region();
     let (total, image) = (region.buffer(1)?, region.texture([2, 1])?);
     let body = "textureStore(_1, xy, vec4(_0[0]));";
@@ -80,5 +78,16 @@ fn a_tainted_texture_can_be_accepted() -> Result<()> {
     assert_tainted(region.read_texture(image)?.wait());
     region.accept_taint(&image)?;
     assert_eq!(region.read_texture(image)?.wait()?, [4, 4]);
+    Ok(())
+}
+
+#[test]
+fn accept_taint_goes_on_after_shrink_to() -> Result<()> {
+    let region = &mut new_region();
+    let items = counted(region, &[1_u32; 8], 0)?;
+    region.shrink_to(items, 4)?;
+    region.accept_taint(&items)?;
+    assert_eq!(read(region, items)?, [1; 4]);
+    assert_eq!(output(region, reduce::sum(), items)?, [4]);
     Ok(())
 }

@@ -3,10 +3,13 @@
 use std::fmt::Debug;
 
 use gexec::prelude::*;
+use gexec::texel::R32Uint;
 use gexec::{Error, Result, wgpu};
 use gexec_tests::baseline;
 
 pub(crate) type Words = GBuffer<u32>;
+pub(crate) type Count = GUniform<u32>;
+pub(crate) type Image = GTexture<R32Uint, 2>;
 
 pub(crate) fn new_region() -> GBufferRegion {
     GBufferRegion::new(baseline())
@@ -49,4 +52,33 @@ pub(crate) fn truncated_sum() -> GExecution<(), Words, ()> {
 #[track_caller]
 pub(crate) fn assert_tainted<T: Debug>(outcome: Result<T>) {
     assert!(matches!(outcome, Err(Error::Overflow { .. })), "not an overflow: {outcome:?}");
+}
+
+pub(crate) fn plan_of<R: GLayout>(
+    region: &mut GBufferRegion,
+    build: impl Fn(&mut Graph<'_>) -> Result<R> + Send + Sync + 'static,
+) -> Result<GPlan<R>> {
+    GExecution::<(), ()>::build(move |graph, _, ()| build(graph)).compile(region, &(), ())
+}
+
+/// Pushes as many ones as its uniform says.
+pub(crate) fn push_count() -> GProgram<(), (Count, Words)> {
+    GProgram::<(), (Count, Words)>::each("push", |l| l.0, "_1_push(1u);").unwrap()
+}
+
+/// Empties `found`, and pushes `n` ones to it.
+pub(crate) fn refill(graph: &mut Graph<'_>, n: Count, found: Words) -> Result<()> {
+    graph.set_len(found, 0)?;
+    graph.add(push_count(), (n, found)).map(drop)
+}
+
+/// `n` ones in a transient with room for four.
+pub(crate) fn ones_in_room_for_four(graph: &mut Graph<'_>, n: Count) -> Result<Words> {
+    let found = graph.transient(Size::counted(4))?;
+    refill(graph, n, found).map(|()| found)
+}
+
+/// `body`, in one invocation.
+pub(crate) fn once<L: GLayout>(name: &str, body: &str) -> GProgram<(), L> {
+    GProgram::<(), L>::each(name, |_| 1, body).unwrap()
 }

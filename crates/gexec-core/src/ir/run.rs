@@ -104,6 +104,7 @@ pub(crate) enum Operand {
         store: StoreId,
         id: HandleId,
         usages: wgpu::TextureUsages,
+        texels: u64,
     },
     Sampler {
         id: HandleId,

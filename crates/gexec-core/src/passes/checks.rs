@@ -183,6 +183,7 @@ fn may_reach(effect: &Effect, counter: Address) -> bool {
 fn may_overflow(ir: &mut Ir, writer: OpId, buffer: BufferId) -> bool {
     match &ir.ops[writer].kind {
         OpKind::Run(run) => !run.shader.spec.never_overflows,
+        OpKind::Scalar(ScalarOp::Clamp { .. }) => false,
         OpKind::Fill { pattern, .. } => pattern.iter().any(|&byte| byte != 0),
         &OpKind::Scalar(ScalarOp::StoreCount { count, .. }) => {
             let most = count.upper_bound(&mut ir.values);

@@ -33,7 +33,7 @@ impl GBufferRegion {
         let (id, slot) = (buffer.id, self.buffer_slot(buffer.id)?);
         let cure = match slot.shape.kind {
             BufferKind::Imported => Some("it is imported, so `reimport` a smaller one"),
-            BufferKind::Exported => Some("it is a plan's result, so shrink that plan or its input"),
+            BufferKind::Exported => Some("it is a plan's result, so `shrink` that plan"),
             _ => None,
         };
         if let Some(cure) = cure {
@@ -44,17 +44,12 @@ impl GBufferRegion {
             let words = self.buffer_slot(counted)?.shape.counter.map_or(0, |(_, word)| word + 1);
             bytes = bytes.max(4 * u64::from(words));
         }
-        let len = if slot.shape.counter.is_some() { 0 } else { slot.len() };
+        let len = if slot.shape.counter.is_some() { 0 } else { slot.length.most() };
         let capacity = bytes.div_ceil(slot.shape.stride.into()).max(len);
         if capacity >= slot.shape.capacity {
             return Ok(());
         }
-        let counter = match slot.shape.counter {
-            Some((counter, _)) if self.allocation(counter).is_ok() => {
-                self.counter_place(id, BufferUsages::COPY_SRC)?
-            }
-            _ => None,
-        };
+        let counter = self.lasting_counter(id)?;
         self.set_capacity(id, capacity)?;
         counter.map_or(Ok(()), |counter| self.taint_if_overflowed(id, &counter))
     }
@@ -121,6 +116,7 @@ impl GBufferRegion {
         let new = Allocation::new(&self.gpu, Backing { buffer, offset: 0 }, bytes);
         if let Storage::Own(old) = &slot.storage {
             move_contents(&self.gpu, old, &new)?;
+            old.note_successor(&new);
         }
         self.buffer_slot_mut(id)?.storage = Storage::Own(new);
         self.epoch += 1;
@@ -159,8 +155,18 @@ impl GBufferRegion {
         }
     }
 
+    /// Where the counter of `id` can be read, if it has one that outlives a run.
+    pub(super) fn lasting_counter(&self, id: HandleId) -> Result<Option<Backing>> {
+        match self.buffer_slot(id)?.shape.counter {
+            Some((counter, _)) if self.allocation(counter).is_ok() => {
+                self.counter_place(id, BufferUsages::COPY_SRC)
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// Taints `id` and its `counter` if that is past the capacity after all work so far.
-    fn taint_if_overflowed(&self, id: HandleId, counter: &Backing) -> Result<()> {
+    pub(super) fn taint_if_overflowed(&self, id: HandleId, counter: &Backing) -> Result<()> {
         let (gpu, capacity) = (&self.gpu, self.buffer_slot(id)?.shape.capacity as usize);
         let buffer = self.name_of(id)?;
         let [mut items, mut length] = [(); 2].map(|()| Spans::default());
@@ -179,8 +185,8 @@ impl GBufferRegion {
             let needed = count.map_or(0, |words| words[0] as usize);
             if needed > capacity {
                 let error = Error::Overflow { buffer, needed, capacity };
-                let cause = Arc::new(Cause { error, grown_at: Arc::default() });
-                for (spans, kind) in [(items, MarkKind::Truncated), (length, MarkKind::Computed)] {
+                let cause = Arc::new(Cause { error, run, cures: Vec::new() });
+                for (spans, kind) in [(items, MarkKind::Truncated), (length, MarkKind::Counter)] {
                     let mark = Mark { author: Author::default(), kind, cause: cause.clone(), run };
                     spans
                         .iter()

@@ -27,10 +27,19 @@ impl Drop for Lease {
 /// Where the items of a result are.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ResultStorage {
-    /// In `bytes` of its own. A larger buffer that it has already is kept if `keeps_room`.
-    Own { bytes: u64, keeps_room: bool },
+    /// In this many bytes of its own.
+    Own(u64),
     /// In the storage of another handle.
     Of(HandleId),
+}
+
+/// What becomes of a result that has more room than its plan now needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Shrinking {
+    /// A run is sure to replace its items. Otherwise its capacity stays large enough for them.
+    pub(crate) drops_items: bool,
+    /// It moves to a smaller wgpu buffer. Otherwise it stays where it is.
+    pub(crate) frees_room: bool,
 }
 
 impl GBufferRegion {
@@ -45,23 +54,43 @@ impl GBufferRegion {
         capacity: u64,
         stride: u32,
         storage: ResultStorage,
+        shrinking: Shrinking,
     ) -> Result<()> {
         let (id, shape) = (lease.id, BufferShape::new(BufferKind::Exported, capacity, stride));
         self.export(lease, || SlotContents::Buffer(BufferSlot::new(shape, Storage::Absent)));
+        let slot = self.buffer_slot(id)?;
+        let (had, is_counted) = (slot.shape.capacity, slot.shape.counter.is_some());
+        // Only the GPU knows whether a counted result fits less room. If not, it has overflowed.
+        let may_overflow = is_counted && shrinking.frees_room && capacity < had;
+        let counter = if may_overflow { self.lasting_counter(id)? } else { None };
+        let capacity = capacity.max(match is_counted {
+            _ if shrinking.drops_items || may_overflow || slot.shape.stride != stride => 0,
+            true => had,
+            false => slot.length.most().min(had),
+        });
         self.leave_owner(id);
-        match storage {
-            ResultStorage::Own { bytes, keeps_room } => self.make_room(id, bytes, keeps_room)?,
+        let owner = match storage {
+            ResultStorage::Own(bytes) => {
+                self.make_room(
+                    id,
+                    bytes.max(capacity.saturating_mul(stride.into())),
+                    shrinking.frees_room,
+                )?;
+                id
+            }
             ResultStorage::Of(owner) => {
                 self.buffer_slot_mut(owner)?.views.insert(id);
                 self.buffer_slot_mut(id)?.storage = Storage::Of { owner, capacity };
+                owner
             }
-        }
-        let can_be_copied = self.backing(id)?.buffer.usage().contains(wgpu::BufferUsages::COPY_SRC);
+        };
         let shape = &mut self.buffer_slot_mut(id)?.shape;
         shape.set_capacity(capacity);
-        (shape.stride, shape.can_be_copied) = (stride, can_be_copied);
+        shape.stride = stride;
+        self.fit_views(owner)?;
+        counter.map_or(Ok(()), |counter| self.taint_if_overflowed(id, &counter))?;
         self.detach_counter(id);
-        self.fit_views(id)
+        Ok(())
     }
 
     pub(crate) fn export_uniform(&mut self, lease: &Arc<Lease>, bytes: &[u8]) {
@@ -81,7 +110,7 @@ impl GBufferRegion {
 
     /// Gives storage to a transient that a result reaches.
     pub(crate) fn keep_transient(&mut self, id: HandleId) -> Result<()> {
-        self.make_room(id, self.buffer_slot(id)?.shape.bytes(), true)
+        self.make_room(id, self.buffer_slot(id)?.shape.bytes(), false)
     }
 
     /// Frees the results of dropped plans.
@@ -94,11 +123,11 @@ impl GBufferRegion {
         }
     }
 
-    fn make_room(&mut self, id: HandleId, bytes: u64, keeps_room: bool) -> Result<()> {
+    fn make_room(&mut self, id: HandleId, bytes: u64, frees_room: bool) -> Result<()> {
         let slot = self.buffer_slot_mut(id)?;
         if let Storage::Own(own) = &mut slot.storage {
             let size = own.backing.buffer.size();
-            if size == bytes.max(16) || (keeps_room && size >= bytes) {
+            if size == bytes.max(16) || (!frees_room && size >= bytes) {
                 own.bytes = bytes;
                 return Ok(());
             }

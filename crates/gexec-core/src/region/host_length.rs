@@ -23,6 +23,18 @@ impl HostLength {
         latest.map_or(self.settled, |&(length, _)| length)
     }
 
+    /// The most that it can be if some encoders are dropped.
+    pub(super) fn most(&self) -> u64 {
+        let mut most = 0;
+        for (length, work) in self.changes.iter().rev().filter(|(_, work)| !has_failed(work)) {
+            most = most.max(*length);
+            if work.is_settled() {
+                return most;
+            }
+        }
+        most.max(self.settled)
+    }
+
     /// Changes the length at once. If `work` is given and then fails, the change is undone.
     pub(super) fn set(&mut self, length: u64, work: Option<&Arc<Signal>>) {
         let Some(work) = work else { return *self = Self::new(length) };

@@ -46,6 +46,7 @@ impl GBufferRegion {
             return Err(Error::invalid(self.describe(handle.id), problem));
         }
         let imported = self.checked_import(buffer, bytes)?;
+        self.allocation(handle.id)?.note_successor(&imported);
         self.remember_import(handle.id, self.allocation(handle.id)?.memory.clone())?;
         let slot = self.buffer_slot_mut(handle.id)?;
         slot.shape.set_capacity(imported.bytes / u64::from(slot.shape.stride));

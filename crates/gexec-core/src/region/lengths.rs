@@ -3,7 +3,7 @@
 use super::{BufferKind, GBufferRegion};
 use crate::base::element::{GStruct, stride_of};
 use crate::base::error::{Error, Result};
-use crate::base::handle::{GBuffer, HandleId};
+use crate::base::handle::{GBuffer, GLength, HandleId};
 use crate::device::Backing;
 
 impl GBufferRegion {
@@ -41,6 +41,15 @@ impl GBufferRegion {
             return Ok(());
         };
         Err(Error::invalid(self.describe(buffer.id), problem))
+    }
+
+    /// The length of `id`, if it is in a counter that may be past the capacity now.
+    pub(crate) fn length_that_may_pass_capacity(&self, id: HandleId) -> Result<Option<GLength>> {
+        let shape = &self.buffer_slot(id)?.shape;
+        let has_lasting_counter =
+            shape.counter.is_some_and(|(counter, _)| self.allocation(counter).is_ok());
+        Ok((has_lasting_counter && shape.may_count_past_capacity)
+            .then_some(GLength { id, stride: shape.stride }))
     }
 
     pub(crate) fn attach_counter(

@@ -16,7 +16,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use buffers::allocate;
-pub(crate) use exports::{Lease, ResultStorage};
+pub(crate) use exports::{Lease, ResultStorage, Shrinking};
 use host_length::HostLength;
 use slot::{Allocation, BufferSlot, Slot, Storage, TextureSlot};
 pub(crate) use slot::{BufferKind, BufferShape, ResourceShape, SlotContents};

@@ -159,6 +159,13 @@ impl Allocation {
         let memory = gpu.memories().of(RawResource::Buffer(backing.buffer.clone()));
         Self { backing, bytes, memory }
     }
+
+    /// A larger successor cures the overflows of this allocation.
+    pub(super) fn note_successor(&self, successor: &Self) {
+        if successor.bytes > self.bytes {
+            self.memory.taint().growth().note_growth();
+        }
+    }
 }
 
 impl TextureSlot {

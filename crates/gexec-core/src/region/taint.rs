@@ -6,12 +6,17 @@ use std::sync::Arc;
 use super::{GBufferRegion, SlotContents, Storage};
 use crate::base::error::Result;
 use crate::base::handle::{Handle, HandleId};
+use crate::base::next_serial;
 use crate::device::taint::{Recording, Submitter, Taint};
 use crate::device::{Gpu, Signal};
 
 /// Some ranges of memory, in any resources.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Spans(Vec<(Taint, Range<u64>)>);
+#[derive(Debug, Default)]
+pub(super) struct Spans {
+    spans: Vec<(Taint, Range<u64>)>,
+    /// Cleaning also takes the marks off these, where growth has cured their cause.
+    after_growth: Vec<(Taint, Range<u64>)>,
+}
 
 impl Spans {
     /// Adds `bytes` of the buffer `id`, unless it has no storage.
@@ -23,7 +28,7 @@ impl Spans {
     ) -> Result<()> {
         if !matches!(region.buffer_slot(id)?.storage, Storage::Absent) {
             let (taint, offset) = region.taint_of(id)?;
-            self.0.push((taint.clone(), offset + bytes.start..offset + bytes.end));
+            self.spans.push((taint.clone(), offset + bytes.start..offset + bytes.end));
         }
         Ok(())
     }
@@ -32,7 +37,9 @@ impl Spans {
     pub(super) fn add_all(&mut self, region: &GBufferRegion, id: HandleId) -> Result<()> {
         match &region.slot(id)?.contents {
             SlotContents::Buffer(buffer) => self.add(region, id, 0..buffer.shape.bytes())?,
-            SlotContents::Texture(texture) => self.0.push((texture.memory.taint().clone(), 0..1)),
+            SlotContents::Texture(texture) => {
+                self.spans.push((texture.memory.taint().clone(), 0..1))
+            }
             SlotContents::Uniform(_) | SlotContents::Sampler { .. } => {}
         }
         Ok(())
@@ -49,8 +56,18 @@ impl Spans {
         }
     }
 
+    /// Lets cleaning end the marks on all of the buffer `id` whose cause growth has cured.
+    pub(super) fn add_all_after_growth(
+        &mut self,
+        region: &GBufferRegion,
+        id: HandleId,
+    ) -> Result<()> {
+        let mut all = Self::default();
+        all.add_all(region, id).map(|()| self.after_growth.extend(all.spans))
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = &(Taint, Range<u64>)> {
-        self.0.iter()
+        self.spans.iter()
     }
 
     /// Whether work that is recorded now may find marks here. By the time that the application
@@ -73,12 +90,15 @@ impl Spans {
     }
 
     fn clean_in(self, gpu: &Gpu, recording: &mut Recording<'_>) -> Result<()> {
-        if self.0.is_empty() {
+        if self.spans.is_empty() {
             return Ok(());
         }
-        let done = Signal::after(recording.encoder);
+        let (done, serial) = (Signal::after(recording.encoder), next_serial());
         gpu.ledger().record(gpu, recording, done, move |outcome| {
             if outcome.is_ok() {
+                for (taint, bytes) in &self.after_growth {
+                    taint.marks().remove_if(bytes, |mark| mark.cause.was_cured_before(serial));
+                }
                 self.iter().for_each(|(taint, bytes)| taint.marks().remove(bytes));
             }
         })

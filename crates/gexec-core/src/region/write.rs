@@ -165,6 +165,7 @@ impl GBufferRegion {
         if self.buffer_slot(id)?.shape.counter.is_some() {
             spans.add_all(self, id)?;
         }
+        spans.add_all_after_growth(self, id)?;
         self.add_written(spans, id, 0, data)
     }
 

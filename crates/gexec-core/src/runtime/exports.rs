@@ -11,7 +11,7 @@ use crate::base::handle::{Handle, HandleId};
 use crate::device::Signal;
 use crate::ir::{Export, ExportedBuffer, Ir, Numbers, Owner, StoreId};
 use crate::passes::Tap;
-use crate::region::{GBufferRegion, Lease, ResultStorage};
+use crate::region::{GBufferRegion, Lease, ResultStorage, Shrinking};
 use crate::schedule::Lifetime;
 
 /// The handles under which the region holds the plan's own stores that outlive a run.
@@ -70,13 +70,12 @@ impl Exports {
         self.handles.extend(taps.iter().map(|tap| tap.id));
     }
 
-    /// Makes the region hold the results of `ir`. A result that has more room than it needs keeps
-    /// that if `keeps_room`.
+    /// Makes the region hold the results of `ir`.
     pub(super) fn publish(
         &mut self,
         region: &mut GBufferRegion,
         ir: &Ir,
-        keeps_room: bool,
+        shrinking: Shrinking,
     ) -> Result<()> {
         for &id in &self.handles[self.result_len..] {
             self.leases.entry(id).or_insert_with(|| Leases::new(region, id));
@@ -92,7 +91,7 @@ impl Exports {
             }
         }
         let mut store_handles = StoreHandles::default();
-        let own = |store: StoreId| ResultStorage::Own { bytes: ir.stores[store].bytes, keeps_room };
+        let own = |store: StoreId| ResultStorage::Own(ir.stores[store].bytes);
         for (id, export) in self.results(ir) {
             match export {
                 Export::Region => {}
@@ -102,7 +101,13 @@ impl Exports {
                     store_handles.0.entry(store).or_insert(id);
                     let owner = store_handles.of(ir, store).filter(|&handle| handle != id);
                     let storage = owner.map_or(own(store), ResultStorage::Of);
-                    region.export_buffer(&self.leases[&id].result, capacity, stride, storage)?;
+                    region.export_buffer(
+                        &self.leases[&id].result,
+                        capacity,
+                        stride,
+                        storage,
+                        shrinking,
+                    )?;
                 }
             }
         }
@@ -115,7 +120,7 @@ impl Exports {
                 None => {
                     let (lease, words) =
                         (&self.leases[&id].counter, ir.stores[counter.store].bytes / 4);
-                    region.export_buffer(lease, words, 4, own(counter.store))?;
+                    region.export_buffer(lease, words, 4, own(counter.store), shrinking)?;
                     *store_handles.0.entry(counter.store).or_insert(lease.id)
                 }
             };

@@ -44,10 +44,15 @@ fn grow_each(
     let mut grown = runner.settings().grown.clone();
     for overflow in report.overflows() {
         let bytes_of = |stride: u32| overflow.needed as u64 * u64::from(stride);
+        let cannot_grow =
+            |problem: String| Error::invalid(format!("growing `{}`", overflow.buffer), problem);
         match overflow.growth {
             Growth::Region { id, stride } => {
                 earlier_capacities.entry(id).or_insert(region.buffer_slot(id)?.capacity());
-                region.reserve_bytes(id, bytes_of(stride))?;
+                region.reserve_bytes(id, bytes_of(stride)).map_err(|error| match error {
+                    Error::Invalid { problem, .. } => cannot_grow(problem),
+                    other => other,
+                })?;
             }
             Growth::Transient { ref key, stride } => {
                 let bytes = grown.entry(key.clone()).or_default();
@@ -56,7 +61,7 @@ fn grow_each(
             Growth::Impossible => {
                 let problem =
                     "its execution fixes its size; make it larger there, or with `Size::counted`";
-                return Err(Error::invalid(format!("growing `{}`", overflow.buffer), problem));
+                return Err(cannot_grow(problem.to_owned()));
             }
         }
     }
@@ -64,7 +69,7 @@ fn grow_each(
     if grown != runner.settings().grown {
         return runner.change_settings(region, |settings| settings.grown = grown);
     }
-    match runner.catch_up(region) {
+    match runner.compile_ahead(region) {
         Err(error @ (Error::Limit { .. } | Error::Device { .. })) => Err(error),
         // The application may be about to resize other buffers to match. If not, the next run fails.
         _ => Ok(()),

@@ -9,6 +9,7 @@
 //!
 //! After a run, `report` reads its status words, and `replay` works out what it has tainted.
 
+mod accept;
 mod apply;
 mod bind;
 mod compiled;

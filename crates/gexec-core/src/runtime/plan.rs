@@ -80,14 +80,13 @@ impl<R: GLayout> GPlan<R> {
     }
 
     /// Takes the counted transients that [`grow`](Self::grow) has enlarged back to the capacities
-    /// that their execution gives them. The next run frees the rest.
+    /// that their execution gives them. The next run frees the rest, and any room that the
+    /// result no longer needs.
     ///
     /// For a buffer of the region, see [`GBufferRegion::shrink_to`].
     pub fn shrink(&mut self, region: &mut GBufferRegion) -> Result<()> {
         self.runner.check_region(region)?;
-        if !self.runner.settings().grown.is_empty() {
-            self.runner.change_settings_for_next_run(|settings| settings.grown.clear());
-        }
+        self.runner.shrink();
         Ok(())
     }
 

@@ -14,7 +14,7 @@ use crate::base::next_serial;
 use crate::device::taint::{Recording, Submitter};
 use crate::device::{FollowUp, Gpu, Passes, Readback, Signal, progress};
 use crate::ir::{Input, Numbers};
-use crate::region::{GBufferRegion, REMEMBERED_IMPORTS};
+use crate::region::{GBufferRegion, REMEMBERED_IMPORTS, Shrinking};
 use crate::schedule::MOST_PASSES;
 
 /// Bounds the memory of a caller that runs faster than the GPU and never waits.
@@ -39,6 +39,8 @@ pub(crate) struct Runner {
     in_flight: VecDeque<(Arc<Signal>, Option<wgpu::SubmissionIndex>)>,
     /// A caller's encoder may be submitted at any later time.
     was_encoded: bool,
+    /// `shrink` has been called since the results were last published.
+    frees_room: bool,
     runs: usize,
     buffers_created: u64,
     bind_groups_created: u64,
@@ -62,24 +64,26 @@ impl Runner {
         compiled: Compiled,
     ) -> Result<Self> {
         region.sweep();
+        let serial = next_serial();
         let mut this = Self {
             region: region.id(),
-            serial: next_serial(),
+            serial,
             source,
             spares: VecDeque::new(),
             freshness: Freshness::Published,
             exports: Exports::new(region, &compiled.lowered.ir),
             limits: LoopLimits::default(),
-            taint: RunTaint::new(&compiled.signature),
+            taint: RunTaint::new(serial),
             numbers: Arc::default(),
             in_flight: VecDeque::new(),
             was_encoded: false,
+            frees_room: false,
             runs: 0,
             buffers_created: compiled.buffers_created,
             bind_groups_created: 0,
             compiled,
         };
-        this.exports.publish(region, &this.compiled.lowered.ir, true)?;
+        this.exports.publish(region, &this.compiled.lowered.ir, Shrinking::default())?;
         this.limits.apply_to(&this.compiled.lowered.ir);
         this.catch_up(region)?;
         this.exports.set_lengths(region, &this.compiled.lowered.ir, &this.numbers, None)?;
@@ -114,8 +118,23 @@ impl Runner {
         self.limits.set(&self.compiled.lowered.ir, name, max)
     }
 
-    pub(super) fn note_growth(&mut self) {
-        self.taint.note_growth();
+    pub(super) fn note_growth(&self) {
+        self.taint.growth.note_growth();
+    }
+
+    /// Forgets what `grow` has done. The next run frees the room that is no longer needed.
+    pub(super) fn shrink(&mut self) {
+        self.change_settings_for_next_run(|settings| settings.grown.clear());
+        self.frees_room = true;
+    }
+
+    /// Compiles the plan for `region` as it is, but leaves its results as they are until the next run.
+    pub(super) fn compile_ahead(&mut self, region: &GBufferRegion) -> Result<()> {
+        if !self.compiled.signature.fits(region) {
+            let compiled = self.spare_or_new(region)?;
+            self.spares.push_back((compiled, self.runs));
+        }
+        Ok(())
     }
 
     /// Compiles the plan with other settings. If that fails, the earlier ones stay.
@@ -139,10 +158,15 @@ impl Runner {
 
     /// Catches up with the region, and works out the values of a run.
     pub(crate) fn catch_up(&mut self, region: &mut GBufferRegion) -> Result<()> {
+        self.catch_up_for(region, Submitter::Application)
+    }
+
+    /// The results keep their items unless gexec is about to submit the run that replaces them.
+    fn catch_up_for(&mut self, region: &mut GBufferRegion, submitter: Submitter) -> Result<()> {
         region.sweep();
         if self.freshness != Freshness::Bound(region.epoch()) {
             if self.freshness == Freshness::Outdated || !self.compiled.signature.fits(region) {
-                self.replace_compiled(region)?;
+                self.replace_compiled(region, submitter == Submitter::Gexec)?;
             }
             self.freshness = Freshness::Published;
         }
@@ -166,26 +190,30 @@ impl Runner {
         Ok(())
     }
 
-    fn replace_compiled(&mut self, region: &mut GBufferRegion) -> Result<()> {
-        let is_current = self.freshness != Freshness::Outdated;
+    fn spare_or_new(&mut self, region: &GBufferRegion) -> Result<Compiled> {
+        self.spares.retain(|(spare, _)| spare.signature.may_fit_again(region));
         let spare = self.spares.iter().position(|(spare, _)| spare.signature.fits(region));
-        let compiled = match spare.and_then(|index| self.spares.remove(index)) {
-            Some((spare, _)) => spare,
-            None => {
-                let compiled = self.source.compile(region, &self.compiled)?;
-                self.buffers_created += compiled.buffers_created;
-                compiled
-            }
-        };
-        let may_come_back = is_current && self.compiled.signature.may_fit_again(region);
+        if let Some((spare, _)) = spare.and_then(|index| self.spares.remove(index)) {
+            return Ok(spare);
+        }
+        let compiled = self.source.compile(region, &self.compiled)?;
+        self.buffers_created += compiled.buffers_created;
+        Ok(compiled)
+    }
+
+    fn replace_compiled(&mut self, region: &mut GBufferRegion, drops_items: bool) -> Result<()> {
+        let compiled = self.spare_or_new(region)?;
+        let may_come_back =
+            self.freshness != Freshness::Outdated && self.compiled.signature.may_fit_again(region);
         self.freshness = Freshness::Outdated;
-        self.exports.publish(region, &compiled.lowered.ir, may_come_back)?;
+        let shrinking = Shrinking { drops_items, frees_room: self.frees_room };
+        self.exports.publish(region, &compiled.lowered.ir, shrinking)?;
+        self.frees_room = false;
         self.limits.apply_to(&compiled.lowered.ir);
         let earlier = std::mem::replace(&mut self.compiled, compiled);
         if may_come_back {
             self.spares.push_back((earlier, self.runs));
         }
-        self.spares.retain(|(spare, _)| spare.signature.may_fit_again(region));
         self.spares.drain(..self.spares.len().saturating_sub(MOST_SPARES));
         Ok(())
     }
@@ -194,7 +222,7 @@ impl Runner {
         self.check_region(region)?;
         let gpu = region.gpu().clone();
         self.wait_if_far_ahead(&gpu)?;
-        self.catch_up(region)?;
+        self.catch_up_for(region, Submitter::Gexec)?;
         let mut encoder = gpu.encoder("gexec run");
         let run =
             self.record(region, &mut Recording::own(&mut encoder), Passes::AsScheduled, None)?;

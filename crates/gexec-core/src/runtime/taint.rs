@@ -1,38 +1,28 @@
 //! Leaves an event in the ledger for each run that may change what is tainted.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::exports::StoreHandles;
 use super::replay::{self, Lasting, RunInfo};
 use crate::base::error::Result;
 use crate::base::next_serial;
 use crate::codegen::Lowered;
-use crate::device::taint::{Recording, Submitter};
+use crate::device::taint::{GrowthClock, Recording, Submitter};
 use crate::device::{Gpu, Signal};
-use crate::front::graph::Signature;
 use crate::ir::Numbers;
 use crate::region::GBufferRegion;
 
 pub(super) struct RunTaint {
-    /// It is the same for all plans that use the same handles, so compiling an execution again and
-    /// running it counts as running its nodes again.
+    /// The plan's serial number.
     plan: u64,
     /// The stores that outlive a run.
     lasting: Arc<[Lasting]>,
-    /// It is set when the plan is next grown.
-    grown_at: Arc<OnceLock<u64>>,
+    pub(super) growth: GrowthClock,
 }
 
 impl RunTaint {
-    pub(super) fn new(signature: &Signature) -> Self {
-        let mut hasher = DefaultHasher::new();
-        signature.handles().for_each(|id| id.hash(&mut hasher));
-        Self { plan: hasher.finish(), lasting: Arc::default(), grown_at: Arc::default() }
-    }
-
-    pub(super) fn note_growth(&mut self) {
-        std::mem::take(&mut self.grown_at).get_or_init(next_serial);
+    pub(super) fn new(plan: u64) -> Self {
+        Self { plan, lasting: Arc::default(), growth: GrowthClock::default() }
     }
 
     /// Finds the memory behind the stores that outlive a run.
@@ -78,7 +68,7 @@ impl RunTaint {
             .filter(|lasting| lowered.may_taint[lowered.ir.stores[lasting.store].resource]);
         let pending = Vec::from_iter(changed.map(|lasting| lasting.taint.expect_marks()));
         let info =
-            RunInfo { plan: self.plan, serial: next_serial(), grown_at: self.grown_at.clone() };
+            RunInfo { plan: self.plan, serial: next_serial(), plan_growth: self.growth.clone() };
         let (lowered, numbers, lasting) = (lowered.clone(), numbers.clone(), self.lasting.clone());
         gpu.ledger().record(gpu, recording, run.clone(), move |status| {
             if let Ok(status) = status {

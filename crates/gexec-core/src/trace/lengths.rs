@@ -78,6 +78,18 @@ pub(crate) fn set_length(
     store_count(builder, own_items, counter, "set_len")
 }
 
+/// Lowers the counter of `view`, if it has one, to its capacity.
+pub(crate) fn clamp(builder: &mut Builder, view: View) {
+    let buffer = builder.buffer(view);
+    if let Some(counter) = buffer.counter() {
+        let capacity = builder.ir.values.constant(buffer.capacity);
+        builder.append_helper(
+            "clamp length",
+            OpKind::Scalar(ScalarOp::Clamp { counter, capacity, after: None }),
+        );
+    }
+}
+
 pub(crate) fn store_count(
     builder: &mut Builder,
     count: Amount,

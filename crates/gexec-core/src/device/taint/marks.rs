@@ -1,26 +1,48 @@
 //! The tainted byte ranges of one resource.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use indexmap::IndexMap;
 
 use crate::base::error::Error;
+use crate::base::next_serial;
 
 /// The fault that tainted something.
 #[derive(Debug)]
 pub(crate) struct Cause {
     /// What a read of the tainted data gives.
     pub(crate) error: Error,
-    /// The serial number that was current when the plan with the fault was next grown.
-    pub(crate) grown_at: Arc<OnceLock<u64>>,
+    /// The serial number of the run that had the fault.
+    pub(crate) run: u64,
+    /// The plan and the buffers whose growth cures it.
+    pub(crate) cures: Vec<GrowthClock>,
+}
+
+impl Cause {
+    /// Whether there has been such growth between the fault and the call with this `serial` number.
+    pub(crate) fn was_cured_before(&self, serial: u64) -> bool {
+        self.cures.iter().any(|clock| (self.run..serial).contains(&clock.0.load(Ordering::Relaxed)))
+    }
+}
+
+/// When a plan or a buffer was last grown, as a serial number. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GrowthClock(Arc<AtomicU64>);
+
+impl GrowthClock {
+    pub(crate) fn note_growth(&self) {
+        self.0.store(next_serial(), Ordering::Relaxed);
+    }
 }
 
 /// The node that tainted something. The default stands for no node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Author {
-    /// It is the same for all plans that use the same handles.
+    /// The serial number of its plan.
     pub(crate) plan: u64,
+    /// A hash of its path.
     pub(crate) node: u64,
 }
 
@@ -30,6 +52,10 @@ pub(crate) enum MarkKind {
     Computed,
     /// These are the items of a buffer that overflowed. Each is right, but some are missing.
     Truncated,
+    /// This is the counter of a buffer that overflowed.
+    Counter,
+    /// A tainted flag kept a node from writing here.
+    Skipped,
     /// The data is whole, but too short for its use in the run that is being replayed.
     Misused,
 }
@@ -57,6 +83,11 @@ impl Marks {
         self.0.values().find(|(_, ranges)| ranges.overlap(bytes)).map(|(mark, _)| mark)
     }
 
+    /// Whether `author` has written tainted data to any of `bytes`.
+    pub(crate) fn has_mark_of(&self, author: Author, bytes: &Range<u64>) -> bool {
+        self.0.get(&(author, MarkKind::Computed)).is_some_and(|(_, ranges)| ranges.overlap(bytes))
+    }
+
     /// Puts `mark` on `bytes`. It replaces the cause of an earlier mark of its author and kind.
     pub(crate) fn add(&mut self, mark: Mark, bytes: Range<u64>) {
         if !bytes.is_empty() {
@@ -71,7 +102,9 @@ impl Marks {
     pub(crate) fn spread(&mut self, from: &Range<u64>, to: &Range<u64>, run: u64) {
         let found = self.0.values().filter(|(_, ranges)| ranges.overlap(from));
         for mark in Vec::from_iter(found.map(|(mark, _)| mark.clone())) {
-            self.add(Mark { kind: MarkKind::Computed, run, ..mark }, to.clone());
+            let kind =
+                if mark.kind == MarkKind::Truncated { MarkKind::Computed } else { mark.kind };
+            self.add(Mark { kind, run, ..mark }, to.clone());
         }
     }
 
@@ -127,7 +160,7 @@ mod tests {
     use super::*;
 
     fn mark(node: u64) -> Mark {
-        let cause = Arc::new(Cause { error: Error::NotSubmitted {}, grown_at: Arc::default() });
+        let cause = Arc::new(Cause { error: Error::NotSubmitted {}, run: 0, cures: Vec::new() });
         Mark { author: Author { plan: 0, node }, kind: MarkKind::Computed, cause, run: 0 }
     }
 

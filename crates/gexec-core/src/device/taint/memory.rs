@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
-use super::Marks;
+use super::{GrowthClock, Marks};
 use crate::base::sync::lock;
 
 /// A resource as wgpu tracks it. Two imports of one buffer have the same.
@@ -23,6 +23,7 @@ struct TaintState {
     marks: Mutex<Marks>,
     /// The events that may add marks, and are still to be applied.
     pending: AtomicUsize,
+    growth: GrowthClock,
 }
 
 /// Counts as an event that may add marks to a [`Taint`], until it is dropped.
@@ -33,6 +34,11 @@ impl Taint {
     /// The marks after all events that have been applied. Only an event may change them.
     pub(crate) fn marks(&self) -> MutexGuard<'_, Marks> {
         lock(&self.0.marks)
+    }
+
+    /// When a handle last left this resource for a larger range.
+    pub(crate) fn growth(&self) -> &GrowthClock {
+        &self.0.growth
     }
 
     /// Whether work that is submitted now may find marks.

@@ -15,5 +15,5 @@ mod marks;
 mod memory;
 
 pub(crate) use ledger::{Ledger, Recording, Submitter};
-pub(crate) use marks::{Author, Cause, Mark, MarkKind, Marks};
+pub(crate) use marks::{Author, Cause, GrowthClock, Mark, MarkKind, Marks};
 pub(crate) use memory::{Memories, Memory, RawResource, Taint};

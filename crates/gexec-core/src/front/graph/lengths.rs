@@ -17,7 +17,8 @@ impl Graph<'_> {
         lengths::set_length(&mut self.tracer.builder, view, items, node)
     }
 
-    /// Makes a run fail with [`Error::TooShort`] if `buffer` has fewer items than `len`.
+    /// Makes a run fail with [`Error::TooShort`](crate::Error::TooShort) if `buffer`
+    /// has fewer items than `len`.
     pub fn require_len<T: GStruct>(&mut self, buffer: GBuffer<T>, len: impl Domain) -> Result<()> {
         let view = self.tracer.argument(buffer, "require_len")?;
         let needed = domains::items(&mut self.tracer, len.extent(), "require_len")?;

@@ -26,10 +26,6 @@ impl Signature {
         self.uses.push(Use { id, shape, resource });
     }
 
-    pub(crate) fn handles(&self) -> impl Iterator<Item = HandleId> {
-        self.uses.iter().map(|used| used.id)
-    }
-
     /// Whether `region` is as it was.
     pub(crate) fn fits(&self, region: &GBufferRegion) -> bool {
         let (mut resources, mut identities) = (HashMap::new(), HashMap::new());
@@ -50,6 +46,7 @@ impl Signature {
             {
                 true
             }
+            ResourceShape::Texture { .. } => true,
             _ => used.has_its_shape(region),
         })
     }

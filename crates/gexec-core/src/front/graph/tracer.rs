@@ -9,7 +9,7 @@ use super::Signature;
 use crate::base::FastMap;
 use crate::base::element::{GStruct, stride_of};
 use crate::base::error::{Error, Result};
-use crate::base::handle::{GBuffer, HandleId};
+use crate::base::handle::{GBuffer, GLength, HandleId};
 use crate::front::layout::Visitor;
 use crate::ir::{
     Address, Amount, BlockId, BufferId, Initially, Input, Ir, Length, Operand, Owner, Store,
@@ -17,7 +17,7 @@ use crate::ir::{
 };
 use crate::region::{BufferKind, BufferShape, GBufferRegion, Identity, ResourceShape};
 use crate::schedule::{Lifetime, ResourceId};
-use crate::trace::{Builder, View, memory};
+use crate::trace::{Builder, View, lengths, memory};
 
 /// What an error calls a handle. Only an error pays for the text.
 pub(super) type What<'a> = &'a dyn Fn(&Builder) -> String;
@@ -100,6 +100,13 @@ impl<'a> Tracer<'a> {
         self.region.capacity(handle)
     }
 
+    /// Lowers the counter of `length` to its buffer's capacity.
+    pub(crate) fn clamp(&mut self, length: GLength) -> Result<()> {
+        let view = self.view(length.id, length.stride, &|_| "a buffer to accept".to_owned())?;
+        lengths::clamp(&mut self.builder, view);
+        Ok(())
+    }
+
     /// The view of an argument of the graph's `method`.
     pub(super) fn argument<T: GStruct>(
         &mut self,
@@ -178,10 +185,11 @@ impl<'a> Tracer<'a> {
                 let store = self.add_store(id, shape.bytes())?;
                 (Resolved::Buffer(self.add_buffer(id, store, shape)), Some(store))
             }
-            ResourceShape::Texture { usages, .. } => {
+            ResourceShape::Texture { usages, size } => {
                 let store = self.add_store(id, 0)?;
                 self.builder.ir.stores[store].is_texture = true;
-                (Resolved::Other(Operand::Texture { store, id, usages }), Some(store))
+                let texels = size.into_iter().map(u64::from).product();
+                (Resolved::Other(Operand::Texture { store, id, usages, texels }), Some(store))
             }
             ResourceShape::Uniform => (Resolved::Uniform(UniformData::Region(id)), None),
             ResourceShape::Sampler { filters } => {

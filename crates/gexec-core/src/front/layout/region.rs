@@ -21,13 +21,4 @@ impl GBufferRegion {
     pub fn free(&mut self, layout: &impl GLayout) -> Result<()> {
         self.free_handles(&Visitor::of(layout).handles)
     }
-
-    /// Goes on with the buffers and textures of `layout` as they are, although an overflow has
-    /// tainted them. They can then be read, and they taint nothing that is computed from them.
-    ///
-    /// This suits state that is never written afresh, such as a history texture. It covers the work
-    /// that has been submitted so far.
-    pub fn accept_taint(&mut self, layout: &impl GLayout) -> Result<()> {
-        self.accept_taint_of(&Visitor::of(layout).handles)
-    }
 }

@@ -1,22 +1,21 @@
-//! The marks of all resources during a replay, and the rules by which a node changes them.
+//! The marks of all resources during a replay.
 //!
 //! A node that reads anything tainted taints all that it may write. A node whose inputs are clean
-//! ends a mark in what it writes if:
-//!
-//! - it is sure to overwrite those bytes, or it empties their buffer;
-//! - it made that mark itself, in an earlier run;
-//! - its plan made the mark, and the overflow behind that has been cured by `grow` since;
-//! - the bytes are a counter, which it resets;
-//! - the bytes are truncated items, whose counter has been reset.
+//! ends the marks on what it is sure to overwrite, on the buffers that it empties, and on truncated
+//! items whose counter has been reset. `cure` has the other cases.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::cure::{CleanWrite, Rerun};
 use crate::base::arena::Arena;
 use crate::codegen::Lowered;
 use crate::device::taint::{Author, Cause, Mark, MarkKind, Marks, Taint};
-use crate::ir::{Amount, Effect, Ir, Numbers, OpKind, Part, ScalarOp, StoreId, Via};
+use crate::ir::{
+    Amount, BufferOperand, Effect, GpuCount, Ir, Numbers, OpKind, Operand, Part, ScalarOp, StoreId,
+    Via, Work,
+};
 use crate::schedule::{Lifetime, ResourceId};
 
 /// A store that outlives a run, with the taint of its resource and its offset there.
@@ -47,8 +46,7 @@ impl Inputs {
 pub(super) struct MarkTable<'a> {
     ir: &'a Ir,
     numbers: &'a Numbers,
-    /// The serial number of the run.
-    run: u64,
+    run: Rerun,
     marks: Arena<ResourceId, Marks>,
     offsets: HashMap<StoreId, u64>,
     /// The counters in each resource: the bytes of each, and the store whose items it counts.
@@ -61,7 +59,7 @@ impl<'a> MarkTable<'a> {
         lowered: &'a Lowered,
         numbers: &'a Numbers,
         lasting: &[Lasting],
-        run: u64,
+        run: Rerun,
     ) -> Self {
         let ir = &lowered.ir;
         let effects = lowered.nodes.values().flat_map(|node| ir.effects(lowered.op(node)));
@@ -161,10 +159,25 @@ impl<'a> MarkTable<'a> {
             if effect.reads && !inputs.tainted.is_empty() && inputs.tainted.iter().all(is_in_place)
             {
                 for (_, read, _) in &inputs.tainted {
-                    self.marks[resource].spread(read, &bytes, self.run);
+                    self.marks[resource].spread(read, &bytes, self.run.serial);
                 }
             } else {
                 self.mark(effect.store, written_part(effect), author, MarkKind::Computed, cause);
+            }
+        }
+    }
+
+    /// Applies an op that a closed gate has skipped. `inputs` is the gate's flag.
+    pub(super) fn skip(&mut self, effects: &[Effect], inputs: &Inputs, author: Author) {
+        for effect in effects.iter().filter(|effect| effect.writes) {
+            let part = written_part(effect);
+            if let Some(cause) = &inputs.cause {
+                self.mark(effect.store, part, author, MarkKind::Skipped, cause);
+            } else {
+                let (resource, bytes) = self.locate(effect.store, part);
+                self.marks[resource].remove_if(&bytes, |mark| {
+                    mark.kind == MarkKind::Skipped && self.run.is_earlier_mark_of(author, mark)
+                });
             }
         }
     }
@@ -181,44 +194,68 @@ impl<'a> MarkTable<'a> {
         // Nothing runs again on a transient's old contents, so one mark serves for all authors.
         let is_persistent = self.ir.stores[store].lifetime == Lifetime::Persistent;
         let author = if is_persistent { author } else { Author::default() };
-        self.marks[resource].add(Mark { author, kind, cause: cause.clone(), run: self.run }, bytes);
+        self.marks[resource]
+            .add(Mark { author, kind, cause: cause.clone(), run: self.run.serial }, bytes);
     }
 
-    /// Ends the marks that `author` has left on `part` of `store`.
-    pub(super) fn cure(&mut self, store: StoreId, part: Part, author: Author) {
+    /// Ends the marks that `author` has left on `part` of `store` in earlier runs.
+    pub(super) fn end_own_marks(&mut self, store: StoreId, part: Part, author: Author) {
         let (resource, bytes) = self.locate(store, part);
-        self.marks[resource].remove_if(&bytes, |mark| mark.author == author);
+        self.marks[resource].remove_if(&bytes, |mark| self.run.is_earlier_mark_of(author, mark));
     }
 
     fn cure_by_running_again(&mut self, op: &OpKind, effect: &Effect, author: Author) {
-        let counter = match (op, effect.via) {
-            (OpKind::Run(run), Via::Field(field)) => {
-                run.buffer(field).and_then(|buffer| buffer.counter)
-            }
+        let (resource, bytes) = self.locate(effect.store, written_part(effect));
+        if self.marks[resource].find(&bytes).is_none() {
+            return;
+        }
+        let operand = match (op, effect.via) {
+            (OpKind::Run(run), Via::Field(field)) => Some(&run.operands[field]),
             _ => None,
         };
-        let has_clean_counter = counter.is_some_and(|counter| {
-            self.inputs([(counter.address.store, Part::Word(counter.address.word))]).are_clean()
-        });
-        let ((resource, bytes), run) = (self.locate(effect.store, written_part(effect)), self.run);
+        let has_clean_counter = match operand {
+            Some(&Operand::Buffer(BufferOperand {
+                counter: Some(GpuCount { address, .. }),
+                ..
+            })) => self.inputs([(address.store, Part::Word(address.word))]).are_clean(),
+            _ => false,
+        };
+        let write = CleanWrite {
+            author,
+            has_tainted_them: self.marks[resource].has_mark_of(author, &bytes),
+            covers_them: operand
+                .zip(op.work())
+                .is_some_and(|(operand, work)| self.covers(work, operand)),
+        };
         self.marks[resource].remove_if(&bytes, |mark| {
-            mark.author == author
-                || (mark.author.plan == author.plan && was_grown_before(mark, run))
-                || (mark.kind == MarkKind::Truncated && has_clean_counter)
+            self.run.ends(&write, mark) || (mark.kind == MarkKind::Truncated && has_clean_counter)
         });
     }
 
-    /// A program that writes a counter from clean inputs is taken to reset it, though that is rarely
-    /// proved. If it can reach other words too, the counter must be from an earlier run of its plan,
-    /// or from before a `grow`.
+    /// Whether `work` has an item for each one of `operand`.
+    fn covers(&self, work: Work, operand: &Operand) -> bool {
+        let items = match work {
+            Work::Grid(grid) => {
+                grid.into_iter().map(|side| self.numbers[side]).fold(1, u64::saturating_mul)
+            }
+            Work::Counted(count) => self.upper_bound(Amount::Gpu(count)),
+            Work::Workgroups(_) | Work::Indirect(_) => return false,
+        };
+        match *operand {
+            Operand::Buffer(buffer) => items >= self.upper_bound(buffer.length),
+            Operand::Texture { texels, .. } => items >= texels,
+            _ => false,
+        }
+    }
+
+    /// A program that writes a counter from clean inputs is taken to reset it, if it can reach no
+    /// other word.
     fn reset_counters(&mut self, effect: &Effect, author: Author) {
-        let ((resource, reach), run) = (self.locate(effect.store, written_part(effect)), self.run);
+        let (resource, reach) = self.locate(effect.store, written_part(effect));
         for (counter, _) in self.counters.get(&resource).into_iter().flatten() {
             if reach.contains(&counter.start) {
                 self.marks[resource].remove_if(counter, |mark| {
-                    reach == *counter
-                        || (mark.author.plan == author.plan && mark.run != run)
-                        || was_grown_before(mark, run)
+                    reach == *counter || self.run.resets_counter(author, mark)
                 });
             }
         }
@@ -253,6 +290,15 @@ impl<'a> MarkTable<'a> {
         }
     }
 
+    fn upper_bound(&self, amount: Amount) -> u64 {
+        match amount {
+            Amount::Host(value) => self.numbers[value],
+            Amount::Gpu(count) => {
+                self.numbers[count.bound].saturating_mul(count.times.into()) / u64::from(count.per)
+            }
+        }
+    }
+
     /// The bytes of its resource that `part` of `store` may cover.
     fn locate(&self, id: StoreId, part: Part) -> (ResourceId, Range<u64>) {
         let store = &self.ir.stores[id];
@@ -260,11 +306,7 @@ impl<'a> MarkTable<'a> {
             _ if store.is_texture => return (store.resource, 0..1),
             Part::All | Part::Counted => 0..u64::MAX,
             Part::Word(word) => word.into()..u64::from(word) + 1,
-            Part::Words(Amount::Host(words)) => 0..self.numbers[words],
-            Part::Words(Amount::Gpu(count)) => {
-                0..self.numbers[count.bound].saturating_mul(count.times.into())
-                    / u64::from(count.per)
-            }
+            Part::Words(words) => 0..self.upper_bound(words),
         };
         let offset = self.offsets.get(&id).copied().unwrap_or(0);
         let byte = |word: u64| offset + word.saturating_mul(4).min(store.bytes);
@@ -279,8 +321,4 @@ fn written_part(effect: &Effect) -> Part {
         Part::Words(Amount::Gpu(_)) => Part::All,
         part => part,
     }
-}
-
-fn was_grown_before(mark: &Mark, run: u64) -> bool {
-    mark.cause.grown_at.get().is_some_and(|&grown_at| grown_at < run)
 }
