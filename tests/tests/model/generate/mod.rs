@@ -10,8 +10,8 @@ use crate::action::*;
 use crate::oracle::Oracle;
 use crate::script::{Control, Name, OpKind, Script};
 
-const THEMES: [Theme; 5] =
-    [Theme::Mixed, Theme::Tables, Theme::Views, Theme::Maps, Theme::Overflows];
+const THEMES: [Theme; 6] =
+    [Theme::Mixed, Theme::Tables, Theme::Views, Theme::Transients, Theme::Maps, Theme::Overflows];
 const MOST_PLANS: usize = 3;
 /// The first buffer, whose words are the counters of others.
 const COUNTERS: Name = Name(0);
@@ -28,6 +28,8 @@ enum Theme {
     Tables,
     /// Imports, and views that are results.
     Views,
+    /// Transients, and counted views of them.
+    Transients,
     Maps,
     Overflows,
 }
@@ -40,6 +42,7 @@ struct Generator {
     oracle: Oracle,
     scenario: Vec<Action>,
     plans: Vec<(Name, Rc<Script>)>,
+    imports: Vec<Name>,
     taps: Vec<Name>,
     names_used: u8,
     /// Most buffers have this length, so that they can stand in for each other.
@@ -56,6 +59,7 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
         oracle: Oracle::new(),
         scenario: Vec::new(),
         plans: Vec::new(),
+        imports: Vec::new(),
         taps: Vec::new(),
         names_used: 0,
     };
@@ -65,9 +69,7 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
     for _ in 0..generator.rng.usize(10..40) {
         generator.take_turn();
     }
-    for encoder in 0..ENCODERS {
-        generator.propose(Action::Submit { encoder });
-    }
+    generator.submit_all();
     for name in generator.oracle.buffer_names() {
         generator.propose(Action::Buffer(name, BufferAction::Read(Via::Queue)));
     }
@@ -81,6 +83,25 @@ impl Generator {
             self.scenario.push(action);
         }
         is_defined
+    }
+
+    /// For an action that may be undefined only because an encoder is open.
+    fn insist_on(&mut self, action: Action) -> bool {
+        if self.propose(action.clone()) {
+            return true;
+        }
+        if self.rng.bool() {
+            return false;
+        }
+        self.submit_all();
+        self.propose(action)
+    }
+
+    fn submit_all(&mut self) {
+        let first = self.rng.usize(..ENCODERS);
+        for encoder in (first..ENCODERS).chain(0..first) {
+            self.propose(Action::Submit { encoder });
+        }
     }
 
     fn new_name(&mut self) -> Option<Name> {
@@ -130,6 +151,9 @@ impl Generator {
 
     fn new_buffer(&mut self, kind: BufferKind) -> Name {
         let name = self.new_name().expect("buffers are named first");
+        if let BufferKind::Imported(_) = kind {
+            self.imports.push(name);
+        }
         self.propose(Action::Buffer(name, BufferAction::New(kind)));
         name
     }
@@ -142,7 +166,9 @@ impl Generator {
     fn make_buffers(&mut self) {
         self.new_buffer(BufferKind::Zeroed { len: 3 });
         if self.rng.bool() {
-            self.rewrite(COUNTERS, Via::Queue);
+            // The last word reaches past most lengths, and into the room that is often reserved there.
+            let counts = vec![self.rng.u32(..3), 0, self.usual_len as u32 + 3];
+            self.propose(Action::Buffer(COUNTERS, BufferAction::Write(Via::Queue, counts)));
         }
         if self.theme == Theme::Tables {
             let len = self.pick(&[4, 8, 12]);
@@ -156,14 +182,14 @@ impl Generator {
         for _ in 0..self.rng.usize(3..7).saturating_sub(self.columns.len()).max(1) {
             let (len, capacity) = (self.len(), self.capacity());
             let kind = match self.rng.u32(..12) {
-                _ if self.favours(Theme::Views) => BufferKind::Imported(self.import(len)),
+                0..6 if self.favours(Theme::Views) => BufferKind::Imported(self.import(len)),
                 0..5 => BufferKind::Zeroed { len },
                 5 => BufferKind::Transient { len },
                 6..10 => BufferKind::Counted { capacity },
                 _ => BufferKind::Imported(self.import(len)),
             };
             let name = self.new_buffer(kind);
-            if self.one_in(3) {
+            if self.rng.bool() {
                 self.propose(Action::Buffer(name, BufferAction::Reserve(len + 6)));
             }
             if self.one_in(6) {
@@ -195,7 +221,7 @@ impl Generator {
     fn take_turn(&mut self) {
         let encoder = self.rng.usize(..ENCODERS);
         match self.rng.u32(..32) {
-            _ if self.favours(Theme::Views) && self.rng.bool() => self.change_buffer(),
+            0..12 if self.favours(Theme::Views) => self.move_buffer(),
             0..8 => self.run(),
             8..16 => self.change_buffer(),
             16..20 => self.change_plan(),
@@ -229,13 +255,7 @@ impl Generator {
         let via = self.via();
         self.run_and_read(name, &script, via);
         // As an application does after an overflow.
-        if self.one_in(2) {
-            if let Via::Encoder(encoder) = via {
-                self.propose(Action::Submit { encoder });
-            }
-            if !self.propose(Action::Plan(name, PlanAction::Grow)) {
-                return;
-            }
+        if self.rng.bool() && self.insist_on(Action::Plan(name, PlanAction::Grow)) {
             for input in script.inputs() {
                 if self.one_in(2) {
                     self.rewrite(input, Via::Queue);
@@ -259,20 +279,40 @@ impl Generator {
         }
     }
 
-    fn change_buffer(&mut self) {
-        let name = self.pick(&self.oracle.buffer_names());
-        // A result takes few of the other actions.
-        if self.one_in(8) {
-            self.propose(Action::Buffer(name, BufferAction::AddUsages));
+    fn some_buffer(&mut self, is_wanted: impl Fn(&Self, Name) -> bool) -> Option<Name> {
+        let mut names = self.oracle.buffer_names();
+        names.retain(|&name| is_wanted(self, name));
+        self.rng.choice(names)
+    }
+
+    /// Moves the memory under a handle, and then looks at what the plans make of that.
+    fn move_buffer(&mut self) {
+        let imported = self.some_buffer(|generator, name| generator.imports.contains(&name));
+        let result = self.some_buffer(|generator, name| {
+            generator.plans.iter().any(|(_, script)| script.results.contains(&name))
+        });
+        let action = match (imported, result) {
+            (Some(name), _) if !self.one_in(4) => {
+                let (capacity, _) = self.oracle.sizes(name).expect("a buffer");
+                let (same_len, other_len) = (capacity % SECOND_OFFSET, self.rng.usize(..14));
+                let len = self.pick(&[same_len, other_len]);
+                Action::Buffer(name, BufferAction::Reimport(self.import(len)))
+            }
+            (_, Some(name)) => Action::Buffer(name, BufferAction::AddUsages),
+            _ => return,
+        };
+        if self.insist_on(action) {
+            if let Some(result) = result {
+                self.propose(Action::Buffer(result, BufferAction::Read(Via::Queue)));
+            }
+            self.run();
         }
+    }
+
+    fn change_buffer(&mut self) {
+        let name = self.some_buffer(|_, _| true).expect("a buffer");
         let (capacity, _) = self.oracle.sizes(name).expect("a buffer");
         let (len, via) = (self.len(), self.via());
-        // Only an import can be imported again, so that has to be tried often.
-        let new_len = if self.rng.bool() { capacity % SECOND_OFFSET } else { len };
-        let reimport = BufferAction::Reimport(self.import(new_len));
-        if self.rng.bool() && self.propose(Action::Buffer(name, reimport)) {
-            return;
-        }
         let action = match self.rng.u32(..16) {
             0..3 => return self.rewrite(name, via),
             3..5 => BufferAction::Write(via, self.items(len)),
@@ -284,9 +324,10 @@ impl Generator {
             9..11 => BufferAction::Reserve(capacity + self.rng.usize(1..8)),
             11 => BufferAction::ShrinkTo(self.pick(&[len / 2, len])),
             12..14 => BufferAction::AcceptTaint,
+            14 => BufferAction::AddUsages,
             _ => BufferAction::Read(via),
         };
-        self.propose(Action::Buffer(name, action));
+        self.insist_on(Action::Buffer(name, action));
     }
 
     fn change_plan(&mut self) {
@@ -309,7 +350,7 @@ impl Generator {
             _ => Some(PlanAction::Drop),
         };
         let Some(action) = action else { return };
-        if self.propose(Action::Plan(name, action.clone())) {
+        if self.insist_on(Action::Plan(name, action.clone())) {
             match action {
                 PlanAction::Tap { tap, .. } => self.taps.push(tap),
                 PlanAction::Drop => self.plans.retain(|(plan, _)| *plan != name),

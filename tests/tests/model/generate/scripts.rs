@@ -53,11 +53,13 @@ impl Generator {
             let kind = sequel.unwrap_or_else(|| {
                 match self.rng.u32(..if depth < MOST_DEPTH { 16 } else { 13 }) {
                     0..8 if self.favours(Theme::Views) => OpKind::Make(self.view(scope)),
-                    0..8 if self.favours(Theme::Maps) => self.compute(scope),
+                    0..12 if self.favours(Theme::Transients) => OpKind::Make(self.transient(scope)),
+                    0..12 if self.favours(Theme::Maps) => self.compute(scope),
                     0..6 if self.favours(Theme::Overflows) => {
                         OpKind::Make(Make::Counted(self.rng.usize(..5)))
                     }
-                    0..3 => OpKind::Make(self.make(scope)),
+                    0..2 => OpKind::Make(self.transient(scope)),
+                    2 => OpKind::Make(self.view(scope)),
                     3..6 => self.compute(scope),
                     6..13 => self.apply(scope),
                     _ => self.block(depth, scope, &|oracle, kind| can_run(oracle, with_op(kind))),
@@ -104,8 +106,15 @@ impl Generator {
             OpKind::Make(Make::CountedBy { counts_pairs: true, .. }) => {
                 OpKind::Apply(PushPairs, vec![other], made)
             }
-            OpKind::Make(Make::CountedBy { .. }) if self.rng.bool() => {
-                OpKind::Compute(computation, vec![made])
+            OpKind::Make(Make::CountedBy { .. }) if self.rng.bool() => match self.rng.bool() {
+                true => OpKind::Compute(computation, vec![made]),
+                false => OpKind::Apply(Bump, vec![], made),
+            },
+            OpKind::Make(Make::Counted(_)) if self.one_in(4) => {
+                OpKind::Make(self.counted_view(made, scope))
+            }
+            OpKind::Make(Make::Fixed(_)) if self.rng.bool() => {
+                OpKind::Make(Make::Fit { buffer: made, like: other, in_pairs: self.rng.bool() })
             }
             OpKind::Make(Make::Counted(_) | Make::CountedBy { .. }) => {
                 OpKind::Apply(self.pick(&[Push, Push, Copy, Compact, SetLen]), vec![other], made)
@@ -113,7 +122,7 @@ impl Generator {
             OpKind::Make(_) => {
                 OpKind::Apply(self.pick(&[Assign, Mix, Mirror, Sparse]), vec![other], made)
             }
-            OpKind::Apply(_, _, target) if self.favours(Theme::Views) => {
+            OpKind::Apply(_, _, target) if self.favours(Theme::Transients) => {
                 OpKind::Make(self.counted_view(target, scope))
             }
             OpKind::Compute(..) if self.rng.bool() => OpKind::Compute(computation, vec![made]),
@@ -123,16 +132,15 @@ impl Generator {
             }
             _ => return None,
         };
-        self.rng.bool().then_some(sequel)
+        (self.rng.bool() || self.favours(Theme::Transients)).then_some(sequel)
     }
 
-    fn make(&mut self, scope: &[Variable]) -> Make {
-        match self.rng.u32(..12) {
-            0 => Make::Fixed(self.pick(&[2, self.usual_len, 41])),
+    fn transient(&mut self, scope: &[Variable]) -> Make {
+        match self.rng.u32(..8) {
+            0 => Make::Fixed(self.pick(&[2, self.usual_len, 41, 41])),
             1..4 => Make::Counted(self.capacity()),
             4..7 => Make::Like(self.any(scope)),
-            7 => Make::PairsLike(self.any(scope)),
-            _ => self.view(scope),
+            _ => Make::PairsLike(self.any(scope)),
         }
     }
 
@@ -146,7 +154,12 @@ impl Generator {
 
     fn counted_view(&mut self, buffer: Name, scope: &[Variable]) -> Make {
         let counter = if self.rng.bool() { COUNTERS } else { self.preferring(false, scope) };
-        Make::CountedBy { buffer, counter, word: self.rng.usize(..3), counts_pairs: self.one_in(4) }
+        Make::CountedBy {
+            buffer,
+            counter,
+            word: self.pick(&[0, 1, 2, 2]),
+            counts_pairs: self.one_in(3),
+        }
     }
 
     fn sources(&mut self, kernel: Kernel, scope: &[Variable]) -> Vec<Name> {

@@ -11,6 +11,9 @@ use super::steps::Node;
 use super::{Defined, Undefined, require};
 use crate::script::Kernel;
 
+/// Nothing says exactly how a counter near the end of its range is kept from wrapping.
+const MOST_PUSHED: usize = 1 << 20;
+
 impl Machine<'_> {
     pub(super) fn run_node(&mut self, node: &Node, control: Taint) -> Defined<()> {
         let (operands, input_taint) = self.operands(node)?;
@@ -28,7 +31,7 @@ impl Machine<'_> {
         let mut written: Vec<_> =
             writes.iter().map(|&(index, value)| (target.start.offset(index), value)).collect();
         if let Some(counter) = node.written_counter() {
-            require(count % target.item_words() == 0)?;
+            require(count % target.item_words() == 0 && count <= MOST_PUSHED)?;
             // gexec need not write a length that it can tell is equal, and that would leave a
             // counter past the capacity.
             let copies_length = node.kernel.fits_target() && node.sources[0].host_len().is_none();

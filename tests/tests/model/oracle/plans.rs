@@ -23,8 +23,8 @@ pub(super) struct Plan {
     /// The node of each tap.
     pub taps: BTreeMap<Name, Name>,
     pub last_overflows: Option<Vec<Overflow>>,
-    /// The capacities of its inputs when it was last built.
-    input_capacities: Vec<usize>,
+    /// The capacities of its inputs when it was last built, unless it may be built again anyway.
+    input_capacities: Option<Vec<usize>>,
 }
 
 impl Oracle {
@@ -33,13 +33,14 @@ impl Oracle {
             PlanAction::Compile(ref script) => {
                 self.plans.insert(name, Plan { script: script.clone(), ..Plan::default() });
                 let inputs = self.inputs(name, Via::Queue)?;
-                self.plan(name)?.input_capacities = capacities(&inputs);
+
                 return self.build(name, inputs).map(drop);
             }
             PlanAction::Run(via) => {
                 let is_any_open = self.require_no_open_encoder().is_err();
                 let inputs = self.inputs(name, via)?;
-                require(!is_any_open || self.plan(name)?.input_capacities == capacities(&inputs))?;
+                let is_built = self.plan(name)?.input_capacities == Some(capacities(&inputs));
+                require(is_built || !is_any_open)?;
                 let recording = self.build(name, inputs)?;
                 return self.enqueue(via, Command::Run(self.ticket, Rc::new(recording)));
             }
@@ -70,7 +71,7 @@ impl Oracle {
         self.require_no_open_encoder()?;
         let inputs = self.inputs(name, Via::Queue)?;
         self.build(name, inputs)?;
-        self.plan(name)?.input_capacities = vec![usize::MAX];
+        self.plan(name)?.input_capacities = None;
         Ok(())
     }
 
@@ -99,13 +100,10 @@ impl Oracle {
     fn build(&mut self, name: Name, inputs: Scope) -> Defined<Recording> {
         let input_capacities = capacities(&inputs);
         let recording = record(self, name, self.plans.get(&name).ok_or(Undefined)?, inputs)?;
-        let plan = self.plans.get_mut(&name).ok_or(Undefined)?;
-        let is_smaller = input_capacities.iter().zip(&plan.input_capacities).any(|(a, b)| a < b);
-        plan.input_capacities = input_capacities;
+        self.plan(name)?.input_capacities = Some(input_capacities);
         for (result, built) in &recording.results {
             let Some(old) = self.results.get_mut(result) else { continue };
-            // The oracle does not track the capacity of a tap.
-            if built.capacity < old.capacity || (is_smaller && plan.taps.contains_key(result)) {
+            if built.capacity < old.capacity {
                 self.results.remove(result);
             } else {
                 old.capacity = built.capacity;

@@ -9,7 +9,7 @@ use super::{Defined, Oracle, Undefined, require};
 use crate::action::Uniforms;
 use crate::script::{Kernel, Make, Name, Op, OpKind};
 
-/// A tap has room for any length that the oracle can store.
+/// While a run lasts, a tap has room for any length that the oracle can store.
 const TAP_CAPACITY: usize = crate::action::ARENA_WORDS;
 
 /// The buffers that an operation can name.
@@ -227,7 +227,8 @@ impl Recorder<'_> {
             // As a view, it is not sure to lose its taint when a later iteration writes it anew.
             let copy = View { view_serial: Some(0), ..copy };
             self.add_node(tap, Kernel::Copy, vec![written], copy);
-            self.results.insert(tap, copy);
+            let capacity = self.results.get(&tap).map_or(0, |earlier| earlier.capacity);
+            self.results.insert(tap, View { capacity: capacity.max(written.capacity), ..copy });
         }
     }
 
