@@ -9,8 +9,8 @@ use std::fmt;
 pub(crate) struct Name(pub u8);
 
 impl Name {
-    /// The oracle keeps a set of names in one `u128`, and needs one bit for itself.
-    pub(crate) const COUNT: u8 = 127;
+    /// The oracle keeps a set of names in one `u128`, and needs three bits for itself.
+    pub(crate) const COUNT: u8 = 125;
 }
 
 impl fmt::Debug for Name {

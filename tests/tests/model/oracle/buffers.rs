@@ -4,7 +4,7 @@ use super::memory::{
     Address, Allocation, Growth, Length, NO_NODE, Nodes, View, Word, allow_cure, allow_taint,
     require_cure,
 };
-use super::{Command, Defined, Oracle, Undefined, as_input, require};
+use super::{Command, Defined, LengthChange, Oracle, Undefined, require};
 use crate::action::{BufferAction, BufferKind, Import, Via};
 use crate::script::Name;
 
@@ -15,7 +15,7 @@ impl Oracle {
             BufferAction::SetCounter { counter, word } => self.set_counter(name, counter, word)?,
             BufferAction::Write(via, ref items) => {
                 require(via == Via::Queue || items.len() <= self.buffer(name)?.capacity)?;
-                let view = self.resize(name, items.len())?;
+                let view = self.resize(name, items.len(), via)?;
                 require(view.allocation().is_persistent())?;
                 self.enqueue(via, Command::Write(view, items.clone()))?;
             }
@@ -28,7 +28,7 @@ impl Oracle {
                 }
             }
             BufferAction::SetLen(len) => {
-                let view = self.resize(name, len)?;
+                let view = self.resize(name, len, Via::Queue)?;
                 self.store_length(&view, len)?;
             }
             BufferAction::Reserve(capacity) => self.reserve(name, capacity)?,
@@ -62,11 +62,7 @@ impl Oracle {
     }
 
     fn readable(&mut self, name: Name, via: Via) -> Defined<View> {
-        let view = match (via, self.results.get(&name)) {
-            // The queue comes before every encoder that is still open.
-            (Via::Queue, Some(&result)) => as_input(name, result),
-            _ => self.resolve(name, via)?,
-        };
+        let view = self.resolve(name, via)?;
         require(!matches!(view.allocation(), Allocation::RegionTransient(_)))?;
         Ok(view)
     }
@@ -91,6 +87,7 @@ impl Oracle {
         let growth = if is_imported { Growth::Impossible } else { Growth::Buffer(name) };
         let view = View { owner: Some(name), growth, ..View::new(start, capacity, length) };
         self.buffers.insert(name, view);
+        self.length_changes.push(LengthChange { buffer: name, len: capacity, via: Via::Queue });
     }
 
     fn set_counter(&mut self, name: Name, counter: Name, word: usize) -> Defined<()> {
@@ -109,8 +106,21 @@ impl Oracle {
     }
 
     /// The host's part of setting a length, which takes effect at once.
-    fn resize(&mut self, name: Name, len: usize) -> Defined<View> {
+    fn resize(&mut self, name: Name, len: usize, via: Via) -> Defined<View> {
         self.reserve(name, len)?;
+        self.length_changes.push(LengthChange { buffer: name, len, via });
+        self.set_host_length(name, len)
+    }
+
+    pub(super) fn undo_length_changes(&mut self, encoder: usize) -> Defined<()> {
+        self.length_changes.retain(|change| change.via != Via::Encoder(encoder));
+        for LengthChange { buffer, len, .. } in self.length_changes.clone() {
+            self.set_host_length(buffer, len)?;
+        }
+        Ok(())
+    }
+
+    fn set_host_length(&mut self, name: Name, len: usize) -> Defined<View> {
         let view = self.buffer(name)?;
         if let Length::Host { words, .. } = &mut view.length {
             *words = len;
@@ -201,7 +211,7 @@ impl Oracle {
             }
         }
         self.move_buffer(name, Allocation::Arena(*arena).at(words.start), words.len())?;
-        self.resize(name, words.len()).map(drop)
+        self.resize(name, words.len(), Via::Queue).map(drop)
     }
 
     /// Gives a buffer another range of memory. The results that are views of it follow.

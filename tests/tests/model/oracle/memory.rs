@@ -16,6 +16,13 @@ pub(super) type Nodes = u128;
 /// Stands for any cause of taint that no second run of a node is sure to cure.
 pub(super) const NO_NODE: Nodes = 1 << Name::COUNT;
 
+/// Stands for the overflow of the buffer itself, whose items are each right. It can end with any
+/// clean write to that buffer.
+pub(super) const TRUNCATION: Nodes = NO_NODE << 1;
+
+/// Stands for any node whose taint stems from before a `grow`. It can end with any clean write.
+pub(super) const BEFORE_GROWTH: Nodes = NO_NODE << 2;
+
 pub(super) fn node_set(name: Name) -> Nodes {
     1 << name.0
 }
@@ -206,6 +213,12 @@ impl Memory {
 
     pub(super) fn retain(&mut self, keep: impl Fn(Allocation) -> bool) {
         self.0.retain(|&allocation, _| keep(allocation));
+    }
+
+    pub(super) fn note_growth(&mut self) {
+        for word in self.0.values_mut().flatten().filter(|word| word.taint.must != 0) {
+            word.taint.must = BEFORE_GROWTH;
+        }
     }
 
     pub(super) fn word(&mut self, address: Address) -> Defined<&mut Word> {

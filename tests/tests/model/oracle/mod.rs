@@ -75,6 +75,14 @@ enum Command {
     AssumeLength(Name, Length),
 }
 
+#[derive(Clone, Copy)]
+struct LengthChange {
+    buffer: Name,
+    len: usize,
+    /// The change is undone if this is an encoder that is dropped.
+    via: Via,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Oracle {
     memory: Memory,
@@ -84,6 +92,8 @@ pub(crate) struct Oracle {
     plans: BTreeMap<Name, Plan>,
     uniforms: Uniforms,
     encoders: [Vec<Command>; ENCODERS],
+    /// In the order of the calls. The last for each buffer gives its host-known length.
+    length_changes: Vec<LengthChange>,
     ticket: Ticket,
     /// What the current action has submitted.
     submitted: Vec<(Ticket, Expected)>,
@@ -111,7 +121,10 @@ impl Oracle {
                     next.submit(command)?;
                 }
             }
-            Action::Drop { encoder } => drop(next.close(*encoder)?),
+            Action::Drop { encoder } => {
+                next.undo_length_changes(*encoder)?;
+                next.close(*encoder)?;
+            }
             Action::Wait => {}
         }
         next.ticket += 1;
@@ -132,6 +145,9 @@ impl Oracle {
 
     fn close(&mut self, encoder: usize) -> Defined<Vec<Command>> {
         require(!self.encoders[encoder].is_empty())?;
+        for change in self.length_changes.iter_mut().filter(|c| c.via == Via::Encoder(encoder)) {
+            change.via = Via::Queue;
+        }
         Ok(std::mem::take(&mut self.encoders[encoder]))
     }
 
@@ -183,12 +199,18 @@ impl Oracle {
             Via::Queue => None,
         };
         let view = earlier.or(self.results.get(&name).copied()).ok_or(Undefined)?;
-        // Nothing says whether another encoder will be submitted before this one, or at all.
-        for other in (0..ENCODERS).filter(|&other| via != Via::Encoder(other)) {
-            require(self.pending_results(other, name).all(|other| other.length == view.length))?;
-        }
+        self.require_agreed_length(name, &view, via)?;
         self.enqueue(via, Command::AssumeLength(name, view.length))?;
         Ok(as_input(name, view))
+    }
+
+    /// The host takes a result's length from the run that was encoded last, whichever the GPU runs
+    /// last. So the runs in encoders other than `via` must give the length that `view` has.
+    fn require_agreed_length(&self, name: Name, view: &View, via: Via) -> Defined<()> {
+        let mut others = (0..ENCODERS).filter(|&other| via != Via::Encoder(other));
+        require(others.all(|other| {
+            self.pending_results(other, name).all(|pending| pending.length == view.length)
+        }))
     }
 
     /// The result `name` as each run in an open encoder will leave it.

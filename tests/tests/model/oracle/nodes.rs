@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::execute::Machine;
 use super::kernels::{Effect, Operands, effect};
 use super::memory::{
-    Address, Length, NO_NODE, Nodes, Taint, View, allow_cure, allow_taint, node_set, require_cure,
+    Address, BEFORE_GROWTH, Length, NO_NODE, Nodes, TRUNCATION, Taint, View, allow_cure,
+    allow_taint, node_set, require_cure,
 };
 use super::steps::Node;
 use super::{Defined, Undefined, require};
@@ -14,68 +15,85 @@ use crate::script::Kernel;
 /// Nothing says exactly how a counter near the end of its range is kept from wrapping.
 const MOST_PUSHED: usize = 1 << 20;
 
+/// The taint of what a node reads, by what it can affect.
+#[derive(Clone, Copy, Default)]
+struct Causes {
+    /// Of the conditions and the lengths.
+    lengths: Taint,
+    source_items: Taint,
+    /// A kernel that reads these only updates each in place.
+    target_items: Taint,
+}
+
 impl Machine<'_> {
     pub(super) fn run_node(&mut self, node: &Node, control: Taint) -> Defined<()> {
-        let (operands, input_taint) = self.operands(node)?;
-        let (cause, footprint) = (control | input_taint, self.footprint(node));
+        let (kernel, target) = (node.kernel, &node.target);
+        let mut causes = Causes { lengths: control, ..Causes::default() };
+        let (operands, footprint) = (self.operands(node, &mut causes)?, self.footprint(node));
         let Effect { mut writes, count } = effect(node, &operands);
-        let target = &node.target;
         writes.retain(|&(index, _)| index < target.capacity);
 
-        if cause.must == 0 {
+        let all = causes.lengths | causes.source_items | causes.target_items;
+        if all.must == 0 {
             self.allow_cures(node);
         }
-        if cause.may == 0 {
+        if all.may == 0 {
             self.require_cures(node, &footprint);
         }
-        let mut written: Vec<_> =
-            writes.iter().map(|&(index, value)| (target.start.offset(index), value)).collect();
+        let of_items = causes.lengths | causes.source_items | all.only_may();
+        let of_count = if kernel.fits_target() { causes.lengths | all.only_may() } else { all };
+        let mut written = Vec::new();
+        for &(index, value) in &writes {
+            written.push((target.start.offset(index), value, of_items));
+        }
         if let Some(counter) = node.written_counter() {
             require(count % target.item_words() == 0 && count <= MOST_PUSHED)?;
             // gexec need not write a length that it can tell is equal, and that would leave a
             // counter past the capacity.
-            let copies_length = node.kernel.fits_target() && node.sources[0].host_len().is_none();
+            let copies_length = kernel.fits_target() && node.sources[0].host_len().is_none();
             require(!(copies_length && count == target.capacity && operands.count > count))?;
-            written.push((counter, (count / target.item_words()) as u32));
+            written.push((counter, (count / target.item_words()) as u32, of_count));
         }
-        for &(address, value) in &written {
+        for &(address, value, cause) in &written {
             self.memory.word(address)?.value = Some(value);
-            allow_cure(self.memory.span(address, 0..1), Nodes::MAX);
+            if !kernel.reads_target_items() {
+                allow_cure(self.memory.span(address, 0..1), Nodes::MAX);
+            }
             self.require_taint(address, 0..1, node, cause);
         }
-        if node.kernel.declares_overwrite() && !target.allocation().is_persistent() {
+        if kernel.declares_overwrite() && !target.allocation().is_persistent() {
             let rest = self.memory.span(target.start, writes.len()..target.capacity);
             rest.iter_mut().for_each(|word| word.value = None);
         }
-        self.taint_outputs(node, footprint, cause);
-        written.iter().try_for_each(|&(address, count)| self.check_counter(address, count, node))
+        self.taint_outputs(node, footprint, of_items, of_count);
+        written.iter().try_for_each(|&(address, value, _)| self.check_counter(address, value, node))
     }
 
     pub(super) fn skip_node(&mut self, node: &Node, control: Taint) {
         let footprint = self.footprint(node);
-        self.taint_outputs(node, footprint, control);
+        self.taint_outputs(node, footprint, control, control);
     }
 
-    /// What the node reads, and the taint of that.
-    fn operands(&mut self, node: &Node) -> Defined<(Operands, Taint)> {
+    /// What the node reads. The taint of that is added to `causes`.
+    fn operands(&mut self, node: &Node, causes: &mut Causes) -> Defined<Operands> {
         let (kernel, target) = (node.kernel, &node.target);
-        let mut cause = Taint::default();
         let mut sources: Vec<Vec<u32>> = Vec::new();
         for source in &node.sources {
-            let (mut len, length_taint) = self.length_alone(source)?;
+            let (mut len, taint) = self.length_alone(source)?;
             // A second source is read only as far as the first.
-            cause |= if sources.is_empty() { length_taint } else { length_taint.only_may() };
+            causes.lengths |= if sources.is_empty() { taint } else { taint.only_may() };
             len = sources.first().map_or(len, Vec::len);
             if kernel == Kernel::MapPairs {
                 len -= len % 2;
             }
-            sources.push(self.items(source, len, kernel.reads_source_items(), &mut cause)?);
+            let cause = kernel.reads_source_items().then_some(&mut causes.source_items);
+            sources.push(self.items(source, len, cause)?);
         }
-        let (len, length_taint) = self.memory.length(target)?;
+        let (len, taint) = self.memory.length(target)?;
         if kernel.reads_target_length() {
-            cause |= length_taint;
+            causes.lengths |= taint;
         } else if node.written_counter().is_none() {
-            cause |= length_taint.only_may();
+            causes.lengths |= taint.only_may();
         }
         let count = match target.length {
             Length::Counted { counter, item_words } => {
@@ -83,21 +101,15 @@ impl Machine<'_> {
             }
             _ => len,
         };
-        let target = self.items(target, len, kernel.reads_target_items(), &mut cause)?;
-        Ok((Operands { sources, target, count }, cause))
+        let cause = kernel.reads_target_items().then_some(&mut causes.target_items);
+        Ok(Operands { sources, target: self.items(target, len, cause)?, count })
     }
 
-    fn items(
-        &mut self,
-        view: &View,
-        len: usize,
-        are_read: bool,
-        cause: &mut Taint,
-    ) -> Defined<Vec<u32>> {
+    /// Reads `len` items and adds their taint to `cause`. Without one it reads none, and gives
+    /// zeros.
+    fn items(&mut self, view: &View, len: usize, cause: Option<&mut Taint>) -> Defined<Vec<u32>> {
         let (items, taint) = self.memory.read(view, len)?;
-        if !are_read {
-            return Ok(vec![0; len]);
-        }
+        let Some(cause) = cause else { return Ok(vec![0; len]) };
         *cause |= taint;
         items.into_iter().map(|item| item.ok_or(Undefined)).collect()
     }
@@ -122,16 +134,20 @@ impl Machine<'_> {
         }
     }
 
-    fn taint_outputs(&mut self, node: &Node, footprint: Range<usize>, cause: Taint) {
-        self.require_taint(node.target.start, footprint, node, cause);
-        if let Some(counter) = node.written_counter() {
-            self.require_taint(counter, 0..1, node, cause);
-        }
-        if cause.may != 0 {
+    fn taint_outputs(
+        &mut self,
+        node: &Node,
+        footprint: Range<usize>,
+        of_items: Taint,
+        of_count: Taint,
+    ) {
+        self.require_taint(node.target.start, footprint, node, of_items);
+        if of_items.may != 0 {
             allow_taint(self.memory.buffer_behind(&node.target), curable_by(node));
-            if let Some(counter) = node.written_counter() {
-                allow_taint(self.memory.all_of(counter.allocation), curable_by(node));
-            }
+        }
+        if let Some(counter) = node.written_counter().filter(|_| of_count.may != 0) {
+            self.require_taint(counter, 0..1, node, of_count);
+            allow_taint(self.memory.all_of(counter.allocation), curable_by(node));
         }
     }
 
@@ -146,7 +162,9 @@ impl Machine<'_> {
         if cause.must == 0 {
             return;
         }
-        let mut taint = Taint { must: node_set(node.name), may: curable_by(node), ..cause };
+        let must =
+            if cause.must & BEFORE_GROWTH == 0 { node_set(node.name) } else { BEFORE_GROWTH };
+        let mut taint = Taint { must, may: curable_by(node), ..cause };
         let words = self.memory.span(start, range);
         if start.allocation.is_persistent() && !words.is_empty() {
             self.overflows.note_live(std::mem::take(&mut taint.overflows));
@@ -158,7 +176,12 @@ impl Machine<'_> {
     fn allow_cures(&mut self, node: &Node) {
         let (kernel, target) = (node.kernel, &node.target);
         for address in [Some(target.start), node.written_counter()].into_iter().flatten() {
-            allow_cure(self.memory.all_of(address.allocation), node_set(node.name));
+            let cured = node_set(node.name) | TRUNCATION | BEFORE_GROWTH;
+            allow_cure(self.memory.all_of(address.allocation), cured);
+        }
+        // gexec takes a program that can reach a counter to reset it, since it can rarely prove that.
+        for counter in self.overflows.counters().filter(|at| at.allocation == target.allocation()) {
+            allow_cure(self.memory.span(counter, 0..1), Nodes::MAX);
         }
         let fills_length = matches!(kernel, Kernel::Clear | Kernel::Fill | Kernel::Mirror);
         if target.counter().is_some() && (kernel.writes_anew() || fills_length) {

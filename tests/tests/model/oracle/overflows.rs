@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use super::execute::Machine;
 use super::memory::{
-    Address, Allocation, Growth, NO_NODE, Nodes, Taint, View, allow_cure, allow_taint,
+    Address, Allocation, Growth, NO_NODE, Nodes, TRUNCATION, Taint, View, allow_cure, allow_taint,
 };
 use super::nodes::curable_by;
 use super::steps::Node;
@@ -50,6 +50,10 @@ impl Overflows {
             self.count_at_first_test.get_or_insert(self.list.len());
         }
         !self.list.is_empty()
+    }
+
+    pub(super) fn counters(&self) -> impl Iterator<Item = Address> {
+        self.counted.iter().filter_map(View::counter)
     }
 
     pub(super) fn note_live(&mut self, bits: u64) {
@@ -116,7 +120,12 @@ impl Machine<'_> {
             let cause = Taint { must: NO_NODE, may: NO_NODE, overflows: 1 << index };
             self.require_taint(counter, 0..1, node, cause);
             if node.target == *view && node.kernel != Kernel::SetLen {
-                self.require_taint(view.start, 0..view.capacity, node, cause);
+                let overflows = if allocation.is_persistent() { 0 } else { cause.overflows };
+                let taint = Taint { must: TRUNCATION, may: blamed, overflows };
+                self.memory.room_of(view).iter_mut().for_each(|word| word.taint |= taint);
+                if allocation.is_persistent() {
+                    self.overflows.note_live(cause.overflows);
+                }
             }
         }
         Ok(())

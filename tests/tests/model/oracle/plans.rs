@@ -42,6 +42,9 @@ impl Oracle {
                 let is_built = self.plan(name)?.input_capacities == Some(capacities(&inputs));
                 require(is_built || !is_any_open)?;
                 let recording = self.build(name, inputs)?;
+                for (&result, view) in &recording.results {
+                    self.require_agreed_length(result, view, via)?;
+                }
                 return self.enqueue(via, Command::Run(self.ticket, Rc::new(recording)));
             }
             PlanAction::LimitLoop { name: loop_name, max } => {
@@ -115,6 +118,7 @@ impl Oracle {
     fn grow(&mut self, name: Name) -> Defined<()> {
         let overflows = self.plan(name)?.last_overflows.clone().ok_or(Undefined)?;
         require(!overflows.is_empty())?;
+        self.memory.note_growth();
         for overflow in &overflows {
             let words = overflow.needed * overflow.item_words;
             let covers = |other: &Overflow| {
