@@ -1,8 +1,8 @@
 //! What the host does to buffers.
 
 use super::memory::{
-    Address, Allocation, Growth, Length, NO_NODE, Nodes, View, Word, allow_cure, allow_taint,
-    require_cure,
+    Address, Allocation, Growth, Length, NO_NODE, Nodes, TRUNCATION, View, Word, allow_cure,
+    allow_taint, require_cure,
 };
 use super::{Command, Defined, LengthChange, Oracle, Undefined, require};
 use crate::action::{BufferAction, BufferKind, Import, Via};
@@ -42,7 +42,7 @@ impl Oracle {
             BufferAction::AcceptTaint => {
                 let view = self.readable(name, Via::Queue)?;
                 let is_result = view.has_foreign_capacity;
-                allow_cure(self.memory.room_of(&view), Nodes::MAX);
+                allow_cure(self.memory.buffer_behind(&view), Nodes::MAX);
                 let accepted = if is_result { view.reach() } else { view.capacity };
                 require_cure(self.memory.span(view.start, 0..accepted), Nodes::MAX);
                 if let Some(address) = view.length_address() {
@@ -131,15 +131,16 @@ impl Oracle {
     pub(super) fn replace_contents(&mut self, view: &View, items: &[u32]) -> Defined<()> {
         self.store_length(view, items.len())?;
         self.store(view.start, items)?;
-        let words = self.memory.span(view.start, 0..view.reach());
-        allow_cure(words, Nodes::MAX);
-        require_cure(words, Nodes::MAX);
+        if view.counter().is_some() {
+            allow_cure(self.memory.buffer_behind(view), Nodes::MAX);
+        }
+        require_cure(self.memory.span(view.start, 0..view.reach()), Nodes::MAX);
         Ok(())
     }
 
     fn store_length(&mut self, view: &View, len: usize) -> Defined<()> {
         if len == 0 {
-            allow_cure(self.memory.room_of(view), Nodes::MAX);
+            allow_cure(self.memory.buffer_behind(view), Nodes::MAX);
         }
         let Some(counter) = view.counter() else { return Ok(()) };
         self.store(counter, &[len as u32])?;
@@ -159,7 +160,7 @@ impl Oracle {
             if value == 0 {
                 let views = self.buffers.values().chain(self.results.values());
                 for emptied in views.filter(|view| view.counter() == Some(address)) {
-                    allow_cure(self.memory.room_of(emptied), Nodes::MAX);
+                    allow_cure(self.memory.buffer_behind(emptied), Nodes::MAX);
                 }
             }
         }
@@ -190,7 +191,7 @@ impl Oracle {
         for (index, word) in (capacity..).zip(cut) {
             // An item that is lost stays tainted if the capacity rises again.
             word.value = None;
-            word.taint.must = if index < len { NO_NODE } else { 0 };
+            word.taint.must = if index < len { TRUNCATION } else { 0 };
         }
         if let Some(counter) = view.counter().filter(|_| len > capacity) {
             allow_taint(self.memory.room_of(&view), NO_NODE);

@@ -50,13 +50,19 @@ impl Machine<'_> {
                 }
                 Step::Node(node) => self.run_node(node, control)?,
                 Step::When(flag, body) => match self.evaluate(flag)? {
-                    (true, taint) => self.run_all(body, control | taint)?,
+                    (true, taint) => self.run_gated(body, control | taint)?,
                     (false, taint) => self.skip_all(body, control.only_may() | taint),
                 },
                 Step::Loop(name, iterations) => self.run_loop(*name, iterations, control)?,
             }
         }
         Ok(())
+    }
+
+    fn run_gated(&mut self, body: &[Step], control: Taint) -> Defined<()> {
+        let outer_views = self.overflows.counters().count();
+        self.run_all(body, control)?;
+        self.end_views_after(outer_views)
     }
 
     /// Steps that a tainted condition skipped might have run, so their outputs are tainted.
@@ -89,7 +95,7 @@ impl Machine<'_> {
                 Some(body) if !is_done => {
                     outcome.iterations += 1;
                     control |= taint;
-                    self.run_all(body, control)?;
+                    self.run_gated(body, control)?;
                     continue;
                 }
                 Some(body) => self.skip_all(body, control.only_may() | taint),

@@ -83,7 +83,7 @@ impl Machine<'_> {
             let is_own = view.view_serial.is_none() && !is_foreign;
             self.check_view(view, count, (is_own || through == Some(*view)).then_some(node))?;
             if count == 0 {
-                allow_cure(self.memory.room_of(view), Nodes::MAX);
+                allow_cure(self.memory.buffer_behind(view), Nodes::MAX);
             }
         }
         Ok(())
@@ -127,6 +127,16 @@ impl Machine<'_> {
                     self.overflows.note_live(cause.overflows);
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// The counter of a view that is made within a gate can be clamped at any time from the end of
+    /// that gate to the end of the run.
+    pub(super) fn end_views_after(&mut self, outer_views: usize) -> Defined<()> {
+        for view in &self.overflows.counted[outer_views..] {
+            let count = &mut self.memory.word(view.counter().ok_or(Undefined)?)?.value;
+            count.take_if(|count| *count as usize * view.item_words() > view.capacity);
         }
         Ok(())
     }
