@@ -80,3 +80,14 @@ fn a_result_that_is_a_cast_view_takes_more_usages() -> Result<()> {
     assert_eq!(read(region, plan.output())?, [[3; 4]]);
     Ok(())
 }
+
+#[test]
+fn a_result_keeps_its_items_when_a_dropped_encoder_raises_its_capacity() -> Result<()> {
+    let region = &mut new_region();
+    let input = region.upload(&[1_u32, 2, 3])?;
+    let (mut plan, _) = run(region, scan::inclusive(), input)?;
+    region.reserve(input, 100)?;
+    plan.encode(region, &mut encoder(region))?;
+    assert_eq!(read(region, plan.output())?, [1, 3, 6]);
+    Ok(())
+}

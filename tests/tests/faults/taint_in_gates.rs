@@ -38,3 +38,16 @@ fn an_overflow_within_a_no_overflow_gate_taints_what_follows() -> Result<()> {
     assert_tainted(read(region, total));
     Ok(())
 }
+
+#[test]
+fn a_node_under_a_closed_gate_spreads_no_taint() -> Result<()> {
+    let region = &mut new_region();
+    let (total, copy, is_on) = (region.buffer(1)?, region.upload(&[7])?, region.upload(&[0_u32])?);
+    run(region, truncated_sum(), total)?;
+    let gated = GExecution::<(), (Words, Words)>::build(move |graph, _, (total, copy)| {
+        graph.when(is_on, (), |graph, ()| graph.copy(total, copy))
+    });
+    run(region, gated, (total, copy))?;
+    assert_eq!(read(region, copy)?, [7]);
+    Ok(())
+}

@@ -58,3 +58,26 @@ fn a_counter_past_the_capacity_taints_a_plan_that_only_reads_it() -> Result<()> 
     assert_eq!(report.overflows()[0].needed, 10);
     Ok(())
 }
+
+#[test]
+fn resetting_one_counter_leaves_the_taint_of_its_neighbour() -> Result<()> {
+    let region = &mut new_region();
+    let (found, other, counters) = (region.buffer(4)?, region.buffer::<u32>(4)?, region.buffer(2)?);
+    region.set_counter(found, counters, 0)?;
+    region.set_counter(other, counters, 1)?;
+    run(region, push_ones(10), found)?;
+    region.write(other, &[7])?;
+    assert_tainted(read(region, counters));
+    assert_eq!(read(region, other)?, [7]);
+    Ok(())
+}
+
+#[test]
+fn emptying_a_buffer_within_the_run_ends_the_taint_of_its_overflow() -> Result<()> {
+    let region = &mut new_region();
+    let found = region.counted(4)?;
+    let empty = GExecution::<(), Words>::build(|graph, _, found| graph.set_len(found, 0));
+    run(region, push_ones(10).then(empty), found)?;
+    assert!(read(region, found)?.is_empty());
+    Ok(())
+}

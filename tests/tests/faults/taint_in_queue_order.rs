@@ -21,6 +21,32 @@ fn a_write_does_not_cure_an_overflow_that_is_submitted_after_it() -> Result<()> 
     Ok(())
 }
 
+#[test]
+fn an_encoded_read_shows_an_overflow_that_is_submitted_before_it() -> Result<()> {
+    let region = &mut new_region();
+    let found = region.counted(4)?;
+    let mut open = encoder(region);
+    let encoded_read = region.encode_read(&mut open, found)?;
+    run(region, push_ones(10), found)?;
+    submit(region, open);
+    assert_tainted(encoded_read.wait());
+    Ok(())
+}
+
+#[test]
+fn a_read_does_not_show_an_overflow_that_is_submitted_after_it() -> Result<()> {
+    let region = &mut new_region();
+    let found = counted(region, &[5], 3)?;
+    let mut plan = push_ones(10).compile(region, &(), found)?;
+    let mut open = encoder(region);
+    plan.encode(region, &mut open)?;
+    let earlier_read = region.read(found)?;
+    submit(region, open);
+    assert_tainted(read(region, found));
+    assert_eq!(earlier_read.wait()?, [5]);
+    Ok(())
+}
+
 /// The other thread takes wgpu's callbacks, so a read can arrive before the news of the run.
 #[test]
 fn a_read_shows_taint_while_another_thread_polls_the_device() {

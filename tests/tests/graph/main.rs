@@ -13,7 +13,6 @@ mod lengths;
 mod maps;
 mod mutations;
 mod overflow;
-mod random;
 mod readback;
 mod runs;
 mod textures;
