@@ -53,3 +53,33 @@ fn a_length_that_is_not_whole_items_of_a_cast_buffer_is_an_error() -> Result<()>
     assert_eq!(read(region, pairs)?, [[1, 3], [6, 10]]);
     Ok(())
 }
+
+#[test]
+fn a_view_made_in_a_closed_gate_leaves_its_counter_alone() -> Result<()> {
+    let region = &mut new_region();
+    let (found, words) = (region.counted(2)?, region.upload(&[0_u32, 10])?);
+    let execution = GExecution::<(), (Words, Words)>::build(|graph, _, (found, words)| {
+        graph.add(push_ones(5), found)?;
+        graph.when(words, (), |graph, ()| graph.counted_by(found, words, 1).map(drop))
+    });
+    run(region, execution, (found, words))?;
+    assert_eq!(read(region, words)?, [0, 10]);
+    Ok(())
+}
+
+#[test]
+fn a_counted_transient_in_the_result_keeps_the_taint_that_a_view_gave_it() -> Result<()> {
+    let region = &mut new_region();
+    let (total, one) = (region.buffer(1)?, region.upload(&[1_u32])?);
+    run(region, truncated_sum(), total)?;
+    let copy_first = GProgram::<(), (Words, Words)>::each("first", |_| 1, "_0[0] = _1[0];")?;
+    let execution = GExecution::<(), (Words, Words)>::build(move |graph, _, (total, one)| {
+        let items = graph.transient::<u32>(Size::counted(2))?;
+        let view = graph.counted_by(items, one, 0)?;
+        graph.add(&copy_first, (view, total))?;
+        Ok((items, view))
+    });
+    let (plan, _) = run(region, execution, (total, one))?;
+    assert_tainted(read(region, plan.output().1));
+    Ok(())
+}
