@@ -143,6 +143,10 @@ impl Oracle {
             allow_cure(self.memory.buffer_behind(view), Nodes::MAX);
         }
         let Some(counter) = view.counter() else { return Ok(()) };
+        // The host may bring items that `shrink_to` has dropped back into the length, as zeros.
+        for dropped in self.memory.room_of(view).iter_mut().filter(|word| word.value.is_none()) {
+            dropped.taint.must = 0;
+        }
         self.store(counter, &[len as u32])?;
         *self.memory.word(counter)? = Word::clean(len as u32);
         if len == 0 {

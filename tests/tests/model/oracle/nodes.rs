@@ -33,6 +33,12 @@ impl Machine<'_> {
         let Effect { mut writes, count } = effect(node, &operands);
         writes.retain(|&(index, _)| index < target.capacity);
 
+        if matches!(kernel, Kernel::Map | Kernel::Map2 | Kernel::MapPairs) {
+            for source in &node.sources {
+                self.overflows.note_map(target.allocation(), source.allocation());
+            }
+        }
+
         let all = causes.lengths | causes.source_items | causes.target_items;
         if all.must == 0 {
             self.allow_cures(node);
@@ -66,7 +72,15 @@ impl Machine<'_> {
             rest.iter_mut().for_each(|word| word.value = None);
         }
         self.taint_outputs(node, footprint, of_items, of_count);
-        written.iter().try_for_each(|&(address, value, _)| self.check_counter(address, value, node))
+        for &(address, value, _) in &written {
+            self.check_counter(address, value, node)?;
+        }
+        // The items are written after the length, which may have overflowed another buffer.
+        if let Some(counter) = node.written_counter().filter(|_| kernel.fits_target()) {
+            let of_counter = self.memory.word(counter)?.taint.may;
+            allow_taint(self.memory.buffer_behind(target), of_counter);
+        }
+        Ok(())
     }
 
     pub(super) fn skip_node(&mut self, node: &Node, control: Taint) {

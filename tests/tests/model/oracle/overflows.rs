@@ -40,6 +40,8 @@ pub(super) struct Overflows {
     /// The views whose counters are checked at each write.
     counted: Vec<View>,
     excesses: BTreeMap<Address, Excess>,
+    /// Each map with each buffer that it is computed from, through other maps too.
+    map_sources: Vec<(Allocation, Allocation)>,
     /// How many overflows there had been when `Flag::NO_OVERFLOW` was first found unset.
     count_at_first_test: Option<usize>,
 }
@@ -54,6 +56,12 @@ impl Overflows {
 
     pub(super) fn counters(&self) -> impl Iterator<Item = Address> {
         self.counted.iter().filter_map(View::counter)
+    }
+
+    pub(super) fn note_map(&mut self, map: Allocation, source: Allocation) {
+        let behind_source = self.map_sources.iter().filter(|(other, _)| *other == source);
+        let sources: Vec<_> = behind_source.map(|&(_, behind)| behind).chain([source]).collect();
+        self.map_sources.extend(sources.into_iter().map(|source| (map, source)));
     }
 
     pub(super) fn note_live(&mut self, bits: u64) {
@@ -116,6 +124,10 @@ impl Machine<'_> {
         let blamed = writer.map_or(NO_NODE, curable_by);
         allow_taint(self.memory.buffer_behind(view), blamed);
         allow_taint(self.memory.all_of(counter.allocation), blamed);
+        // A map that is fused reads its sources later than where it was written.
+        for &(map, _) in self.overflows.map_sources.iter().filter(|(_, of)| *of == allocation) {
+            allow_taint(self.memory.all_of(map), NO_NODE);
+        }
         if let Some(node) = writer {
             let cause = Taint { must: NO_NODE, may: NO_NODE, overflows: 1 << index };
             self.require_taint(counter, 0..1, node, cause);
