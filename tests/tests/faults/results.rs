@@ -91,3 +91,17 @@ fn a_result_keeps_its_items_when_a_dropped_encoder_raises_its_capacity() -> Resu
     assert_eq!(read(region, plan.output())?, [1, 3, 6]);
     Ok(())
 }
+
+#[test]
+fn a_counter_can_lie_past_the_end_of_a_cast_that_is_a_result_too() -> Result<()> {
+    let region = &mut new_region();
+    let execution = GExecution::<(), ()>::build(|graph, _, ()| {
+        let (words, items) = (graph.transient::<u32>(3)?, graph.transient::<u32>(4)?);
+        graph.fill(words, 2)?;
+        let pairs = graph.fit(words.cast::<[u32; 2]>(), 0)?;
+        Ok((pairs, graph.counted_by(items, words, 2)?))
+    });
+    let (plan, _) = run(region, execution, ())?;
+    assert_eq!(read(region, plan.output().1)?, [0, 0]);
+    Ok(())
+}
