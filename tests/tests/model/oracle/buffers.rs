@@ -45,6 +45,12 @@ impl Oracle {
                 allow_cure(self.memory.buffer_behind(&view), Nodes::MAX);
                 let accepted = if is_result { view.reach() } else { view.capacity };
                 require_cure(self.memory.span(view.start, 0..accepted), Nodes::MAX);
+                // Results can share one copy of a length.
+                for address in self.results.values().filter_map(View::length_address) {
+                    if is_result && !address.allocation.is_persistent() {
+                        allow_cure(self.memory.span(address, 0..1), Nodes::MAX);
+                    }
+                }
                 if let Some(address) = view.length_address() {
                     self.memory.word(address)?.taint = Default::default();
                 }

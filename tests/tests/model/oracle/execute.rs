@@ -11,11 +11,18 @@ use crate::script::Name;
 pub(super) struct Machine<'a> {
     pub memory: &'a mut Memory,
     pub overflows: Overflows,
+    /// The sources of each map.
+    pub maps: BTreeMap<Allocation, Vec<View>>,
     loops: BTreeMap<Name, LoopOutcome>,
 }
 
 pub(super) fn execute(memory: &mut Memory, recording: &Recording) -> Defined<ExpectedReport> {
-    let mut machine = Machine { memory, overflows: Overflows::default(), loops: BTreeMap::new() };
+    let mut machine = Machine {
+        memory,
+        overflows: Overflows::default(),
+        maps: BTreeMap::new(),
+        loops: BTreeMap::new(),
+    };
     for view in &recording.counted_buffers {
         machine.start_counting(view)?;
     }

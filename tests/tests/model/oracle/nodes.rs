@@ -33,13 +33,10 @@ impl Machine<'_> {
         let Effect { mut writes, count } = effect(node, &operands);
         writes.retain(|&(index, _)| index < target.capacity);
 
-        if matches!(kernel, Kernel::Map | Kernel::Map2 | Kernel::MapPairs) {
-            for source in &node.sources {
-                self.overflows.note_map(target.allocation(), source.allocation());
-            }
-        }
-
         let all = causes.lengths | causes.source_items | causes.target_items;
+        if matches!(kernel, Kernel::Map | Kernel::Map2 | Kernel::MapPairs) {
+            self.maps.insert(target.allocation(), node.sources.clone());
+        }
         if all.must == 0 {
             self.allow_cures(node);
         }
@@ -75,6 +72,7 @@ impl Machine<'_> {
         for &(address, value, _) in &written {
             self.check_counter(address, value, node)?;
         }
+        self.check_again(node)?;
         // The items are written after the length, which may have overflowed another buffer.
         if let Some(counter) = node.written_counter().filter(|_| kernel.fits_target()) {
             let of_counter = self.memory.word(counter)?.taint.may;
@@ -96,6 +94,7 @@ impl Machine<'_> {
             let (mut len, taint) = self.length_alone(source)?;
             // A second source is read only as far as the first.
             causes.lengths |= if sources.is_empty() { taint } else { taint.only_may() };
+            causes.lengths |= self.taint_behind_map(source);
             len = sources.first().map_or(len, Vec::len);
             if kernel == Kernel::MapPairs {
                 len -= len % 2;
@@ -117,6 +116,16 @@ impl Machine<'_> {
         };
         let cause = kernel.reads_target_items().then_some(&mut causes.target_items);
         Ok(Operands { sources, target: self.items(target, len, cause)?, count })
+    }
+
+    /// A node into which a map is fused reads the map's sources itself, as they are by then.
+    fn taint_behind_map(&mut self, view: &View) -> Taint {
+        let mut taint = Taint::default();
+        for source in self.maps.get(&view.allocation()).cloned().unwrap_or_default() {
+            taint |= self.memory.possible_taint(&source) | self.taint_behind_map(&source);
+            taint |= self.memory.length(&source).unwrap_or_default().1;
+        }
+        taint.only_may()
     }
 
     /// Reads `len` items and adds their taint to `cause`. Without one it reads none, and gives
@@ -213,12 +222,18 @@ impl Machine<'_> {
                 kernel.provably_overwrites() && is_known && *footprint == (0..len)
             }
             None => {
-                target.counter().is_some() && target.view_serial.is_none() && kernel.writes_anew()
+                let is_only_view = target.view_serial.is_none()
+                    && !self.overflows.has_view_of(target.allocation());
+                target.counter().is_some() && is_only_view && kernel.writes_anew()
             }
         };
         let cured = if is_overwritten { Nodes::MAX } else { node_set(node.name) };
         let is_prefix = kernel.fits_target() && has_host_domain && target.counter().is_none();
-        let range = if is_prefix { footprint.clone() } else { 0..target.reach() };
+        let range = if is_prefix || kernel == Kernel::StoreLen {
+            footprint.clone()
+        } else {
+            0..target.reach()
+        };
         require_cure(self.memory.span(target.start, range), cured);
         if let Some(counter) = node.written_counter() {
             require_cure(self.memory.span(counter, 0..1), cured);

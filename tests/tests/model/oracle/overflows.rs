@@ -40,8 +40,6 @@ pub(super) struct Overflows {
     /// The views whose counters are checked at each write.
     counted: Vec<View>,
     excesses: BTreeMap<Address, Excess>,
-    /// Each map with each buffer that it is computed from, through other maps too.
-    map_sources: Vec<(Allocation, Allocation)>,
     /// How many overflows there had been when `Flag::NO_OVERFLOW` was first found unset.
     count_at_first_test: Option<usize>,
 }
@@ -58,10 +56,11 @@ impl Overflows {
         self.counted.iter().filter_map(View::counter)
     }
 
-    pub(super) fn note_map(&mut self, map: Allocation, source: Allocation) {
-        let behind_source = self.map_sources.iter().filter(|(other, _)| *other == source);
-        let sources: Vec<_> = behind_source.map(|&(_, behind)| behind).chain([source]).collect();
-        self.map_sources.extend(sources.into_iter().map(|source| (map, source)));
+    /// Whether `counted_by` has made a view of `allocation`.
+    pub(super) fn has_view_of(&self, allocation: Allocation) -> bool {
+        self.counted
+            .iter()
+            .any(|view| view.view_serial.is_some() && view.allocation() == allocation)
     }
 
     pub(super) fn note_live(&mut self, bits: u64) {
@@ -97,6 +96,22 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// A node that writes other words of a counter's buffer may make gexec find an overflow again.
+    pub(super) fn check_again(&mut self, node: &Node) -> Defined<()> {
+        let written =
+            [Some(node.target.start), node.written_counter()].map(|at| Some(at?.allocation));
+        for view in &self.overflows.counted {
+            let counter = view.counter().ok_or(Undefined)?;
+            let count = self.memory.word(counter)?.value;
+            let may_be_past =
+                count.is_none_or(|count| count as usize * view.item_words() > view.capacity);
+            if may_be_past && written.contains(&Some(counter.allocation)) {
+                allow_taint(self.memory.buffer_behind(view), curable_by(node));
+            }
+        }
+        Ok(())
+    }
+
     /// `writer` is the node that has just set the counter, if an overflow would be direct.
     fn check_view(&mut self, view: &View, count: u32, writer: Option<&Node>) -> Defined<()> {
         let (counter, item_words) = (view.counter().ok_or(Undefined)?, view.item_words());
@@ -124,10 +139,6 @@ impl Machine<'_> {
         let blamed = writer.map_or(NO_NODE, curable_by);
         allow_taint(self.memory.buffer_behind(view), blamed);
         allow_taint(self.memory.all_of(counter.allocation), blamed);
-        // A map that is fused reads its sources later than where it was written.
-        for &(map, _) in self.overflows.map_sources.iter().filter(|(_, of)| *of == allocation) {
-            allow_taint(self.memory.all_of(map), NO_NODE);
-        }
         if let Some(node) = writer {
             let cause = Taint { must: NO_NODE, may: NO_NODE, overflows: 1 << index };
             self.require_taint(counter, 0..1, node, cause);
