@@ -20,7 +20,7 @@ use action::Action;
 use driver::{Coverage, Failure, play};
 use gexec::Gpu;
 
-const DEFAULT_SEEDS: Range<u64> = 0..60;
+const DEFAULT_SEEDS: Range<u64> = 0..100;
 
 #[test]
 fn random_applications_agree_with_the_oracle() {

@@ -10,6 +10,7 @@ use crate::script::Name;
 
 pub(super) struct Machine<'a> {
     pub memory: &'a mut Memory,
+    pub recording: &'a Recording,
     pub overflows: Overflows,
     /// The sources of each map.
     pub maps: BTreeMap<Allocation, Vec<View>>,
@@ -19,6 +20,7 @@ pub(super) struct Machine<'a> {
 pub(super) fn execute(memory: &mut Memory, recording: &Recording) -> Defined<ExpectedReport> {
     let mut machine = Machine {
         memory,
+        recording,
         overflows: Overflows::default(),
         maps: BTreeMap::new(),
         loops: BTreeMap::new(),

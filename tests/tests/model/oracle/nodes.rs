@@ -95,6 +95,14 @@ impl Machine<'_> {
             // A second source is read only as far as the first.
             causes.lengths |= if sources.is_empty() { taint } else { taint.only_may() };
             causes.lengths |= self.taint_behind_map(source);
+            if kernel.fits_target() && target.counter().is_some() {
+                // It runs over the target's counter, which the host cannot compare with this length.
+                let whole = View {
+                    length: Length::Host { words: source.capacity, origin: None },
+                    ..*source
+                };
+                causes.source_items |= self.memory.possible_taint(&whole);
+            }
             len = sources.first().map_or(len, Vec::len);
             if kernel == Kernel::MapPairs {
                 len -= len % 2;
@@ -223,7 +231,7 @@ impl Machine<'_> {
             }
             None => {
                 let is_only_view = target.view_serial.is_none()
-                    && !self.overflows.has_view_of(target.allocation());
+                    && !self.recording.viewed.contains(&target.allocation());
                 target.counter().is_some() && is_only_view && kernel.writes_anew()
             }
         };

@@ -56,13 +56,6 @@ impl Overflows {
         self.counted.iter().filter_map(View::counter)
     }
 
-    /// Whether `counted_by` has made a view of `allocation`.
-    pub(super) fn has_view_of(&self, allocation: Allocation) -> bool {
-        self.counted
-            .iter()
-            .any(|view| view.view_serial.is_some() && view.allocation() == allocation)
-    }
-
     pub(super) fn note_live(&mut self, bits: u64) {
         for (index, overflow) in self.list.iter_mut().enumerate() {
             overflow.is_certain |= bits >> index & 1 == 1;

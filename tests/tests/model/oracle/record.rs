@@ -31,6 +31,7 @@ pub(super) struct Recorder<'a> {
     /// The iteration of the innermost loop, within one.
     pub iteration: Option<u32>,
     serial: usize,
+    viewed: Vec<Allocation>,
     results: BTreeMap<Name, View>,
 }
 
@@ -47,6 +48,7 @@ pub(super) fn record(
         steps: Vec::new(),
         iteration: None,
         serial: 0,
+        viewed: Vec::new(),
         results: BTreeMap::new(),
     };
     for view in inputs.values().filter(|view| is_region_transient(view.start)) {
@@ -67,7 +69,8 @@ pub(super) fn record(
         require(!view.counter().is_some_and(is_region_transient))?;
         recorder.results.insert(result, view);
     }
-    Ok(Recording { plan: name, steps: recorder.steps, counted_buffers, results: recorder.results })
+    let Recorder { steps, viewed, results, .. } = recorder;
+    Ok(Recording { plan: name, steps, counted_buffers, viewed, results })
 }
 
 fn is_region_transient(address: Address) -> bool {
@@ -143,6 +146,7 @@ impl Recorder<'_> {
                     ..buffer
                 };
                 self.steps.push(Step::Count(view));
+                self.viewed.push(view.allocation());
                 view
             }
         })

@@ -11,6 +11,8 @@ pub(super) struct Recording {
     pub steps: Vec<Step>,
     /// The region's counted buffers whose counters the run can reach.
     pub counted_buffers: Vec<View>,
+    /// The memory of which `counted_by` makes views.
+    pub viewed: Vec<Allocation>,
     /// The execution's results, and the taps.
     pub results: BTreeMap<Name, View>,
 }
