@@ -80,3 +80,28 @@ fn a_result_that_is_a_cast_view_takes_more_usages() -> Result<()> {
     assert_eq!(read(region, plan.output())?, [[3; 4]]);
     Ok(())
 }
+
+#[test]
+fn a_result_keeps_its_items_when_a_dropped_encoder_raises_its_capacity() -> Result<()> {
+    let region = &mut new_region();
+    let input = region.upload(&[1_u32, 2, 3])?;
+    let (mut plan, _) = run(region, scan::inclusive(), input)?;
+    region.reserve(input, 100)?;
+    plan.encode(region, &mut encoder(region))?;
+    assert_eq!(read(region, plan.output())?, [1, 3, 6]);
+    Ok(())
+}
+
+#[test]
+fn a_counter_can_lie_past_the_end_of_a_cast_that_is_a_result_too() -> Result<()> {
+    let region = &mut new_region();
+    let execution = GExecution::<(), ()>::build(|graph, _, ()| {
+        let (words, items) = (graph.transient::<u32>(3)?, graph.transient::<u32>(4)?);
+        graph.fill(words, 2)?;
+        let pairs = graph.fit(words.cast::<[u32; 2]>(), 0)?;
+        Ok((pairs, graph.counted_by(items, words, 2)?))
+    });
+    let (plan, _) = run(region, execution, ())?;
+    assert_eq!(read(region, plan.output().1)?, [0, 0]);
+    Ok(())
+}

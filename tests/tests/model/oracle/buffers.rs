@@ -1,10 +1,10 @@
 //! What the host does to buffers.
 
 use super::memory::{
-    Address, Allocation, Growth, Length, NO_NODE, Nodes, View, Word, allow_cure, allow_taint,
-    require_cure,
+    Address, Allocation, Growth, Length, NO_NODE, Nodes, TRUNCATION, View, Word, allow_cure,
+    allow_taint, require_cure,
 };
-use super::{Command, Defined, Oracle, Undefined, as_input, require};
+use super::{Command, Defined, LengthChange, Oracle, Undefined, require};
 use crate::action::{BufferAction, BufferKind, Import, Via};
 use crate::script::Name;
 
@@ -15,7 +15,7 @@ impl Oracle {
             BufferAction::SetCounter { counter, word } => self.set_counter(name, counter, word)?,
             BufferAction::Write(via, ref items) => {
                 require(via == Via::Queue || items.len() <= self.buffer(name)?.capacity)?;
-                let view = self.resize(name, items.len())?;
+                let view = self.resize(name, items.len(), via)?;
                 require(view.allocation().is_persistent())?;
                 self.enqueue(via, Command::Write(view, items.clone()))?;
             }
@@ -28,7 +28,7 @@ impl Oracle {
                 }
             }
             BufferAction::SetLen(len) => {
-                let view = self.resize(name, len)?;
+                let view = self.resize(name, len, Via::Queue)?;
                 self.store_length(&view, len)?;
             }
             BufferAction::Reserve(capacity) => self.reserve(name, capacity)?,
@@ -42,9 +42,15 @@ impl Oracle {
             BufferAction::AcceptTaint => {
                 let view = self.readable(name, Via::Queue)?;
                 let is_result = view.has_foreign_capacity;
-                allow_cure(self.memory.room_of(&view), Nodes::MAX);
+                allow_cure(self.memory.buffer_behind(&view), Nodes::MAX);
                 let accepted = if is_result { view.reach() } else { view.capacity };
                 require_cure(self.memory.span(view.start, 0..accepted), Nodes::MAX);
+                // Results can share one copy of a length.
+                for address in self.results.values().filter_map(View::length_address) {
+                    if is_result && !address.allocation.is_persistent() {
+                        allow_cure(self.memory.span(address, 0..1), Nodes::MAX);
+                    }
+                }
                 if let Some(address) = view.length_address() {
                     self.memory.word(address)?.taint = Default::default();
                 }
@@ -62,11 +68,7 @@ impl Oracle {
     }
 
     fn readable(&mut self, name: Name, via: Via) -> Defined<View> {
-        let view = match (via, self.results.get(&name)) {
-            // The queue comes before every encoder that is still open.
-            (Via::Queue, Some(&result)) => as_input(name, result),
-            _ => self.resolve(name, via)?,
-        };
+        let view = self.resolve(name, via)?;
         require(!matches!(view.allocation(), Allocation::RegionTransient(_)))?;
         Ok(view)
     }
@@ -91,6 +93,7 @@ impl Oracle {
         let growth = if is_imported { Growth::Impossible } else { Growth::Buffer(name) };
         let view = View { owner: Some(name), growth, ..View::new(start, capacity, length) };
         self.buffers.insert(name, view);
+        self.length_changes.push(LengthChange { buffer: name, len: capacity, via: Via::Queue });
     }
 
     fn set_counter(&mut self, name: Name, counter: Name, word: usize) -> Defined<()> {
@@ -109,8 +112,21 @@ impl Oracle {
     }
 
     /// The host's part of setting a length, which takes effect at once.
-    fn resize(&mut self, name: Name, len: usize) -> Defined<View> {
+    fn resize(&mut self, name: Name, len: usize, via: Via) -> Defined<View> {
         self.reserve(name, len)?;
+        self.length_changes.push(LengthChange { buffer: name, len, via });
+        self.set_host_length(name, len)
+    }
+
+    pub(super) fn undo_length_changes(&mut self, encoder: usize) -> Defined<()> {
+        self.length_changes.retain(|change| change.via != Via::Encoder(encoder));
+        for LengthChange { buffer, len, .. } in self.length_changes.clone() {
+            self.set_host_length(buffer, len)?;
+        }
+        Ok(())
+    }
+
+    fn set_host_length(&mut self, name: Name, len: usize) -> Defined<View> {
         let view = self.buffer(name)?;
         if let Length::Host { words, .. } = &mut view.length {
             *words = len;
@@ -121,17 +137,22 @@ impl Oracle {
     pub(super) fn replace_contents(&mut self, view: &View, items: &[u32]) -> Defined<()> {
         self.store_length(view, items.len())?;
         self.store(view.start, items)?;
-        let words = self.memory.span(view.start, 0..view.reach());
-        allow_cure(words, Nodes::MAX);
-        require_cure(words, Nodes::MAX);
+        if view.counter().is_some() {
+            allow_cure(self.memory.buffer_behind(view), Nodes::MAX);
+        }
+        require_cure(self.memory.span(view.start, 0..view.reach()), Nodes::MAX);
         Ok(())
     }
 
     fn store_length(&mut self, view: &View, len: usize) -> Defined<()> {
         if len == 0 {
-            allow_cure(self.memory.room_of(view), Nodes::MAX);
+            allow_cure(self.memory.buffer_behind(view), Nodes::MAX);
         }
         let Some(counter) = view.counter() else { return Ok(()) };
+        // The host may bring items that `shrink_to` has dropped back into the length, as zeros.
+        for dropped in self.memory.room_of(view).iter_mut().filter(|word| word.value.is_none()) {
+            dropped.taint.must = 0;
+        }
         self.store(counter, &[len as u32])?;
         *self.memory.word(counter)? = Word::clean(len as u32);
         if len == 0 {
@@ -149,7 +170,7 @@ impl Oracle {
             if value == 0 {
                 let views = self.buffers.values().chain(self.results.values());
                 for emptied in views.filter(|view| view.counter() == Some(address)) {
-                    allow_cure(self.memory.room_of(emptied), Nodes::MAX);
+                    allow_cure(self.memory.buffer_behind(emptied), Nodes::MAX);
                 }
             }
         }
@@ -180,7 +201,7 @@ impl Oracle {
         for (index, word) in (capacity..).zip(cut) {
             // An item that is lost stays tainted if the capacity rises again.
             word.value = None;
-            word.taint.must = if index < len { NO_NODE } else { 0 };
+            word.taint.must = if index < len { TRUNCATION } else { 0 };
         }
         if let Some(counter) = view.counter().filter(|_| len > capacity) {
             allow_taint(self.memory.room_of(&view), NO_NODE);
@@ -201,7 +222,7 @@ impl Oracle {
             }
         }
         self.move_buffer(name, Allocation::Arena(*arena).at(words.start), words.len())?;
-        self.resize(name, words.len()).map(drop)
+        self.resize(name, words.len(), Via::Queue).map(drop)
     }
 
     /// Gives a buffer another range of memory. The results that are views of it follow.

@@ -10,12 +10,21 @@ use crate::script::Name;
 
 pub(super) struct Machine<'a> {
     pub memory: &'a mut Memory,
+    pub recording: &'a Recording,
     pub overflows: Overflows,
+    /// The sources of each map.
+    pub maps: BTreeMap<Allocation, Vec<View>>,
     loops: BTreeMap<Name, LoopOutcome>,
 }
 
 pub(super) fn execute(memory: &mut Memory, recording: &Recording) -> Defined<ExpectedReport> {
-    let mut machine = Machine { memory, overflows: Overflows::default(), loops: BTreeMap::new() };
+    let mut machine = Machine {
+        memory,
+        recording,
+        overflows: Overflows::default(),
+        maps: BTreeMap::new(),
+        loops: BTreeMap::new(),
+    };
     for view in &recording.counted_buffers {
         machine.start_counting(view)?;
     }
@@ -50,13 +59,19 @@ impl Machine<'_> {
                 }
                 Step::Node(node) => self.run_node(node, control)?,
                 Step::When(flag, body) => match self.evaluate(flag)? {
-                    (true, taint) => self.run_all(body, control | taint)?,
+                    (true, taint) => self.run_gated(body, control | taint)?,
                     (false, taint) => self.skip_all(body, control.only_may() | taint),
                 },
                 Step::Loop(name, iterations) => self.run_loop(*name, iterations, control)?,
             }
         }
         Ok(())
+    }
+
+    fn run_gated(&mut self, body: &[Step], control: Taint) -> Defined<()> {
+        let outer_views = self.overflows.counters().count();
+        self.run_all(body, control)?;
+        self.end_views_after(outer_views)
     }
 
     /// Steps that a tainted condition skipped might have run, so their outputs are tainted.
@@ -89,7 +104,7 @@ impl Machine<'_> {
                 Some(body) if !is_done => {
                     outcome.iterations += 1;
                     control |= taint;
-                    self.run_all(body, control)?;
+                    self.run_gated(body, control)?;
                     continue;
                 }
                 Some(body) => self.skip_all(body, control.only_may() | taint),

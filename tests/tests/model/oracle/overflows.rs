@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use super::execute::Machine;
 use super::memory::{
-    Address, Allocation, Growth, NO_NODE, Nodes, Taint, View, allow_cure, allow_taint,
+    Address, Allocation, Growth, NO_NODE, Nodes, TRUNCATION, Taint, View, allow_cure, allow_taint,
 };
 use super::nodes::curable_by;
 use super::steps::Node;
@@ -52,6 +52,10 @@ impl Overflows {
         !self.list.is_empty()
     }
 
+    pub(super) fn counters(&self) -> impl Iterator<Item = Address> {
+        self.counted.iter().filter_map(View::counter)
+    }
+
     pub(super) fn note_live(&mut self, bits: u64) {
         for (index, overflow) in self.list.iter_mut().enumerate() {
             overflow.is_certain |= bits >> index & 1 == 1;
@@ -79,7 +83,23 @@ impl Machine<'_> {
             let is_own = view.view_serial.is_none() && !is_foreign;
             self.check_view(view, count, (is_own || through == Some(*view)).then_some(node))?;
             if count == 0 {
-                allow_cure(self.memory.room_of(view), Nodes::MAX);
+                allow_cure(self.memory.buffer_behind(view), Nodes::MAX);
+            }
+        }
+        Ok(())
+    }
+
+    /// A node that writes other words of a counter's buffer may make gexec find an overflow again.
+    pub(super) fn check_again(&mut self, node: &Node) -> Defined<()> {
+        let written =
+            [Some(node.target.start), node.written_counter()].map(|at| Some(at?.allocation));
+        for view in &self.overflows.counted {
+            let counter = view.counter().ok_or(Undefined)?;
+            let count = self.memory.word(counter)?.value;
+            let may_be_past =
+                count.is_none_or(|count| count as usize * view.item_words() > view.capacity);
+            if may_be_past && written.contains(&Some(counter.allocation)) {
+                allow_taint(self.memory.buffer_behind(view), curable_by(node));
             }
         }
         Ok(())
@@ -116,8 +136,23 @@ impl Machine<'_> {
             let cause = Taint { must: NO_NODE, may: NO_NODE, overflows: 1 << index };
             self.require_taint(counter, 0..1, node, cause);
             if node.target == *view && node.kernel != Kernel::SetLen {
-                self.require_taint(view.start, 0..view.capacity, node, cause);
+                let overflows = if allocation.is_persistent() { 0 } else { cause.overflows };
+                let taint = Taint { must: TRUNCATION, may: blamed, overflows };
+                self.memory.room_of(view).iter_mut().for_each(|word| word.taint |= taint);
+                if allocation.is_persistent() {
+                    self.overflows.note_live(cause.overflows);
+                }
             }
+        }
+        Ok(())
+    }
+
+    /// The counter of a view that is made within a gate can be clamped at any time from the end of
+    /// that gate to the end of the run.
+    pub(super) fn end_views_after(&mut self, outer_views: usize) -> Defined<()> {
+        for view in &self.overflows.counted[outer_views..] {
+            let count = &mut self.memory.word(view.counter().ok_or(Undefined)?)?.value;
+            count.take_if(|count| *count as usize * view.item_words() > view.capacity);
         }
         Ok(())
     }

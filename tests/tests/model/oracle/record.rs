@@ -9,7 +9,7 @@ use super::{Defined, Oracle, Undefined, require};
 use crate::action::Uniforms;
 use crate::script::{Kernel, Make, Name, Op, OpKind};
 
-/// A tap has room for any length that the oracle can store.
+/// While a run lasts, a tap has room for any length that the oracle can store.
 const TAP_CAPACITY: usize = crate::action::ARENA_WORDS;
 
 /// The buffers that an operation can name.
@@ -31,6 +31,7 @@ pub(super) struct Recorder<'a> {
     /// The iteration of the innermost loop, within one.
     pub iteration: Option<u32>,
     serial: usize,
+    viewed: Vec<Allocation>,
     results: BTreeMap<Name, View>,
 }
 
@@ -47,6 +48,7 @@ pub(super) fn record(
         steps: Vec::new(),
         iteration: None,
         serial: 0,
+        viewed: Vec::new(),
         results: BTreeMap::new(),
     };
     for view in inputs.values().filter(|view| is_region_transient(view.start)) {
@@ -67,7 +69,8 @@ pub(super) fn record(
         require(!view.counter().is_some_and(is_region_transient))?;
         recorder.results.insert(result, view);
     }
-    Ok(Recording { plan: name, steps: recorder.steps, counted_buffers, results: recorder.results })
+    let Recorder { steps, viewed, results, .. } = recorder;
+    Ok(Recording { plan: name, steps, counted_buffers, viewed, results })
 }
 
 fn is_region_transient(address: Address) -> bool {
@@ -143,6 +146,7 @@ impl Recorder<'_> {
                     ..buffer
                 };
                 self.steps.push(Step::Count(view));
+                self.viewed.push(view.allocation());
                 view
             }
         })
@@ -227,7 +231,8 @@ impl Recorder<'_> {
             // As a view, it is not sure to lose its taint when a later iteration writes it anew.
             let copy = View { view_serial: Some(0), ..copy };
             self.add_node(tap, Kernel::Copy, vec![written], copy);
-            self.results.insert(tap, copy);
+            let capacity = self.results.get(&tap).map_or(0, |earlier| earlier.capacity);
+            self.results.insert(tap, View { capacity: capacity.max(written.capacity), ..copy });
         }
     }
 
