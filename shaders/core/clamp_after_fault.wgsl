@@ -1,4 +1,4 @@
-// Takes a counter back to its buffer's capacity if that buffer has overflowed.
-if status[settings.slot] != 0u {
+// Takes a counter back to a capacity if it is still the count that a check found past that.
+if words[settings.word] == status[settings.excess_slot] {
     words[settings.word] = min(words[settings.word], settings.capacity);
 }

@@ -6,4 +6,7 @@ if needed > found && needed > status[settings.slot] {
     status[settings.slot] = needed;
     status[settings.slot + 1u] = found;
 }
+if needed > found && settings.excess_slot != 0u {
+    status[settings.excess_slot] = needed;
+}
 append_to_log(needed > found);

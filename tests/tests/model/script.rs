@@ -10,7 +10,7 @@ pub(crate) struct Name(pub u8);
 
 impl Name {
     /// The oracle keeps a set of names in one `u128`, and needs three bits for itself.
-    pub(crate) const COUNT: u8 = 125;
+    pub(crate) const COUNT: u8 = 124;
 }
 
 impl fmt::Debug for Name {

@@ -44,7 +44,9 @@ pub(super) static LOOP_TEST: Builtin = LazyLock::new(|| {
 
 pub(super) static REQUIRE: Builtin = LazyLock::new(|| {
     let fields = Fields::default().count().named_count("room_source", "room").store("status");
-    fields.settings(&["slot", "log_slot"]).run_once(wgsl::REQUIRE, &[wgsl::COUNT, wgsl::LOG])
+    fields
+        .settings(&["slot", "excess_slot", "log_slot"])
+        .run_once(wgsl::REQUIRE, &[wgsl::COUNT, wgsl::LOG])
 });
 
 pub(super) static CLAMP: Builtin = LazyLock::new(|| {
@@ -53,7 +55,7 @@ pub(super) static CLAMP: Builtin = LazyLock::new(|| {
 
 pub(super) static CLAMP_AFTER_FAULT: Builtin = LazyLock::new(|| {
     let fields = Fields::default().store("words").store("status");
-    fields.settings(&["word", "capacity", "slot"]).run_once(wgsl::CLAMP_AFTER_FAULT, &[])
+    fields.settings(&["word", "capacity", "excess_slot"]).run_once(wgsl::CLAMP_AFTER_FAULT, &[])
 });
 
 /// The kernel that copies words, with the fields `source` and `destination`.

@@ -59,18 +59,21 @@ fn scalar_operands(
             operands.count(count).store(into.store).words([word]);
             &builtin::STORE_COUNT
         }
-        ScalarOp::Check { needed, found, fault, .. } => {
+        ScalarOp::Check { needed, found, fault, excess, .. } => {
+            let excess_slot =
+                operands.constant(excess.map_or(0, |excess| status.excess_slot(excess) as u32));
             let slot = operands.constant(status.fault_slot(fault) as u32);
-            operands.count(needed).count(found).store(STATUS).words([slot, log_slot]);
+            operands.count(needed).count(found).store(STATUS).words([slot, excess_slot, log_slot]);
             &builtin::REQUIRE
         }
-        ScalarOp::Clamp { counter, capacity, after: None } => {
+        ScalarOp::Clamp { counter, capacity, only_if_at: None } => {
             let word = operands.constant(counter.word);
             operands.store(counter.store).words([word, capacity]);
             &builtin::CLAMP
         }
-        ScalarOp::Clamp { counter, capacity, after: Some(fault) } => {
-            let [word, slot] = operands.constants([counter.word, status.fault_slot(fault) as u32]);
+        ScalarOp::Clamp { counter, capacity, only_if_at: Some(excess) } => {
+            let [word, slot] =
+                operands.constants([counter.word, status.excess_slot(excess) as u32]);
             operands.store(counter.store).store(STATUS).words([word, capacity, slot]);
             &builtin::CLAMP_AFTER_FAULT
         }

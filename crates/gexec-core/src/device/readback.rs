@@ -148,8 +148,15 @@ impl<T> Readback<T> {
 
     /// The signal to wait for. After one has failed, the others do not matter.
     fn pending(&self) -> Option<&Arc<Signal>> {
-        let first = self.signals.iter().find(|signal| !matches!(signal.outcome(), Some(Ok(_))));
-        first.filter(|signal| !signal.is_settled())
+        for signal in &self.signals {
+            // Another thread may settle a signal at any time, so each is looked at only once.
+            match signal.outcome() {
+                None => return Some(signal),
+                Some(Err(_)) => break,
+                Some(Ok(_)) => {}
+            }
+        }
+        None
     }
 
     /// Submits the follow-ups that are due, and gives the signal to wait for next, if any.

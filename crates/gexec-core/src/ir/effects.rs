@@ -262,9 +262,9 @@ fn add_scalar(op: &ScalarOp, effects: &mut Vec<Effect>) {
             effects.push(Effect::overwrite(into.store, Via::Scalar, Part::Word(into.word)));
         }
         ScalarOp::Check { .. } => effects.push(status(Via::Report)),
-        ScalarOp::Clamp { counter, after, .. } => {
+        ScalarOp::Clamp { counter, only_if_at, .. } => {
             effects.push(Effect::update(counter.store, Via::Scalar, Part::Word(counter.word)));
-            effects.extend(after.map(|_| Effect::read(STATUS, Via::Log, Part::All)));
+            effects.extend(only_if_at.map(|_| Effect::read(STATUS, Via::Log, Part::All)));
         }
         ScalarOp::OpenGate { flag, .. } => effects.extend([whole(flag), status(Via::Log)]),
         ScalarOp::LoopTest { state, is_first, .. } => {

@@ -43,7 +43,7 @@ pub(crate) use op::{
 pub(crate) use run::{BufferOperand, FusedLoad, Leaf, Operand, ProgramRun, UniformData};
 pub(crate) use scalar::{Condition, ScalarOp, Subject, TaintedAs, TaintedPart};
 pub(crate) use status::{
-    EntryCounter, Failure, Fault, FaultId, Growth, LoopId, Requirement, Status,
+    EntryCounter, ExcessId, Failure, Fault, FaultId, Growth, LoopId, Requirement, Status,
 };
 pub(crate) use target::Target;
 pub(crate) use tiling::Tiling;

@@ -105,8 +105,8 @@ impl Printer<'_> {
             ScalarOp::Check { needed, found, .. } => {
                 format!("check {} <= {}", self.amount(needed), self.amount(found))
             }
-            ScalarOp::Clamp { counter, capacity, after } => {
-                let when = if after.is_some() { " if it overflowed" } else { "" };
+            ScalarOp::Clamp { counter, capacity, only_if_at } => {
+                let when = if only_if_at.is_some() { " if it overflowed" } else { "" };
                 format!("clamp {} to {}{when}", self.address(counter), self.value(capacity))
             }
             ScalarOp::OpenGate { condition, flag } => {

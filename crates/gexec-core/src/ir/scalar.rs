@@ -1,6 +1,8 @@
 //! The ops that keep books: counts, checks, gates and the arguments of dispatches.
 
-use super::{Address, Amount, FaultId, Iteration, LoopId, Part, StoreId, Tiling, Value, Values};
+use super::{
+    Address, Amount, ExcessId, FaultId, Iteration, LoopId, Part, StoreId, Tiling, Value, Values,
+};
 
 /// Bookkeeping that one invocation does.
 #[derive(Debug)]
@@ -15,18 +17,20 @@ pub(crate) enum ScalarOp {
         into: Address,
     },
     /// Reports `fault` if `needed` passes `found`. If it comes before an op that it accompanies,
-    /// the fault also taints what that op writes.
+    /// the fault also taints what that op writes. A failure also leaves `needed` in `excess`.
     Check {
         needed: Amount,
         found: Amount,
         fault: FaultId,
+        excess: Option<ExcessId>,
         taints: Vec<TaintedPart>,
     },
-    /// Lowers `counter` to `capacity`: always, or else only if `after` has been reported.
+    /// Lowers `counter` to `capacity`: always, or else only if it is still the count that a check
+    /// left in `only_if_at`.
     Clamp {
         counter: Address,
         capacity: Value,
-        after: Option<FaultId>,
+        only_if_at: Option<ExcessId>,
     },
     /// Sets `flag` if `condition` holds and the gate round this op is open.
     OpenGate {

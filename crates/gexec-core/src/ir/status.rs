@@ -6,6 +6,7 @@
 //! | 1 | the number of bits in the log |
 //! | 2 for each fault | what was needed, and what was found |
 //! | 2 for each loop | its iterations, and whether it was cut off |
+//! | 1 for each excess | the last count that a view's check found past its capacity |
 //! | 1 for each entry counter | that counter before the run |
 //! | the rest | the log: a bit for each gate, loop test and check that ran, in order |
 //!
@@ -24,6 +25,7 @@ use crate::base::handle::HandleId;
 define_ids! {
     FaultId = "fault";
     LoopId = "loop";
+    ExcessId = "excess";
 }
 
 /// The words before those of the first fault.
@@ -148,6 +150,8 @@ pub(crate) struct Status {
     pub(crate) faults: Interner<FaultId, Fault>,
     requirements: Vec<Requirement>,
     pub(crate) entry_counters: IndexMap<FaultId, EntryCounter>,
+    /// The counters of views, each with a capacity.
+    excesses: Interner<ExcessId, (Address, u64)>,
     /// The maximum of each loop.
     loops: IndexMap<Label, u32>,
     required: HashSet<[Value; 3]>,
@@ -166,6 +170,10 @@ impl Status {
             _ => store,
         };
         self.faults.intern(Fault::Overflow { store, growth })
+    }
+
+    pub(crate) fn excess(&mut self, counter: Address, capacity: u64) -> ExcessId {
+        self.excesses.intern((counter, capacity))
     }
 
     /// Adds `requirement`. It is an error at once if no run could meet it.
@@ -231,8 +239,12 @@ impl Status {
         HEADER_WORDS + 2 * (self.faults.len() + id.index())
     }
 
+    pub(crate) fn excess_slot(&self, excess: ExcessId) -> usize {
+        HEADER_WORDS + 2 * (self.faults.len() + self.loops.len()) + excess.index()
+    }
+
     pub(crate) fn entry_slot(&self, index: usize) -> usize {
-        HEADER_WORDS + 2 * (self.faults.len() + self.loops.len()) + index
+        self.excess_slot(ExcessId::from_index(self.excesses.len())) + index
     }
 
     /// The first word of the log.

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::base::arena::Id;
 use crate::ir::{
-    Address, Amount, BlockId, Buffer, BufferId, Effect, FaultId, GpuCount, Initially, Ir, OpId,
+    Address, Amount, BlockId, Buffer, BufferId, Effect, ExcessId, GpuCount, Initially, Ir, OpId,
     OpKind, Part, ScalarOp, StoreId, TaintedAs, TaintedPart, Value,
 };
 use crate::schedule::{ResourceId, Role};
@@ -15,8 +15,7 @@ use crate::schedule::{ResourceId, Role};
 ///
 /// Leaves a `Check` after each write that may take a counter past a capacity, and in place of each
 /// `CountBy`. A check leaves the counter as it is, so that later pushes add to the capacity that
-/// the report asks for. A `Clamp` lowers it once its buffer can no longer be used, so that it is
-/// safe in draw arguments.
+/// the report asks for. A `Clamp` at the end lowers it, so that it is safe in draw arguments.
 pub(super) fn add_overflow_checks(ir: &mut Ir) {
     let mut checker = Checker::default();
     for buffer in ir.stores.values().filter_map(|store| store.own_buffer) {
@@ -26,9 +25,8 @@ pub(super) fn add_overflow_checks(ir: &mut Ir) {
     if checker.watched.is_empty() && !has_views {
         return;
     }
-    let clamps = checker.block(ir, BlockId::ROOT);
-    let clamps = checker.clamp_ops(ir, BlockId::ROOT, clamps);
-    ir.blocks[BlockId::ROOT].ops.extend(clamps);
+    checker.block(ir, BlockId::ROOT);
+    checker.add_clamps(ir);
 }
 
 #[derive(Default)]
@@ -37,9 +35,8 @@ struct Checker {
     watched: HashMap<ResourceId, Vec<BufferId>>,
     /// The stores that have been written so far.
     written: HashSet<StoreId>,
-    /// The buffers that have been checked and not yet clamped, each with the first such check.
-    unclamped: HashMap<BlockId, Vec<(BufferId, OpId)>>,
-    checked: HashSet<BufferId>,
+    /// Each counter and capacity that have been compared, with the first op that does so.
+    compared: IndexMap<(Address, u64), (OpId, Option<ExcessId>)>,
 }
 
 impl Checker {
@@ -56,18 +53,12 @@ impl Checker {
         })
     }
 
-    fn is_watched(&self, ir: &Ir, id: BufferId) -> bool {
-        let resource = ir.stores[counter_of(ir, id).store].resource;
-        self.watched.get(&resource).is_some_and(|watched| watched.contains(&id))
-    }
-
     fn unwatch(&mut self, ir: &Ir, id: BufferId) {
         let resource = ir.stores[counter_of(ir, id).store].resource;
         self.watched.entry(resource).or_default().retain(|&other| other != id);
     }
 
-    /// Adds the checks of `block`, and gives the buffers made in it that need a clamp.
-    fn block(&mut self, ir: &mut Ir, block: BlockId) -> Vec<(BufferId, OpId)> {
+    fn block(&mut self, ir: &mut Ir, block: BlockId) {
         let mut views = Vec::new();
         ir.rewrite_block(block, |ir, op, ops| match ir.ops[op].kind {
             OpKind::CountBy(view) => {
@@ -82,9 +73,8 @@ impl Checker {
             }
             OpKind::If { .. } | OpKind::Loop { .. } => {
                 let bodies = Vec::from_iter(ir.ops[op].kind.blocks());
-                let clamps = bodies.into_iter().flat_map(|body| self.block(ir, body)).collect();
+                bodies.into_iter().for_each(|body| self.block(ir, body));
                 ops.push(op);
-                ops.extend(self.clamp_ops(ir, block, clamps));
             }
             _ => {
                 ops.push(op);
@@ -94,7 +84,6 @@ impl Checker {
         if block != BlockId::ROOT {
             views.into_iter().for_each(|view| self.unwatch(ir, view));
         }
-        self.unclamped.remove(&block).unwrap_or_default()
     }
 
     fn check_writes(&mut self, ir: &mut Ir, writer: OpId, ops: &mut Vec<OpId>) {
@@ -131,39 +120,41 @@ impl Checker {
                 kind: TaintedAs::Counter,
             },
         ];
+        let is_view = ir.stores[buffer.store].own_buffer != Some(id);
+        let excess = is_view.then(|| ir.status.excess(counter, buffer.capacity));
         let check = ScalarOp::Check {
             needed: Amount::Gpu(GpuCount::unbounded(counter, &mut ir.values)),
             found: Amount::Host(ir.values.constant(buffer.capacity)),
             fault: ir.overflow_of(id),
+            excess,
             taints,
         };
         let check = ir.add_helper(anchor, "check overflow", OpKind::Scalar(check));
-        if self.checked.insert(id) {
-            self.unclamped.entry(buffer.block).or_default().push((id, check));
-        }
+        self.compared.entry((counter, buffer.capacity)).or_insert((check, excess));
         check
     }
 
-    /// The ops in `block` that clamp the counters of `buffers`.
-    fn clamp_ops(&self, ir: &mut Ir, block: BlockId, buffers: Vec<(BufferId, OpId)>) -> Vec<OpId> {
-        let mut seen: HashSet<(Address, Value, Option<FaultId>)> = HashSet::new();
-        let mut ops = Vec::new();
-        for (id, check) in buffers {
-            let (buffer, counter) = (ir.buffers[id], counter_of(ir, id));
-            if !ir.is_within(block, ir.stores[counter.store].block) {
+    fn add_clamps(mut self, ir: &mut Ir) {
+        let watched = self
+            .watched
+            .values()
+            .flatten()
+            .map(|&id| (counter_of(ir, id), ir.buffers[id].capacity));
+        let watched: HashSet<_> = watched.collect();
+        // The least capacity comes first, while its counter is still as its check found it.
+        self.compared.sort_by_key(|&(_, capacity), _| capacity);
+        for ((counter, capacity), (check, excess)) in self.compared {
+            if ir.stores[counter.store].block != BlockId::ROOT {
                 continue;
             }
             // The counter of a view that has ended may since have been put to another use.
-            let after = (!self.is_watched(ir, id)).then(|| ir.overflow_of(id));
-            let capacity = ir.values.constant(buffer.capacity);
-            if seen.insert((counter, capacity, after)) {
-                let clamp = OpKind::Scalar(ScalarOp::Clamp { counter, capacity, after });
-                let op = ir.add_helper(check, "clamp length", clamp);
-                (ir.ops[op].block, ir.ops[op].enabled) = (block, ir.blocks[block].enabled);
-                ops.push(op);
-            }
+            let only_if_at = excess.filter(|_| !watched.contains(&(counter, capacity)));
+            let clamp =
+                ScalarOp::Clamp { counter, capacity: ir.values.constant(capacity), only_if_at };
+            let op = ir.add_helper(check, "clamp length", OpKind::Scalar(clamp));
+            (ir.ops[op].block, ir.ops[op].enabled) = (BlockId::ROOT, Value::ONE);
+            ir.blocks[BlockId::ROOT].ops.push(op);
         }
-        ops
     }
 }
 
@@ -213,8 +204,8 @@ mod tests {
                 "run push(source, pushed) over 10",
                 "check words[0] <= 8",
                 "check words[0] <= 4",
-                "clamp words[0] to 8",
                 "clamp words[0] to 4",
+                "clamp words[0] to 8",
             ],
         );
     }
@@ -229,7 +220,7 @@ mod tests {
     }
 
     #[test]
-    fn a_view_is_checked_within_its_block_and_clamped_after_it() {
+    fn a_view_is_checked_only_within_its_block() {
         let mut sketch = Sketch::new();
         let (items, words) = (sketch.buffer("items", 8), sketch.buffer("words", 1));
         let (is_set, counter) = (sketch.is_set(items), sketch.address(words, 0));
@@ -242,8 +233,8 @@ mod tests {
             &[
                 "if items[0] != 0:",
                 "    check words[0] <= 8",
-                "clamp words[0] to 8 if it overflowed",
                 "run reuse(words) over 1",
+                "clamp words[0] to 8 if it overflowed",
             ],
         );
     }

@@ -75,6 +75,7 @@ fn check_op(ir: &mut Ir, buffer: BufferId, counter: Address) -> Op {
         needed: Amount::Gpu(GpuCount::unbounded(counter, &mut ir.values)),
         found: Amount::Host(ir.values.constant(ir.buffers[buffer].capacity)),
         fault: ir.overflow_of(buffer),
+        excess: None,
         taints: vec![TaintedPart { store: counter.store, part, kind: TaintedAs::Input }],
     };
     let label = ir.labels.fresh_helper(None, "check overflow");

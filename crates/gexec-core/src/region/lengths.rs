@@ -37,7 +37,8 @@ impl GBufferRegion {
             "a counter counts the items that the buffer was made with, not a cast".to_owned()
         } else {
             self.detach_counter(buffer.id);
-            self.attach_counter(buffer.id, counter.id, word as u32)?;
+            let is_hidden = self.buffer_slot(counter.id)?.shape.kind == BufferKind::Counter;
+            self.attach_counter(buffer.id, counter.id, word as u32, is_hidden)?;
             return Ok(());
         };
         Err(Error::invalid(self.describe(buffer.id), problem))
@@ -52,24 +53,21 @@ impl GBufferRegion {
             .then_some(GLength { id, stride: shape.stride }))
     }
 
+    /// The application has no handle to a counter that `is_hidden`, so it cannot write it.
     pub(crate) fn attach_counter(
         &mut self,
         id: HandleId,
         counter: HandleId,
         word: u32,
+        is_hidden: bool,
     ) -> Result<()> {
-        let kinds = (self.buffer_slot(id)?.shape.kind, self.buffer_slot(counter)?.shape.kind);
         // A result in this list would change the shape that its own plan was traced for.
-        if kinds.0 != BufferKind::Exported {
+        if self.buffer_slot(id)?.shape.kind != BufferKind::Exported {
             self.buffer_slot_mut(counter)?.shape.counts.push(id);
         }
-        let is_private = matches!(
-            kinds,
-            (_, BufferKind::Counter) | (BufferKind::Exported, BufferKind::Exported)
-        );
         let shape = &mut self.buffer_slot_mut(id)?.shape;
         shape.counter = Some((counter, word));
-        shape.may_count_past_capacity |= !is_private;
+        shape.may_count_past_capacity |= !is_hidden;
         self.epoch += 1;
         Ok(())
     }

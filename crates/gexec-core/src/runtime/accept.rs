@@ -11,7 +11,7 @@ impl GBufferRegion {
     /// tainted them. They can then be read, and they taint nothing that is computed from them.
     ///
     /// This suits state that is never written afresh, such as a history texture. It covers the work
-    /// that has been submitted so far.
+    /// that has been submitted so far. A counter that is past its buffer's capacity is lowered to that.
     pub fn accept_taint(&mut self, layout: &impl GLayout) -> Result<()> {
         let handles = Visitor::of(layout).handles;
         self.clamp_counters(&handles)?;

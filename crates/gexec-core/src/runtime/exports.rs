@@ -3,11 +3,11 @@
 //! Tracing again makes new handles, but the application holds those of the first time. So results
 //! are matched by their place in the layout.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
-use crate::base::handle::{Handle, HandleId};
+use crate::base::handle::{GBuffer, Handle, HandleId};
 use crate::device::Signal;
 use crate::ir::{Export, ExportedBuffer, Ir, Numbers, Owner, StoreId};
 use crate::passes::Tap;
@@ -111,20 +111,27 @@ impl Exports {
                 }
             }
         }
+        let mut hidden_counters = HashSet::new();
         for (id, export) in self.results(ir) {
             let Export::Buffer(ExportedBuffer { counter: Some(counter), .. }) = *export else {
                 continue;
             };
-            let handle = match store_handles.of(ir, counter.store) {
-                Some(handle) => handle,
-                None => {
+            // The counter gets a hidden handle, unless it lies within a handle that there is already.
+            let owner = store_handles.of(ir, counter.store);
+            let words_of = |owner| region.capacity(GBuffer::<u32>::new(owner));
+            let handle = match owner {
+                Some(owner) if words_of(owner)? > counter.word as usize => owner,
+                _ => {
                     let (lease, words) =
                         (&self.leases[&id].counter, ir.stores[counter.store].bytes / 4);
-                    region.export_buffer(lease, words, 4, own(counter.store), shrinking)?;
-                    *store_handles.0.entry(counter.store).or_insert(lease.id)
+                    let storage = owner.map_or(own(counter.store), ResultStorage::Of);
+                    region.export_buffer(lease, words, 4, storage, shrinking)?;
+                    store_handles.0.entry(counter.store).or_insert(lease.id);
+                    hidden_counters.extend(owner.is_none().then_some(lease.id));
+                    lease.id
                 }
             };
-            region.attach_counter(id, handle, counter.word)?;
+            region.attach_counter(id, handle, counter.word, hidden_counters.contains(&handle))?;
         }
         self.store_handles = store_handles;
         Ok(())

@@ -85,7 +85,7 @@ pub(crate) fn clamp(builder: &mut Builder, view: View) {
         let capacity = builder.ir.values.constant(buffer.capacity);
         builder.append_helper(
             "clamp length",
-            OpKind::Scalar(ScalarOp::Clamp { counter, capacity, after: None }),
+            OpKind::Scalar(ScalarOp::Clamp { counter, capacity, only_if_at: None }),
         );
     }
 }
@@ -152,8 +152,13 @@ pub(crate) fn require(
         return Ok(None);
     }
     builder.size.add_node()?;
-    let check =
-        ScalarOp::Check { needed, found, fault: builder.ir.status.failure(failure), taints };
+    let check = ScalarOp::Check {
+        needed,
+        found,
+        fault: builder.ir.status.failure(failure),
+        excess: None,
+        taints,
+    };
     let op = builder.append_helper("check length", OpKind::Scalar(check));
     builder.ir.ops[op].enabled = enabled;
     Ok(Some(op))
@@ -175,7 +180,7 @@ pub(crate) fn fail(builder: &mut Builder, failure: Failure) -> Result<()> {
     builder.size.add_node()?;
     let (needed, found) = (Amount::Host(Value::ONE), Amount::Host(Value::ZERO));
     let fault = builder.ir.status.failure(failure);
-    let check = ScalarOp::Check { needed, found, fault, taints: Vec::new() };
+    let check = ScalarOp::Check { needed, found, fault, excess: None, taints: Vec::new() };
     builder.append_helper("fail", OpKind::Scalar(check));
     Ok(())
 }

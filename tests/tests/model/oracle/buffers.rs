@@ -51,6 +51,13 @@ impl Oracle {
                         allow_cure(self.memory.span(address, 0..1), Nodes::MAX);
                     }
                 }
+                if let Some(counter) = view.counter() {
+                    let capacity = (view.capacity / view.item_words()) as u32;
+                    let count = &mut self.memory.word(counter)?.value;
+                    // Nothing says how much room a result has.
+                    count.take_if(|count| is_result && *count > capacity);
+                    *count = count.map(|count| count.min(capacity));
+                }
                 if let Some(address) = view.length_address() {
                     self.memory.word(address)?.taint = Default::default();
                 }

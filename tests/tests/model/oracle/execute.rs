@@ -59,7 +59,7 @@ impl Machine<'_> {
                 }
                 Step::Node(node) => self.run_node(node, control)?,
                 Step::When(flag, body) => match self.evaluate(flag)? {
-                    (true, taint) => self.run_gated(body, control | taint)?,
+                    (true, taint) => self.run_all(body, control | taint)?,
                     (false, taint) => self.skip_all(body, control.only_may() | taint),
                 },
                 Step::Loop(name, iterations) => self.run_loop(*name, iterations, control)?,
@@ -68,17 +68,8 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn run_gated(&mut self, body: &[Step], control: Taint) -> Defined<()> {
-        let outer_views = self.overflows.counters().count();
-        self.run_all(body, control)?;
-        self.end_views_after(outer_views)
-    }
-
     /// Steps that a tainted condition skipped might have run, so their outputs are tainted.
     fn skip_all(&mut self, steps: &[Step], control: Taint) {
-        if control.may == 0 {
-            return;
-        }
         for step in steps {
             match step {
                 Step::Node(node) => self.skip_node(node, control),
@@ -104,7 +95,7 @@ impl Machine<'_> {
                 Some(body) if !is_done => {
                     outcome.iterations += 1;
                     control |= taint;
-                    self.run_gated(body, control)?;
+                    self.run_all(body, control)?;
                     continue;
                 }
                 Some(body) => self.skip_all(body, control.only_may() | taint),

@@ -23,6 +23,9 @@ pub(super) const TRUNCATION: Nodes = NO_NODE << 1;
 /// Stands for any node whose taint stems from before a `grow`. It can end with any clean write.
 pub(super) const BEFORE_GROWTH: Nodes = NO_NODE << 2;
 
+/// Stands for any node that a tainted flag has skipped. It can end when a clean flag skips a write.
+pub(super) const SKIPPED_NODE: Nodes = NO_NODE << 3;
+
 pub(super) fn node_set(name: Name) -> Nodes {
     1 << name.0
 }

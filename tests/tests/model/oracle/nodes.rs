@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::execute::Machine;
 use super::kernels::{Effect, Operands, effect};
 use super::memory::{
-    Address, BEFORE_GROWTH, Length, NO_NODE, Nodes, TRUNCATION, Taint, View, allow_cure,
-    allow_taint, node_set, require_cure,
+    Address, BEFORE_GROWTH, Length, NO_NODE, Nodes, SKIPPED_NODE, TRUNCATION, Taint, View,
+    allow_cure, allow_taint, node_set, require_cure,
 };
 use super::steps::Node;
 use super::{Defined, Undefined, require};
@@ -82,8 +82,16 @@ impl Machine<'_> {
     }
 
     pub(super) fn skip_node(&mut self, node: &Node, control: Taint) {
+        let mut cause = control;
+        if control.must == 0 {
+            for address in [Some(node.target.start), node.written_counter()].into_iter().flatten() {
+                allow_cure(self.memory.all_of(address.allocation), SKIPPED_NODE);
+            }
+        } else {
+            cause.must |= SKIPPED_NODE;
+        }
         let footprint = self.footprint(node);
-        self.taint_outputs(node, footprint, control, control);
+        self.taint_outputs(node, footprint, cause, cause);
     }
 
     /// What the node reads. The taint of that is added to `causes`.
@@ -193,8 +201,10 @@ impl Machine<'_> {
         if cause.must == 0 {
             return;
         }
-        let must =
-            if cause.must & BEFORE_GROWTH == 0 { node_set(node.name) } else { BEFORE_GROWTH };
+        let must = match cause.must & (BEFORE_GROWTH | SKIPPED_NODE) {
+            0 => node_set(node.name),
+            easily_cured => easily_cured,
+        };
         let mut taint = Taint { must, may: curable_by(node), ..cause };
         let words = self.memory.span(start, range);
         if start.allocation.is_persistent() && !words.is_empty() {
@@ -207,7 +217,7 @@ impl Machine<'_> {
     fn allow_cures(&mut self, node: &Node) {
         let (kernel, target) = (node.kernel, &node.target);
         for address in [Some(target.start), node.written_counter()].into_iter().flatten() {
-            let cured = node_set(node.name) | TRUNCATION | BEFORE_GROWTH;
+            let cured = node_set(node.name) | TRUNCATION | BEFORE_GROWTH | SKIPPED_NODE;
             allow_cure(self.memory.all_of(address.allocation), cured);
         }
         // gexec takes a program that can reach a counter to reset it, since it can rarely prove that.

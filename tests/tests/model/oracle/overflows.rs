@@ -135,7 +135,12 @@ impl Machine<'_> {
         if let Some(node) = writer {
             let cause = Taint { must: NO_NODE, may: NO_NODE, overflows: 1 << index };
             self.require_taint(counter, 0..1, node, cause);
-            if node.target == *view && node.kernel != Kernel::SetLen {
+            // Another view of a transient sees only whole items. If nothing reads this view's own
+            // length, that is dead code, and so is its overflow.
+            let has_other_views = !allocation.is_persistent()
+                && view.view_serial.is_none()
+                && self.recording.viewed.contains(&allocation);
+            if node.target == *view && node.kernel != Kernel::SetLen && !has_other_views {
                 let overflows = if allocation.is_persistent() { 0 } else { cause.overflows };
                 let taint = Taint { must: TRUNCATION, may: blamed, overflows };
                 self.memory.room_of(view).iter_mut().for_each(|word| word.taint |= taint);
@@ -143,16 +148,6 @@ impl Machine<'_> {
                     self.overflows.note_live(cause.overflows);
                 }
             }
-        }
-        Ok(())
-    }
-
-    /// The counter of a view that is made within a gate can be clamped at any time from the end of
-    /// that gate to the end of the run.
-    pub(super) fn end_views_after(&mut self, outer_views: usize) -> Defined<()> {
-        for view in &self.overflows.counted[outer_views..] {
-            let count = &mut self.memory.word(view.counter().ok_or(Undefined)?)?.value;
-            count.take_if(|count| *count as usize * view.item_words() > view.capacity);
         }
         Ok(())
     }

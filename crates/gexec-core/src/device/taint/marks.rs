@@ -54,7 +54,7 @@ pub(crate) enum MarkKind {
     Truncated,
     /// This is the counter of a buffer that overflowed.
     Counter,
-    /// A tainted flag kept a node from writing here.
+    /// A tainted flag or length kept a node from writing here.
     Skipped,
     /// The data is whole, but too short for its use in the run that is being replayed.
     Misused,

@@ -13,10 +13,10 @@ use crate::base::arena::Arena;
 use crate::codegen::Lowered;
 use crate::device::taint::{Author, Cause, Mark, MarkKind, Marks, Taint};
 use crate::ir::{
-    Amount, BufferOperand, Effect, GpuCount, Ir, Numbers, OpKind, Operand, Part, ScalarOp, StoreId,
-    Via, Work,
+    Amount, BufferOperand, Effect, GpuCount, Ir, Numbers, Op, OpKind, Operand, Part, ScalarOp,
+    StoreId, Via, Work,
 };
-use crate::schedule::{Lifetime, ResourceId};
+use crate::schedule::{Lifetime, ResourceId, Role};
 
 /// A store that outlives a run, with the taint of its resource and its offset there.
 pub(in crate::runtime) struct Lasting {
@@ -119,13 +119,7 @@ impl<'a> MarkTable<'a> {
     }
 
     /// Applies the writes among the `effects` of an op that ran.
-    pub(super) fn write(
-        &mut self,
-        op: &OpKind,
-        effects: &[Effect],
-        inputs: &Inputs,
-        author: Author,
-    ) {
+    pub(super) fn write(&mut self, op: &Op, effects: &[Effect], inputs: &Inputs, author: Author) {
         let writes = || effects.iter().filter(|effect| effect.writes);
         for effect in writes().filter(|effect| !effect.reads) {
             if let Some(part) =
@@ -133,7 +127,8 @@ impl<'a> MarkTable<'a> {
             {
                 let (resource, bytes) = self.locate(effect.store, part);
                 self.marks[resource].remove(&bytes);
-                if inputs.are_clean() && self.writes_zeros(op) {
+                // A transient's first clear may come after a view has written its items.
+                if inputs.are_clean() && op.role != Role::Prepare && self.writes_zeros(&op.kind) {
                     self.empty_buffers_counted_in(resource, &bytes);
                 }
             }
@@ -141,14 +136,14 @@ impl<'a> MarkTable<'a> {
         if !inputs.are_clean() {
             return self.taint_writes(effects, inputs, author);
         }
-        if let OpKind::Run(_) = op {
+        if let OpKind::Run(_) = op.kind {
             writes().for_each(|effect| self.reset_counters(effect, author));
         }
-        writes().for_each(|effect| self.cure_by_running_again(op, effect, author));
+        writes().for_each(|effect| self.cure_by_running_again(&op.kind, effect, author));
     }
 
     /// Taints the writes among `effects`, unless `inputs` are clean.
-    pub(super) fn taint_writes(&mut self, effects: &[Effect], inputs: &Inputs, author: Author) {
+    fn taint_writes(&mut self, effects: &[Effect], inputs: &Inputs, author: Author) {
         let Some(cause) = &inputs.cause else { return };
         for effect in effects.iter().filter(|effect| effect.writes) {
             let (resource, bytes) = self.locate(effect.store, written_part(effect));
@@ -167,7 +162,7 @@ impl<'a> MarkTable<'a> {
         }
     }
 
-    /// Applies an op that a closed gate has skipped. `inputs` is the gate's flag.
+    /// Applies an op that wrote nothing, because `inputs` closed its gate or gave it no items.
     pub(super) fn skip(&mut self, effects: &[Effect], inputs: &Inputs, author: Author) {
         for effect in effects.iter().filter(|effect| effect.writes) {
             let part = written_part(effect);
@@ -264,9 +259,8 @@ impl<'a> MarkTable<'a> {
     fn writes_zeros(&self, op: &OpKind) -> bool {
         match *op {
             OpKind::Fill { ref pattern, .. } => pattern.iter().all(|&byte| byte == 0),
-            OpKind::Scalar(ScalarOp::StoreCount { count: Amount::Host(count), .. }) => {
-                self.numbers[count] == 0
-            }
+            OpKind::Scalar(ScalarOp::StoreCount { count, .. }) => self.upper_bound(count) == 0,
+
             _ => false,
         }
     }

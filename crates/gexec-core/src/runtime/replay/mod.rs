@@ -24,7 +24,7 @@ use crate::base::arena::Arena;
 use crate::codegen::Lowered;
 use crate::device::taint::{Author, Cause, GrowthClock, MarkKind};
 use crate::ir::{
-    FaultId, Ir, Label, Numbers, OpId, OpKind, Part, STATUS, ScalarOp, StoreId, TaintedAs,
+    Fault, FaultId, Ir, Label, Numbers, OpId, OpKind, Part, STATUS, ScalarOp, StoreId, TaintedAs,
     TaintedPart,
 };
 use crate::schedule::{Role, StepId};
@@ -128,7 +128,7 @@ impl Replay<'_> {
             (Fate::Skipped(_), kind) if !kind.is_ungated() => {
                 self.marks.skip(&effects, &inputs, author)
             }
-            (Fate::Empty, _) => self.marks.taint_writes(&effects, &inputs, author),
+            (Fate::Empty, _) => self.marks.skip(&effects, &inputs, author),
             (Fate::Failed, &OpKind::Scalar(ScalarOp::Check { fault, ref taints, .. })) => {
                 self.taint(taints, fault, author);
                 if let Role::Accompany(other) = op.role {
@@ -140,7 +140,7 @@ impl Replay<'_> {
                     self.marks.end_own_marks(tainted.store, tainted.part, author)
                 });
             }
-            (_, kind) => self.marks.write(kind, &effects, &inputs, author),
+            _ => self.marks.write(op, &effects, &inputs, author),
         }
     }
 
@@ -174,13 +174,17 @@ impl Replay<'_> {
         }
     }
 
-    /// Growing the plan cures `fault`, and so does growing a buffer that it `taints`.
+    /// Growing the plan cures `fault`, and so does growing the buffer that was too small. For a
+    /// failure, that is the first one that it `taints`.
     fn cause(&mut self, fault: FaultId, taints: &[TaintedPart]) -> Arc<Cause> {
         let new = || {
             let outcome = self.status.outcome(fault).expect("a check that fails reports its fault");
-            let buffers =
-                taints.iter().filter_map(|tainted| self.growth_clocks.get(&tainted.store).copied());
-            let cures = buffers.chain([&self.run.plan_growth]).cloned().collect();
+            let too_small = match self.ir.status.faults[fault] {
+                Fault::Overflow { store, .. } => Some(store),
+                Fault::Failure(_) => taints.first().map(|tainted| tainted.store),
+            };
+            let buffer = too_small.and_then(|store| self.growth_clocks.get(&store).copied());
+            let cures = buffer.into_iter().chain([&self.run.plan_growth]).cloned().collect();
             let error = outcome.map_or_else(|error| error, Into::into);
             Arc::new(Cause { error, run: self.run.serial, cures })
         };
