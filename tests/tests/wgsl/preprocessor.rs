@@ -30,10 +30,27 @@ fn the_innermost_constant_counts() -> Result<()> {
 }
 
 #[test]
-fn a_name_that_shadows_a_constant_is_refused() {
-    assert_error(with_n_of_five(&format!("let N = 2u; {COUNT_TO_N}")), &["`N`", "need a constant"]);
+fn a_loop_runs_to_a_variable_that_shadows_its_constant() -> Result<()> {
+    assert_eq!(with_n_of_five(&format!("let N = 2u; {COUNT_TO_N}"))?, 2);
+    assert_eq!(with_n_of_five(&format!("let N = i32(N); {COUNT_TO_N}"))?, 5);
+    let from_n = "var N = 1u; @unroll for (var k = N << 1u; k < 5; k++) { data[i] += k; }";
+    assert_eq!(with_n_of_five(from_n)?, 2 + 3 + 4);
     let helpers = format!("const N = 5u; fn count(i: u32, N: u32) {{ {COUNT_TO_N} }}");
-    assert_error(builder().helpers(&helpers).each(""), &["`N`", "need a constant"]);
+    assert_eq!(result_of(builder().helpers(&helpers).each("count(i, 3u);"))?, 3);
+    Ok(())
+}
+
+#[test]
+fn a_condition_sees_only_constants() -> Result<()> {
+    assert_eq!(with_n_of_five("let N = data[i] + 2u; @if(N == 5u) data[i] = N;")?, 2);
+    Ok(())
+}
+
+#[test]
+fn a_variable_cannot_stand_in_for_a_constant() {
+    for body in [COUNT_TO_N, "@if(N == 2u) data[i] = 1u;"] {
+        assert_error(builder().each(&format!("let N = 2u; {body}")), &["`N`", "need a constant"]);
+    }
 }
 
 #[test]

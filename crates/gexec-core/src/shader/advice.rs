@@ -75,13 +75,21 @@ fn names_in_scope(spec: &Spec) -> String {
     format!("gexec declares `{}`", names.join("`, `"))
 }
 
+/// Whether `token` names a built-in at which all invocations of a workgroup must meet.
+pub(super) fn is_barrier(token: &Token) -> bool {
+    BARRIERS.iter().any(|name| token.refers_to(name))
+}
+
 /// Refuses a barrier in a per-item program, because the invocations past the last item never reach
 /// it. naga lets that pass, browsers refuse it, and a native driver may hang.
+///
+/// Version 0.1.0 accepts a barrier in a map's helpers, so that stays allowed. Such a map is not
+/// fused.
 pub(super) fn refuse_barriers(spec: &Spec, text: &ProgramText) -> Result<(), WgslError> {
     let message = "items run apart here and cannot meet at a barrier; write a `kernel` program, or \
                    two programs";
-    let is_barrier = |token: &&Token| BARRIERS.iter().any(|name| token.refers_to(name));
-    match text.body.iter().chain(&text.module_scope).find(is_barrier) {
+    let helpers = if spec.form == Form::Each { &text.module_scope[..] } else { &[] };
+    match text.body.iter().chain(helpers).find(|token| is_barrier(token)) {
         Some(barrier) if spec.is_per_item() => Err(WgslError::at(barrier, message)),
         _ => Ok(()),
     }

@@ -1,7 +1,7 @@
 //! A map as a program of its own, and as text that can move into another program.
 
 use super::text::ProgramText;
-use super::{Form, Spec};
+use super::{Form, Spec, advice};
 use crate::base::element::{Shape, WgslType};
 use crate::wgsl::{
     NameRole, Scopes, Token, WgslError, declarations, names, reachable_declarations, tokenize_near,
@@ -104,7 +104,8 @@ fn is_tied_to_own_dispatch(spec: &Spec, text: &ProgramText, token: &Token) -> bo
         return token.is(super::subgroup_ids::PORTABLE_ID);
     }
     let buffers = &spec.fields[..=spec.map_parameters().len()];
-    let is_collective = name.starts_with("subgroup") || name.starts_with("quad");
+    let is_collective =
+        name.starts_with("subgroup") || name.starts_with("quad") || advice::is_barrier(token);
     buffers.iter().any(|buffer| buffer.name == name)
         || (text.needs(name) && (is_collective || !names::is_built_in(name)))
 }

@@ -125,6 +125,7 @@ fn a_field_is_fused_only_if_its_items_are_just_loaded() {
 fn a_map_is_movable_unless_it_depends_on_its_own_dispatch() {
     let counter = "var<private> n: u32; fn next() -> u32 { n++; return n; }";
     for (expression, helpers, is_movable) in [
+        ("meet(x)", "fn meet(x: u32) -> u32 { storageBarrier(); return x; }", false),
         ("f(k)", "fn f(k: u32) -> u32 { return k; }", true),
         ("item_count()", "fn item_count() -> u32 { return k; }", true),
         ("vec2u(x, i).y", counter, true),

@@ -45,8 +45,8 @@ impl Constants {
         }
     }
 
-    /// The value of the expression `tokens` within `scopes`. An error points at `near` if the
-    /// expression ends too early.
+    /// The value of the expression `tokens`, whose names mean the constants in `scopes` and never
+    /// its variables. An error points at `near` if the expression ends too early.
     pub(super) fn evaluate(
         &self,
         tokens: &[Token],
@@ -143,23 +143,26 @@ impl Parser<'_> {
 
     fn value_of(&self, token: &Token) -> Result<i64, WgslError> {
         let name = &token.text;
-        if let Some(local) = self.scopes.local(name) {
-            let problem = if local.is_const {
-                "is a local constant that `@if` and `@unroll` cannot evaluate; make it a plain \
-                 integer or boolean"
-            } else {
-                "is a `let`, a `var` or a parameter here, and `@if` and `@unroll` need a constant; \
-                 make it a `const`, or rename it if it shadows one"
-            };
-            return local.value.ok_or_else(|| WgslError::at(token, format!("`{name}` {problem}")));
+        let error = |problem: &str| WgslError::at(token, format!("`{name}` {problem}"));
+        if let Some(constant) = self.scopes.constant(name) {
+            return constant.value.ok_or_else(|| {
+                error(
+                    "is a local constant that `@if` and `@unroll` cannot evaluate; make it a plain \
+                     integer or boolean",
+                )
+            });
         }
         let Constants { values, initialisers } = self.constants;
         if let Some(value) = values.borrow().get(name).copied().or_else(|| literal(name)) {
             return Ok(value);
         }
         let tokens = initialisers.get(name).ok_or_else(|| {
-            let message = format!("`{name}` is not an integer or boolean constant of the module");
-            WgslError::at(token, message)
+            error(if self.scopes.is_variable(name) {
+                "is a `let`, a `var` or a parameter, and `@if` and `@unroll` need a constant; make \
+                 it a `const`"
+            } else {
+                "is not an integer or boolean constant of the module"
+            })
         })?;
         // The initialiser is at module scope, so it sees none of the locals here.
         let scopes = &Scopes::of_module();

@@ -94,8 +94,9 @@ impl Expander<'_> {
         }
     }
 
-    /// Expands the `@unroll` at `at`, and gives the index after its loop. If it has a condition
-    /// that is false, the loop stays a loop, and the index is that of its body.
+    /// Expands the `@unroll` at `at`, and gives the index after its loop. The loop stays a loop,
+    /// and the index is that of its body, if it has a condition that is false, or if a variable
+    /// shadows a constant in its bounds.
     fn unroll(&mut self, tokens: &[Token], at: usize) -> Result<usize, WgslError> {
         let (near, mut keyword, mut is_wanted) = (&tokens[at], at + 2, true);
         if scan::matches(tokens, keyword, &["("]) {
@@ -113,10 +114,11 @@ impl Expander<'_> {
             return Err(WgslError::at(jump, format!("an unrolled loop cannot `{}`", jump.text)));
         }
         let values = self.evaluate(start, near)?..self.evaluate(end, near)?;
-        if !is_wanted {
+        if !is_wanted || self.has_variable(start) || self.has_variable(end) {
             // The counter is a `u32` here too, so that the body means the same either way.
-            let (name, start, end) = (&*counter.text, values.start, values.end);
-            let head = format!("for (var {name} = {start}u; {name} < {end}u; {name}++)");
+            let name = &*counter.text;
+            let (start, end) = (self.bound(start, values.start), self.bound(end, values.end));
+            let head = format!("for (var {name} = {start}; {name} < {end}; {name}++)");
             self.expand(&tokenize_near(&head, counter)?)?;
             return Ok(body.start);
         }
@@ -131,6 +133,19 @@ impl Expander<'_> {
             self.emit(&Token::generated("}", near), None);
         }
         Ok(body.end)
+    }
+
+    fn has_variable(&self, expression: &[Token]) -> bool {
+        expression.iter().any(|token| self.scopes.is_variable(&token.text))
+    }
+
+    /// The text of a loop's bound as a `u32`. Unless it has a variable, it is worth `value`.
+    fn bound(&self, expression: &[Token], value: i64) -> String {
+        if !self.has_variable(expression) {
+            return format!("{value}u");
+        }
+        let text: String = expression.iter().map(|token| &*token.text).collect();
+        format!("u32({text})")
     }
 }
 

@@ -27,7 +27,7 @@ pub(crate) enum NameRole {
 #[derive(Debug)]
 pub(super) struct Local {
     name: Arc<str>,
-    pub(super) is_const: bool,
+    is_const: bool,
     /// The value of a `const` that the preprocessor could evaluate.
     pub(super) value: Option<i64>,
 }
@@ -105,8 +105,18 @@ impl Scopes {
     }
 
     /// The local that `name` means here, if it means one.
-    pub(super) fn local(&self, name: &str) -> Option<&Local> {
+    fn local(&self, name: &str) -> Option<&Local> {
         self.locals.iter().rfind(|local| &*local.name == name)
+    }
+
+    /// Whether `name` means a `let`, a `var` or a parameter here.
+    pub(super) fn is_variable(&self, name: &str) -> bool {
+        self.local(name).is_some_and(|local| !local.is_const)
+    }
+
+    /// The innermost local `const` called `name`, even if a variable shadows it.
+    pub(super) fn constant(&self, name: &str) -> Option<&Local> {
+        self.locals.iter().rfind(|local| local.is_const && &*local.name == name)
     }
 
     /// The local `const` whose initialiser is being read.

@@ -39,13 +39,15 @@ use crate::wgsl::Piece;
 ///
 /// Two attributes are expanded before compiling. Both take integer and boolean constants: those
 /// from [`constant`](Self::constant), each `const` that is in scope, and `SUBGROUPS`, which tells
-/// whether the device has subgroup operations.
+/// whether the device has subgroup operations. A condition sees no variables, not even one that
+/// shadows a constant.
 ///
 /// - `@if(CONDITION)`, with any `@else @if(…)` and an optional `@else`, keeps or drops the
 ///   declaration, statement, block, parameter or struct member after it.
 /// - `@unroll for (var k = 0u; k < N; k++) { … }` repeats the body with `k` as a `u32` constant.
 ///   Drivers do not unroll wgpu's guarded loops, so this is what keeps an array in registers.
-///   `@unroll(CONDITION)` keeps it a loop, with `k` as a `u32`, where the condition is false.
+///   `@unroll(CONDITION)` keeps it a loop, with `k` as a `u32`, where the condition is false. It
+///   also stays a loop where a variable shadows a constant in its bounds.
 #[must_use]
 pub struct ProgramBuilder<P, L> {
     name: Arc<str>,
