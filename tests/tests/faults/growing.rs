@@ -43,3 +43,31 @@ fn growing_a_transient_that_overflowed_through_a_cast_ends() -> Result<()> {
     assert_eq!(read(region, plan.output())?, [[1; 4]; 5]);
     Ok(())
 }
+
+#[test]
+fn queues_that_a_loop_swaps_grow_together() -> Result<()> {
+    type Queues = (GQueue<u32>, GQueue<u32>);
+    let step = "var item: u32; _0_pop(&item); _1_push(item + 1u);";
+    let step = GProgram::<(), Queues>::each("step", |l| l.0, step)?;
+    for are_transient in [false, true] {
+        let region = &mut new_region();
+        let (seeds, step) = (region.upload(&[1_u32; 3])?, step.clone());
+        let lasting = (GQueue::new(region, 2)?, GQueue::new(region, 2)?);
+        let mut plan = plan_of(region, move |graph| {
+            let queues = match are_transient {
+                true => (GQueue::transient(graph, 2)?, GQueue::transient(graph, 2)?),
+                false => (graph.add(queue::clear(), lasting.0)?, lasting.1),
+            };
+            graph.add(queue::extend(), (seeds, queues.0))?;
+            let swap = |graph: &mut Graph<'_>, (a, b)| graph.add(&step, (a, b)).map(|_| (b, a));
+            let (last, _) = graph.repeat_until(3, queues, |l| Flag::empty(l.0), swap)?;
+            graph.add(queue::drain(), last)
+        })?;
+        let report = plan.run(region)?.wait()?;
+        assert!(plan.grow(region, &report)?);
+        lasting.1.clear(region)?;
+        plan.run(region)?.wait()?;
+        assert_eq!(read(region, plan.output())?, [4; 3]);
+    }
+    Ok(())
+}

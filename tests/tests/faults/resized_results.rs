@@ -82,7 +82,7 @@ fn a_result_that_shrinks_and_grows_without_a_run_gains_no_zeros() -> Result<()> 
     plan.shrink(region)?;
     plan.encode(region, &mut encoder(region))?;
     plan.grow(region, &report)?;
-    assert_tainted(read(region, plan.output()));
+    assert_eq!(read(region, plan.output())?, [1; 6]);
     Ok(())
 }
 

@@ -99,3 +99,35 @@ fn a_plan_shrinks_back_to_the_capacities_of_its_execution() -> Result<()> {
     assert_eq!(read(region, plan.output())?, [3]);
     Ok(())
 }
+
+#[test]
+fn a_result_stays_whole_until_a_run_of_the_shrunk_plan_has_replaced_it() -> Result<()> {
+    let region = &mut new_region();
+    let items = region.upload(&[1_u32, 2, 3, 4])?;
+    let mut plan = plan_of(region, move |graph| {
+        let queue = GQueue::transient(graph, 2)?;
+        graph.add(queue::extend(), (items, queue))?;
+        graph.add(queue::pop(2), queue).map(|_| queue)
+    })?;
+    let report = plan.run(region)?.wait()?;
+    plan.grow(region, &report)?;
+    plan.run(region)?;
+
+    plan.shrink(region)?;
+    plan.set_checked(region, true)?;
+    for _ in 0..2 {
+        plan.encode(region, &mut encoder(region))?;
+        assert_eq!(plan.output().read(region)?.wait()?, [3, 4]);
+    }
+
+    region.write(items, &[5])?;
+    for capacity in [4, 2] {
+        let mut commands = encoder(region);
+        let run = plan.encode(region, &mut commands)?;
+        submit(region, commands);
+        run.wait()?;
+        assert_eq!(plan.output().capacity(region)?, capacity);
+        assert!(plan.output().read(region)?.wait()?.is_empty());
+    }
+    Ok(())
+}

@@ -53,3 +53,26 @@ fn errors_use_the_names_as_they_were_written() {
     let message = assert_error(program, &["`max`"]).to_string();
     assert!(!message.contains("gexec_"), "{message}");
 }
+
+#[test]
+fn an_operators_struct_may_be_named_like_a_function_of_the_stock_kernel() -> Result<()> {
+    let sum = Operator::<u32>::new("scan_result(a + b).total", 0);
+    let sum = sum.helpers("struct scan_result { total: u32 }");
+    assert_eq!(scan::by(sum).inclusive().apply(baseline(), &[1, 2, 3])?, [1, 3, 6]);
+    Ok(())
+}
+
+#[test]
+fn a_helper_may_load_from_a_parameter_that_is_named_like_the_storage_texture() -> Result<()> {
+    type Image = GTexture<gexec::texel::R32Uint, 2>;
+    let peek = "fn peek(data: texture_storage_2d<r32uint, read_write>, at: vec2u) -> vec4u {
+        return textureLoad(data, at);
+    }";
+    let bump = GProgram::<(), Image>::builder("bump").over(|_, image| *image).helpers(peek);
+    let bump = bump.each("textureStore(data, xy, peek(data, xy) + 2u);")?;
+    let region = &mut GBufferRegion::new(baseline());
+    let image = region.texture([2, 1])?;
+    run(region, bump, image)?;
+    assert_eq!(region.read_texture(image)?.wait()?, [2, 2]);
+    Ok(())
+}

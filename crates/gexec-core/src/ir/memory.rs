@@ -62,8 +62,8 @@ pub(crate) struct Store {
     pub(crate) first_use: Option<(Label, Arc<str>)>,
     /// The last node that was traced and writes it.
     pub(crate) last_writer: Option<Label>,
-    /// How many ops had been traced when a handle to it was last used.
-    pub(crate) last_mention: usize,
+    /// How many ops had been traced when a handle to it was last used, if one was.
+    pub(crate) last_mention: Option<usize>,
 }
 
 impl Store {
@@ -85,7 +85,7 @@ impl Store {
             name: None,
             first_use: None,
             last_writer: None,
-            last_mention: 0,
+            last_mention: None,
         }
     }
 

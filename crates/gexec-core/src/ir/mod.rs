@@ -182,13 +182,16 @@ impl Ir {
 
     /// The fault of a counter that passes the capacity of `buffer`.
     pub(crate) fn overflow_of(&mut self, buffer: BufferId) -> FaultId {
+        self.status.overflow(self.buffers[buffer].store, self.growth_of(buffer))
+    }
+
+    pub(crate) fn growth_of(&self, buffer: BufferId) -> Growth {
         let Buffer { store, stride, .. } = self.buffers[buffer];
-        let growth = match (self.stores[store].owner, &self.stores[store].growth_key) {
+        match (self.stores[store].owner, &self.stores[store].growth_key) {
             (Owner::Region(id), _) => Growth::Region { id, stride },
             (_, Some(key)) => Growth::Transient { key: key.clone(), stride },
             _ => Growth::Impossible,
-        };
-        self.status.overflow(store, growth)
+        }
     }
 
     /// What errors and reports call `store`.

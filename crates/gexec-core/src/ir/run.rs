@@ -104,7 +104,7 @@ pub(crate) enum Operand {
         store: StoreId,
         id: HandleId,
         usages: wgpu::TextureUsages,
-        texels: u64,
+        size: [u32; 3],
     },
     Sampler {
         id: HandleId,

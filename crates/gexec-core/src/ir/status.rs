@@ -15,7 +15,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Address, BufferId, Label, Labels, Numbers, StoreId, Value, Values};
 use crate::base::arena::{Id, Interner, define_ids};
@@ -126,6 +126,17 @@ pub(crate) enum Growth {
     Impossible,
 }
 
+impl Growth {
+    /// Whether both enlarge one buffer, in whatever items.
+    pub(crate) fn is_of_same_buffer(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Region { id: a, .. }, Self::Region { id: b, .. }) => a == b,
+            (Self::Transient { key: a, .. }, Self::Transient { key: b, .. }) => a == b,
+            _ => false,
+        }
+    }
+}
+
 /// A check that the host makes before each run: `needed` must not pass `found` unless `enabled` is
 /// zero.
 #[derive(Debug)]
@@ -150,6 +161,8 @@ pub(crate) struct Status {
     pub(crate) faults: Interner<FaultId, Fault>,
     requirements: Vec<Requirement>,
     pub(crate) entry_counters: IndexMap<FaultId, EntryCounter>,
+    /// Pairs of buffers whose capacities must stay equal, such as two queues that a loop swaps.
+    pub(crate) grow_together: IndexSet<[Growth; 2]>,
     /// The counters of views, each with a capacity.
     excesses: Interner<ExcessId, (Address, u64)>,
     /// The maximum of each loop.

@@ -103,7 +103,7 @@ impl Checker {
             // would need a check for each earlier iteration.
             let store = &ir.stores[ir.buffers[buffer].store];
             let is_view = store.own_buffer != Some(buffer);
-            if is_view && !store.outlives_the_run() && store.last_mention <= writer.index() {
+            if is_view && !store.outlives_the_run() && store.last_mention <= Some(writer.index()) {
                 self.unwatch(ir, buffer);
             }
         }

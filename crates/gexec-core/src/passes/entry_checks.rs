@@ -1,60 +1,111 @@
 //! Checks the counters that the application may have set past a capacity before the run.
 
 use std::collections::{HashMap, HashSet};
+use std::iter::successors;
 
 use crate::ir::{
-    Address, Amount, BlockId, BufferId, EntryCounter, GpuCount, Ir, Op, OpKind, OpOrigin, Part,
-    ScalarOp, StoreId, Subject, TaintedAs, TaintedPart, Value,
+    Address, Amount, BlockId, BufferId, Effect, EntryCounter, GpuCount, Ir, Op, OpId, OpKind,
+    OpOrigin, Part, ScalarOp, StoreId, Subject, TaintedAs, TaintedPart, Value,
 };
 
 /// Assumes a flat IR without dead code.
 ///
-/// Leaves a check for each such counter that the run reads before it overwrites it. The host makes
-/// that check, on a copy in the status words, which costs no dispatch. It is a `Check` op only if a
-/// gate must see its outcome, or the counter is an import that cannot be copied.
+/// Leaves a check for each such counter that the run may read before it overwrites it. The host
+/// makes that check, on a copy in the status words, which costs no dispatch. It is a `Check` op only
+/// if a gate must see its outcome, the counter is an import that cannot be copied, or a write under
+/// a gate comes before the read.
 pub(super) fn check_counters_on_entry(ir: &mut Ir) {
     let buffers = ir.buffers.iter().filter(|(_, buffer)| buffer.may_start_past_capacity);
     let doubted = Vec::from_iter(buffers.filter_map(|(id, buffer)| Some((id, buffer.counter()?))));
     if doubted.is_empty() {
         return;
     }
-    let read = read_on_entry(ir, doubted.iter().map(|&(_, counter)| counter));
+    let uses = CounterUses::find(ir, doubted.iter().map(|&(_, counter)| counter));
     let has_fault_gate = ir.live_ops().into_iter().any(|op| tests_for_faults(&ir.ops[op]));
-    let mut checks = Vec::new();
-    for (buffer, counter) in doubted.into_iter().filter(|(_, counter)| read.contains(counter)) {
-        if has_fault_gate || !ir.stores[counter.store].can_be_copied {
-            let check = check_op(ir, buffer, counter);
-            checks.push(ir.ops.push(check));
-        } else {
-            let fault = ir.overflow_of(buffer);
-            ir.status.entry_counters.insert(fault, EntryCounter { counter, buffer, fault });
+    let mut first_checks = Vec::new();
+    let mut checks_before: HashMap<OpId, Vec<OpId>> = HashMap::new();
+    for (buffer, counter) in doubted {
+        // The tracer also knows the buffers that only share a counter with one that the plan uses.
+        let is_used = ir.stores[ir.buffers[buffer].store].last_mention.is_some();
+        if !is_used && !uses.written.contains(&counter) {
+            continue;
         }
-    }
-    ir.blocks[BlockId::ROOT].ops.splice(..0, checks);
-}
-
-/// Those of `counters` that an op may read as a count before any op has written them.
-fn read_on_entry(ir: &Ir, counters: impl Iterator<Item = Address>) -> HashSet<Address> {
-    let mut untouched: HashMap<StoreId, Vec<u32>> = HashMap::new();
-    counters.for_each(|counter| untouched.entry(counter.store).or_default().push(counter.word));
-    let mut read = HashSet::new();
-    for op in ir.live_ops().into_iter().map(|op| &ir.ops[op]) {
-        let effects = ir.effects(op);
-        for effect in effects.iter().filter(|effect| effect.reads) {
-            if let (Part::Word(word), Some(words)) = (effect.reach, untouched.get(&effect.store))
-                && words.contains(&word)
-            {
-                read.insert(Address { store: effect.store, word });
+        match uses.first_read.get(&counter) {
+            None => {}
+            Some(&FirstRead::AfterGatedWrite(reader)) => {
+                checks_before.entry(reader).or_default().push(add_check(ir, buffer, counter));
+            }
+            Some(FirstRead::BeforeAnyWrite) => {
+                if has_fault_gate || !ir.stores[counter.store].can_be_copied {
+                    first_checks.push(add_check(ir, buffer, counter));
+                } else {
+                    let fault = ir.overflow_of(buffer);
+                    ir.status.entry_counters.insert(fault, EntryCounter { counter, buffer, fault });
+                }
             }
         }
-        // A write is followed by a check of its own, or cannot overflow.
-        for effect in effects.iter().filter(|effect| effect.writes && op.block == BlockId::ROOT) {
-            untouched.entry(effect.store).and_modify(|words| {
-                words.retain(|&word| matches!(effect.reach, Part::Word(other) if other != word));
+    }
+    let mut ops = first_checks;
+    for &op in &ir.blocks[BlockId::ROOT].ops {
+        ops.extend(checks_before.remove(&op).unwrap_or_default());
+        ops.push(op);
+    }
+    ir.blocks[BlockId::ROOT].ops = ops;
+}
+
+/// The first read of a counter that may see what it held before the run.
+#[derive(Clone, Copy)]
+enum FirstRead {
+    BeforeAnyWrite,
+    /// This op reads it after a write that need not have run.
+    AfterGatedWrite(OpId),
+}
+
+/// How the live ops use some counters.
+#[derive(Default)]
+struct CounterUses {
+    first_read: HashMap<Address, FirstRead>,
+    written: HashSet<Address>,
+    /// Each counter with the blocks that have written it. A write is followed by a check of its own,
+    /// or cannot overflow.
+    written_in: HashSet<(Address, BlockId)>,
+}
+
+impl CounterUses {
+    fn find(ir: &Ir, counters: impl Iterator<Item = Address>) -> Self {
+        let mut by_store: HashMap<StoreId, Vec<Address>> = HashMap::new();
+        counters.for_each(|counter| by_store.entry(counter.store).or_default().push(counter));
+        let counters_in = |effect: &Effect| by_store.get(&effect.store).into_iter().flatten();
+        let mut this = Self::default();
+        for op in ir.live_ops() {
+            let effects = ir.effects(&ir.ops[op]);
+            for effect in effects.iter().filter(|effect| effect.reads) {
+                let read = counters_in(effect).find(|each| effect.reach == Part::Word(each.word));
+                if let Some(&counter) = read {
+                    this.note_read(ir, op, counter);
+                }
+            }
+            for effect in effects.iter().filter(|effect| effect.writes) {
+                for &counter in counters_in(effect) {
+                    if !matches!(effect.reach, Part::Word(other) if other != counter.word) {
+                        this.written.insert(counter);
+                        this.written_in.insert((counter, ir.ops[op].block));
+                    }
+                }
+            }
+        }
+        this
+    }
+
+    fn note_read(&mut self, ir: &Ir, reader: OpId, counter: Address) {
+        let mut blocks = successors(Some(ir.ops[reader].block), |&block| ir.blocks[block].parent);
+        if !blocks.any(|block| self.written_in.contains(&(counter, block))) {
+            self.first_read.entry(counter).or_insert(match self.written.contains(&counter) {
+                true => FirstRead::AfterGatedWrite(reader),
+                false => FirstRead::BeforeAnyWrite,
             });
         }
     }
-    read
 }
 
 fn tests_for_faults(op: &Op) -> bool {
@@ -69,7 +120,7 @@ fn tests_for_faults(op: &Op) -> bool {
     }
 }
 
-fn check_op(ir: &mut Ir, buffer: BufferId, counter: Address) -> Op {
+fn add_check(ir: &mut Ir, buffer: BufferId, counter: Address) -> OpId {
     let part = Part::Word(counter.word);
     let check = ScalarOp::Check {
         needed: Amount::Gpu(GpuCount::unbounded(counter, &mut ir.values)),
@@ -79,7 +130,7 @@ fn check_op(ir: &mut Ir, buffer: BufferId, counter: Address) -> Op {
         taints: vec![TaintedPart { store: counter.store, part, kind: TaintedAs::Input }],
     };
     let label = ir.labels.fresh_helper(None, "check overflow");
-    Op::new(label, OpOrigin::Helper, OpKind::Scalar(check), BlockId::ROOT, Value::ONE)
+    ir.ops.push(Op::new(label, OpOrigin::Helper, OpKind::Scalar(check), BlockId::ROOT, Value::ONE))
 }
 
 #[cfg(test)]
@@ -94,7 +145,9 @@ mod tests {
         let mut sketch = Sketch::new();
         let counter = sketch.buffer("counter", 1);
         let items = sketch.counted("items", 8, counter, 0);
-        sketch.builder.ir.buffers[items.buffer].may_start_past_capacity = true;
+        let ir = &mut sketch.builder.ir;
+        ir.buffers[items.buffer].may_start_past_capacity = true;
+        ir.stores[ir.buffers[items.buffer].store].last_mention = Some(0);
         (sketch, counter, items)
     }
 

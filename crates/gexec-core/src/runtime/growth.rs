@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 use super::Report;
 use super::runner::Runner;
 use crate::base::error::{Error, Result};
 use crate::base::handle::HandleId;
-use crate::ir::Growth;
+use crate::ir::{Growth, Status};
 use crate::region::GBufferRegion;
 
 /// Grows all of them, or none if the device cannot hold them. Tells whether there was one.
@@ -43,25 +45,31 @@ fn grow_each(
 ) -> Result<()> {
     let mut grown = runner.settings().grown.clone();
     for overflow in report.overflows() {
-        let bytes_of = |stride: u32| overflow.needed as u64 * u64::from(stride);
         let cannot_grow =
             |problem: String| Error::invalid(format!("growing `{}`", overflow.buffer), problem);
-        match overflow.growth {
-            Growth::Region { id, stride } => {
-                earlier_capacities.entry(id).or_insert(region.buffer_slot(id)?.capacity());
-                region.reserve_bytes(id, bytes_of(stride)).map_err(|error| match error {
-                    Error::Invalid { problem, .. } => cannot_grow(problem),
-                    other => other,
-                })?;
-            }
-            Growth::Transient { ref key, stride } => {
-                let bytes = grown.entry(key.clone()).or_default();
-                *bytes = bytes_of(stride).max(*bytes);
-            }
-            Growth::Impossible => {
-                let problem =
-                    "its execution fixes its size; make it larger there, or with `Size::counted`";
-                return Err(cannot_grow(problem.to_owned()));
+        let (Growth::Region { stride, .. } | Growth::Transient { stride, .. }) = overflow.growth
+        else {
+            let problem =
+                "its execution fixes its size; make it larger there, or with `Size::counted`";
+            return Err(cannot_grow(problem.to_owned()));
+        };
+        let needed_bytes = overflow.needed as u64 * u64::from(stride);
+        for growth in with_partners(&overflow.growth, &runner.compiled().lowered.ir.status) {
+            match *growth {
+                Growth::Region { id, .. } => {
+                    earlier_capacities.entry(id).or_insert(region.buffer_slot(id)?.capacity());
+                    match region.reserve_bytes(id, needed_bytes) {
+                        // A partner that is an import is left for the application to replace.
+                        Err(Error::Invalid { .. }) if *growth != overflow.growth => {}
+                        Err(Error::Invalid { problem, .. }) => return Err(cannot_grow(problem)),
+                        other => other?,
+                    }
+                }
+                Growth::Transient { ref key, .. } => {
+                    let bytes = grown.entry(key.clone()).or_default();
+                    *bytes = needed_bytes.max(*bytes);
+                }
+                Growth::Impossible => {}
             }
         }
     }
@@ -74,4 +82,16 @@ fn grow_each(
         // The application may be about to resize other buffers to match. If not, the next run fails.
         _ => Ok(()),
     }
+}
+
+/// `first`, and then each buffer that must stay as large as it, directly or through others.
+fn with_partners<'a>(first: &'a Growth, status: &'a Status) -> IndexSet<&'a Growth> {
+    let mut found = IndexSet::from([first]);
+    let mut visited = 0;
+    while let Some(&growth) = found.get_index(visited) {
+        let has_it = |pair: &&[Growth; 2]| pair.iter().any(|each| each.is_of_same_buffer(growth));
+        found.extend(status.grow_together.iter().filter(has_it).flatten());
+        visited += 1;
+    }
+    found
 }

@@ -22,6 +22,7 @@ mod plan;
 mod replay;
 mod report;
 mod runner;
+mod shrink;
 mod source;
 mod stats;
 mod taint;

@@ -81,7 +81,8 @@ impl<R: GLayout> GPlan<R> {
 
     /// Takes the counted transients that [`grow`](Self::grow) has enlarged back to the capacities
     /// that their execution gives them. The next run frees the rest, and any room that the
-    /// result no longer needs.
+    /// result no longer needs. An encoder may be dropped, so [`encode`](Self::encode) frees the
+    /// result's room only once the GPU has finished a run of the shrunk plan.
     ///
     /// For a buffer of the region, see [`GBufferRegion::shrink_to`].
     pub fn shrink(&mut self, region: &mut GBufferRegion) -> Result<()> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::exports::Exports;
 use super::limits::LoopLimits;
+use super::shrink::PendingShrink;
 use super::source::{PlanSource, Settings};
 use super::taint::RunTaint;
 use super::timer::{Measured, Timer};
@@ -39,8 +40,7 @@ pub(crate) struct Runner {
     in_flight: VecDeque<(Arc<Signal>, Option<wgpu::SubmissionIndex>)>,
     /// A caller's encoder may be submitted at any later time.
     was_encoded: bool,
-    /// `shrink` has been called since the results were last published.
-    frees_room: bool,
+    pending_shrink: PendingShrink,
     runs: usize,
     buffers_created: u64,
     bind_groups_created: u64,
@@ -77,7 +77,7 @@ impl Runner {
             numbers: Arc::default(),
             in_flight: VecDeque::new(),
             was_encoded: false,
-            frees_room: false,
+            pending_shrink: PendingShrink::None,
             runs: 0,
             buffers_created: compiled.buffers_created,
             bind_groups_created: 0,
@@ -122,10 +122,10 @@ impl Runner {
         self.taint.growth.note_growth();
     }
 
-    /// Forgets what `grow` has done. The next run frees the room that is no longer needed.
+    /// Forgets what `grow` has done.
     pub(super) fn shrink(&mut self) {
         self.change_settings_for_next_run(|settings| settings.grown.clear());
-        self.frees_room = true;
+        self.pending_shrink = PendingShrink::Requested;
     }
 
     /// Compiles the plan for `region` as it is, but leaves its results as they are until the next run.
@@ -164,9 +164,14 @@ impl Runner {
     /// The results keep their items unless gexec is about to submit the run that replaces them.
     fn catch_up_for(&mut self, region: &mut GBufferRegion, submitter: Submitter) -> Result<()> {
         region.sweep();
+        let drops_items = submitter == Submitter::Gexec;
+        let frees_room = self.pending_shrink.is_due(drops_items);
+        if frees_room {
+            self.freshness = Freshness::Outdated;
+        }
         if self.freshness != Freshness::Bound(region.epoch()) {
             if self.freshness == Freshness::Outdated || !self.compiled.signature.fits(region) {
-                self.replace_compiled(region, submitter == Submitter::Gexec)?;
+                self.replace_compiled(region, Shrinking { drops_items, frees_room })?;
             }
             self.freshness = Freshness::Published;
         }
@@ -201,14 +206,15 @@ impl Runner {
         Ok(compiled)
     }
 
-    fn replace_compiled(&mut self, region: &mut GBufferRegion, drops_items: bool) -> Result<()> {
+    fn replace_compiled(&mut self, region: &mut GBufferRegion, shrinking: Shrinking) -> Result<()> {
         let compiled = self.spare_or_new(region)?;
         let may_come_back =
             self.freshness != Freshness::Outdated && self.compiled.signature.may_fit_again(region);
         self.freshness = Freshness::Outdated;
-        let shrinking = Shrinking { drops_items, frees_room: self.frees_room };
         self.exports.publish(region, &compiled.lowered.ir, shrinking)?;
-        self.frees_room = false;
+        if shrinking.frees_room {
+            self.pending_shrink = PendingShrink::None;
+        }
         self.limits.apply_to(&compiled.lowered.ir);
         let earlier = std::mem::replace(&mut self.compiled, compiled);
         if may_come_back {
@@ -298,6 +304,7 @@ impl Runner {
         let run = encode::signal(gpu, &self.compiled, recording.encoder)?;
         self.taint.record(gpu, recording, &run, &lowered, numbers)?;
         self.exports.set_lengths(region, &lowered.ir, numbers, Some(&run))?;
+        self.pending_shrink.note_run(&run);
         self.runs += 1;
         self.spares.retain(|&(_, last_used)| self.runs - last_used <= REMEMBERED_IMPORTS);
         Ok(run)

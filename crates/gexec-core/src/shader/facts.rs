@@ -2,9 +2,10 @@
 
 use super::array_length::length_function;
 use super::calls::ReachedFunctions;
+use super::coverage::ItemBody;
 use super::reflect::Reflection;
 use super::text::ProgramText;
-use super::{Binding, BindingKind, Form, Source, Spec, coverage, structs};
+use super::{Binding, BindingKind, Form, Source, Spec, structs};
 use crate::base::element::WgslType;
 use crate::wgsl::names;
 
@@ -26,8 +27,12 @@ pub(crate) struct FieldFacts {
     pub(crate) reads_capacity: bool,
     /// Declared to write every item within its length.
     pub(crate) declared_full: bool,
-    /// Proved to write item `i` for every `i`.
+    /// Proved to write item `i` for every `i`, or the texel at each position of the grid.
     pub(crate) writes_every_item: bool,
+    /// Proved to write this many items from the start, in every invocation.
+    pub(crate) first_items_written: u32,
+    /// Proved to leave the buffer with a length of zero.
+    pub(crate) empties: bool,
     /// Proved to touch item `i` for every `i`, so it must be as long as the domain.
     pub(crate) touches_every_item: bool,
     /// A checked variant has checks for it, which use [`Word::CheckSlot`](super::Word::CheckSlot).
@@ -56,7 +61,8 @@ pub(super) fn of_fields(
     reflection: &Reflection,
 ) -> Vec<FieldFacts> {
     let reached = ReachedFunctions::new(&reflection.module, &reflection.entry_point);
-    let program = Program { spec, text, reflection, reached };
+    let body = ItemBody::of(&reflection.module).filter(|_| spec.is_per_item());
+    let program = Program { spec, text, reflection, reached, body };
     (0..spec.fields.len()).map(|field| program.facts(field)).collect()
 }
 
@@ -65,6 +71,7 @@ struct Program<'a> {
     text: &'a ProgramText,
     reflection: &'a Reflection,
     reached: ReachedFunctions<'a>,
+    body: Option<ItemBody<'a>>,
 }
 
 impl Program<'_> {
@@ -88,7 +95,12 @@ impl Program<'_> {
         };
         match self.spec.item_type(field) {
             Some(item) if self.spec.form != Form::Whole => self.buffer_facts(field, item, facts),
-            _ => facts,
+            _ => {
+                let variable = names::escaped(&self.spec.fields[field].name);
+                let writes_every_item =
+                    self.body.as_ref().is_some_and(|body| body.writes_texel(&variable));
+                FieldFacts { writes_every_item, ..facts }
+            }
         }
     }
 
@@ -107,7 +119,7 @@ impl Program<'_> {
         }
         let mentions = self.text.mentions(&variable);
         let needs_pointer = mentions.is_item_borrowed || mentions.is_used_whole;
-        let coverage = coverage::of(module, &variable);
+        let body = self.body.as_ref();
         let is_quad_function = |function: &str| {
             (function == store4 && needs(&store4))
                 || (function.starts_with("gexec_buffer") && function.ends_with("_load4"))
@@ -117,8 +129,12 @@ impl Program<'_> {
             writes_length: self.binding(Source::Counter(field)).is_some(),
             reads_length: self.calls(&len) || self.calls(&length_function(field)),
             reads_capacity: self.calls(&capacity),
-            writes_every_item: coverage.writes,
-            touches_every_item: coverage.touches,
+            writes_every_item: body.is_some_and(|body| body.writes_item(&variable)),
+            first_items_written: body.map_or(0, |body| body.first_items_written(&variable)),
+            empties: self.calls(&set_len)
+                && !self.calls(&push)
+                && body.is_some_and(|body| body.sets_length_to_zero(&set_len)),
+            touches_every_item: body.is_some_and(|body| body.touches_item(&variable)),
             has_index_checks: mentions.is_indexed || needs(&load4) || needs(&store4),
             has_plain_indices: mentions.is_indexed,
             has_unchecked_indices: mentions.is_used_whole,

@@ -47,8 +47,15 @@ impl ProgramText {
     pub(super) fn read(spec: &Spec, subgroups: bool) -> Result<Self, WgslError> {
         let pieces = spec.pieces.iter().enumerate().map(|(n, piece)| tokenize(&piece.text, n));
         let mut pieces = pieces.collect::<Result<Vec<_>, _>>()?;
-        let scoped = pieces.iter_mut().zip(&spec.pieces).filter(|(_, piece)| piece.is_scoped);
-        names::hide_scoped(scoped.map(|(tokens, _)| tokens).collect(), &spec.exports);
+        let (mut scoped, mut unscoped) = (Vec::new(), Vec::new());
+        for (index, (tokens, piece)) in pieces.iter_mut().zip(&spec.pieces).enumerate() {
+            if piece.is_scoped {
+                scoped.push(tokens);
+            } else if index > 0 || !spec.is_per_item() {
+                unscoped.push(tokens);
+            }
+        }
+        names::hide_scoped(scoped, unscoped, &spec.exports);
         let constants = constants(spec, &pieces, subgroups);
 
         let mentions_subgroups = pieces.iter().flatten().any(|token| token.is(SUBGROUPS));
@@ -143,7 +150,18 @@ impl ProgramText {
                 })
             })
         };
-        match (is_passed_to("textureStore"), is_passed_to("textureLoad")) {
+        // A helper's parameter of the same name is taken to stand for the texture.
+        let tokens = &self.module_scope;
+        let is_loaded_by_parameter = (0..tokens.len()).any(|at| {
+            let is_sampled = |ty: &Token| ty.is("texture_2d") || ty.is("texture_3d");
+            scan::matches(tokens, at, &[texture, ":"])
+                && tokens[at].role == NameRole::Local
+                && !tokens.get(at + 2).is_some_and(is_sampled)
+                && (at..tokens.len())
+                    .any(|at| scan::matches(tokens, at, &["textureLoad", "(", texture]))
+        });
+        match (is_passed_to("textureStore"), is_passed_to("textureLoad") || is_loaded_by_parameter)
+        {
             (true, true) => Some("read_write"),
             (true, false) => Some("write"),
             (false, _) => None,

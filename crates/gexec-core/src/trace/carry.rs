@@ -47,6 +47,8 @@ pub(crate) fn carry(builder: &mut Builder, fields: &[CarriedBuffer]) -> Result<(
             let failure = Failure::TooShort { node: label, binding: field.name.clone() };
             lengths::require(builder, needed, found, failure.clone(), Vec::new())?;
             lengths::require(builder, found, needed, failure, Vec::new())?;
+            let pair = [source, destination].map(|view| builder.ir.growth_of(view.buffer));
+            builder.ir.status.grow_together.insert(pair);
             builder.scaled(needed, source.stride, 4)
         } else if builder.buffer(destination).counter().is_some() {
             let items = builder.length(source);

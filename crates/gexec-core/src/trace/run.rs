@@ -215,6 +215,12 @@ impl FieldUse<'_> {
             Some(items) if facts.writes_every_item && !facts.reads => items,
             _ => return None,
         };
+        // If the write is in the branches of an `if`, nothing checks that the buffer is long enough.
+        let items = match (items, length) {
+            _ if facts.touches_every_item || items == length => items,
+            (Amount::Host(a), Amount::Host(b)) => Amount::Host(builder.ir.values.min(a, b)),
+            _ => return None,
+        };
         if is_whole_counted && items == length && !facts.writes_length {
             return Some(Part::Counted);
         }

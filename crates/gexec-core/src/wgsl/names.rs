@@ -79,15 +79,30 @@ pub(crate) fn escape_all(texts: [&mut [Token]; 2], declared: &HashSet<Arc<str>>)
 }
 
 /// Renames what the scoped `texts` declare, in all of them alike, except for `exports`. Structs
-/// keep their names, by which they stand in for a `GStruct`.
+/// keep their names, by which they stand in for a `GStruct`, unless the `unscoped` texts declare the
+/// same name.
 ///
 /// This comes before preprocessing, when an `@if` may still drop a local. So a local that is named
 /// like a hidden declaration is renamed too, which is right whether or not it stays.
-pub(crate) fn hide_scoped(mut texts: Vec<&mut Vec<Token>>, exports: &[String]) {
+pub(crate) fn hide_scoped(
+    mut texts: Vec<&mut Vec<Token>>,
+    unscoped: Vec<&mut Vec<Token>>,
+    exports: &[String],
+) {
     texts.iter_mut().for_each(|tokens| Scopes::of_module().resolve(tokens));
     let all: Vec<_> = texts.iter().flat_map(|tokens| declarations(tokens)).collect();
-    let structs = all.iter().filter(|each| each.is("struct")).map(|each| &*each.name);
-    let visible: HashSet<&str> = structs.chain(exports.iter().map(String::as_str)).collect();
+    let mut structs: HashSet<&str> =
+        all.iter().filter(|each| each.is("struct")).map(|each| &*each.name).collect();
+    if !structs.is_empty() {
+        for tokens in unscoped {
+            Scopes::of_module().resolve(tokens);
+            for other in declarations(tokens) {
+                structs.remove(&*other.name);
+            }
+        }
+    }
+    let visible: HashSet<&str> =
+        structs.into_iter().chain(exports.iter().map(String::as_str)).collect();
     let hidden: HashSet<&str> =
         all.iter().map(|each| &*each.name).filter(|name| !visible.contains(name)).collect();
     for token in texts.into_iter().flatten() {

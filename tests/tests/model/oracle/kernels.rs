@@ -45,7 +45,7 @@ impl Kernel {
 
     /// Whether gexec can tell that it overwrites all that it runs over.
     pub(super) fn provably_overwrites(self) -> bool {
-        matches!(self, Assign | Prefix | Mirror | Clear | Fill | FillPairs | Copy | Scan)
+        matches!(self, Assign | Decide | Prefix | Mirror | Clear | Fill | FillPairs | Copy | Scan)
     }
 
     /// Whether it promises `overwrites`, after which a transient holds anything past its length.

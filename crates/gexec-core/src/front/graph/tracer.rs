@@ -127,7 +127,7 @@ impl<'a> Tracer<'a> {
             return Err(Error::invalid(what(&self.builder), problem));
         }
         let ir = &mut self.builder.ir;
-        ir.stores[ir.buffers[buffer].store].last_mention = ir.ops.len();
+        ir.stores[ir.buffers[buffer].store].last_mention = Some(ir.ops.len());
         Ok(View { buffer, stride })
     }
 
@@ -188,8 +188,7 @@ impl<'a> Tracer<'a> {
             ResourceShape::Texture { usages, size } => {
                 let store = self.add_store(id, 0)?;
                 self.builder.ir.stores[store].is_texture = true;
-                let texels = size.into_iter().map(u64::from).product();
-                (Resolved::Other(Operand::Texture { store, id, usages, texels }), Some(store))
+                (Resolved::Other(Operand::Texture { store, id, usages, size }), Some(store))
             }
             ResourceShape::Uniform => (Resolved::Uniform(UniformData::Region(id)), None),
             ResourceShape::Sampler { filters } => {

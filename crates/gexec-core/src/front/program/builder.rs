@@ -135,7 +135,8 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
     /// Promises that the program writes every item within the length of the buffer `field`
     /// before it reads any, and that if it calls `field_set_len`, it does so whenever it runs. A
     /// transient then needs no clearing first, and its items past that length hold anything. An
-    /// `each` program that plainly assigns `field[i]` need not say so.
+    /// `each` program that plainly assigns `field[i]` need not say so. For a texture, it promises
+    /// that the program stores every texel.
     pub fn overwrites(mut self, field: &str) -> Self {
         self.spec.overwrites.push(field.to_owned());
         self

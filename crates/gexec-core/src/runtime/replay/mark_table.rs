@@ -9,12 +9,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cure::{CleanWrite, Rerun};
+use super::replaced::{self, Replaced};
 use crate::base::arena::Arena;
 use crate::codegen::Lowered;
 use crate::device::taint::{Author, Cause, Mark, MarkKind, Marks, Taint};
 use crate::ir::{
-    Amount, BufferOperand, Effect, GpuCount, Ir, Numbers, Op, OpKind, Operand, Part, ScalarOp,
-    StoreId, Via, Work,
+    Amount, BufferOperand, Effect, GpuCount, Ir, Numbers, Op, OpKind, Operand, Part, ProgramRun,
+    ScalarOp, StoreId, Via, Work,
 };
 use crate::schedule::{Lifetime, ResourceId, Role};
 
@@ -139,7 +140,23 @@ impl<'a> MarkTable<'a> {
         if let OpKind::Run(_) = op.kind {
             writes().for_each(|effect| self.reset_counters(effect, author));
         }
+        // This comes first, because it goes by the marks that the op's node has left.
         writes().for_each(|effect| self.cure_by_running_again(&op.kind, effect, author));
+        if let OpKind::Run(run) = &op.kind {
+            writes().for_each(|effect| self.end_marks_on_replaced(run, effect));
+        }
+    }
+
+    fn end_marks_on_replaced(&mut self, run: &ProgramRun, effect: &Effect) {
+        let (resource, bytes) = self.locate(effect.store, effect.reach);
+        match replaced::by_program(run, effect.via, self.numbers) {
+            Some(Replaced::FirstBytes(count)) => {
+                self.marks[resource].remove(&(bytes.start..bytes.end.min(bytes.start + count)));
+            }
+            Some(Replaced::Texture) => self.marks[resource].remove(&bytes),
+            Some(Replaced::CounterWithZero) => self.empty_buffers_counted_in(resource, &bytes),
+            None => {}
+        }
     }
 
     /// Taints the writes among `effects`, unless `inputs` are clean.
@@ -238,7 +255,7 @@ impl<'a> MarkTable<'a> {
         };
         match *operand {
             Operand::Buffer(buffer) => items >= self.upper_bound(buffer.length),
-            Operand::Texture { texels, .. } => items >= texels,
+            Operand::Texture { size, .. } => items >= size.into_iter().map(u64::from).product(),
             _ => false,
         }
     }
@@ -260,7 +277,6 @@ impl<'a> MarkTable<'a> {
         match *op {
             OpKind::Fill { ref pattern, .. } => pattern.iter().all(|&byte| byte == 0),
             OpKind::Scalar(ScalarOp::StoreCount { count, .. }) => self.upper_bound(count) == 0,
-
             _ => false,
         }
     }

@@ -3,12 +3,13 @@
 //! The run's log tells which gates were open, how far each loop went and which checks failed. A run
 //! that had no fault and found no taint is not replayed.
 //!
-//! `course` reads that log, `mark_table` applies each node's reads and writes, and `cure` decides
-//! which marks a clean write ends.
+//! `course` reads that log, `mark_table` applies each node's reads and writes, and `replaced` and
+//! `cure` decide which marks a clean write ends.
 
 mod course;
 mod cure;
 mod mark_table;
+mod replaced;
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
