@@ -237,6 +237,9 @@ impl Oracle {
         let view = self.buffer(name)?;
         let before = *view;
         (view.start, view.capacity) = (start, capacity);
+        if capacity > before.capacity && self.too_small.remove(&name) {
+            self.memory.note_growth();
+        }
         self.results.retain(|_, result| {
             if !depends_on(result, &before) {
                 return true;

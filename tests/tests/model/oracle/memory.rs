@@ -20,7 +20,7 @@ pub(super) const NO_NODE: Nodes = 1 << Name::COUNT;
 /// clean write to that buffer.
 pub(super) const TRUNCATION: Nodes = NO_NODE << 1;
 
-/// Stands for any node whose taint stems from before a `grow`. It can end with any clean write.
+/// Stands for any node whose taint stems from before a capacity was raised. It can end with any clean write.
 pub(super) const BEFORE_GROWTH: Nodes = NO_NODE << 2;
 
 /// Stands for any node that a tainted flag has skipped. It can end when a clean flag skips a write.
@@ -219,8 +219,11 @@ impl Memory {
     }
 
     pub(super) fn note_growth(&mut self) {
-        for word in self.0.values_mut().flatten().filter(|word| word.taint.must != 0) {
-            word.taint.must = BEFORE_GROWTH;
+        for Word { taint, .. } in self.0.values_mut().flatten() {
+            // Whatever ends the taint from before growth also ends that of a skipped node.
+            if taint.must & !SKIPPED_NODE != 0 {
+                taint.must = BEFORE_GROWTH;
+            }
         }
     }
 

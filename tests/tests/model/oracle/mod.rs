@@ -15,7 +15,7 @@ mod record;
 mod record_blocks;
 mod steps;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use memory::{Allocation, Length, Memory, View};
@@ -89,6 +89,8 @@ pub(crate) struct Oracle {
     buffers: BTreeMap<Name, View>,
     /// The results and taps whose contents are defined, as the last submitted run left them.
     results: BTreeMap<Name, View>,
+    /// The buffers that have overflowed since their capacities last rose.
+    too_small: BTreeSet<Name>,
     plans: BTreeMap<Name, Plan>,
     uniforms: Uniforms,
     encoders: [Vec<Command>; ENCODERS],
@@ -169,6 +171,7 @@ impl Oracle {
             Command::Run(ticket, recording) => {
                 let report = execute::execute(&mut self.memory, &recording)?;
                 self.results.extend(&recording.results);
+                self.too_small.extend(report.overflows.iter().filter_map(|each| each.buffer));
                 self.plan(recording.plan)?.last_overflows = Some(report.overflows.clone());
                 self.submitted.push((ticket, Expected::Report(report)));
             }

@@ -245,6 +245,11 @@ impl Machine<'_> {
                 target.counter().is_some() && is_only_view && kernel.writes_anew()
             }
         };
+        // A node that the host leaves out has not run again.
+        let has_no_items = kernel.runs_over_source() && node.sources[0].host_len() == Some(0);
+        if has_no_items && node.written_counter().is_none() {
+            return;
+        }
         let cured = if is_overwritten { Nodes::MAX } else { node_set(node.name) };
         let is_prefix = kernel.fits_target() && has_host_domain && target.counter().is_none();
         let range = if is_prefix || kernel == Kernel::StoreLen {
