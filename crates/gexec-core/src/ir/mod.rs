@@ -171,8 +171,12 @@ impl Ir {
 
     /// Whether `inner` is `outer`, or lies within it.
     pub(crate) fn is_within(&self, inner: BlockId, outer: BlockId) -> bool {
-        std::iter::successors(Some(inner), |&block| self.blocks[block].parent)
-            .any(|block| block == outer)
+        self.blocks_around(inner).any(|block| block == outer)
+    }
+
+    /// `block`, and then each block that it lies in, from the inside out.
+    pub(crate) fn blocks_around(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(Some(block), |&block| self.blocks[block].parent)
     }
 
     /// The store whose first word must not be zero for `op` to do its work.

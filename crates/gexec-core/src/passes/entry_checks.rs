@@ -1,7 +1,6 @@
 //! Checks the counters that the application may have set past a capacity before the run.
 
 use std::collections::{HashMap, HashSet};
-use std::iter::successors;
 
 use crate::ir::{
     Address, Amount, BlockId, BufferId, Effect, EntryCounter, GpuCount, Ir, Op, OpId, OpKind,
@@ -27,7 +26,7 @@ pub(super) fn check_counters_on_entry(ir: &mut Ir) {
     for (buffer, counter) in doubted {
         // The tracer also knows the buffers that only share a counter with one that the plan uses.
         let is_used = ir.stores[ir.buffers[buffer].store].last_mention.is_some();
-        if !is_used && !uses.written.contains(&counter) {
+        if !is_used && !uses.written_in.contains_key(&counter) {
             continue;
         }
         match uses.first_read.get(&counter) {
@@ -65,10 +64,9 @@ enum FirstRead {
 #[derive(Default)]
 struct CounterUses {
     first_read: HashMap<Address, FirstRead>,
-    written: HashSet<Address>,
     /// Each counter with the blocks that have written it. A write is followed by a check of its own,
     /// or cannot overflow.
-    written_in: HashSet<(Address, BlockId)>,
+    written_in: HashMap<Address, HashSet<BlockId>>,
 }
 
 impl CounterUses {
@@ -88,8 +86,7 @@ impl CounterUses {
             for effect in effects.iter().filter(|effect| effect.writes) {
                 for &counter in counters_in(effect) {
                     if !matches!(effect.reach, Part::Word(other) if other != counter.word) {
-                        this.written.insert(counter);
-                        this.written_in.insert((counter, ir.ops[op].block));
+                        this.written_in.entry(counter).or_default().insert(ir.ops[op].block);
                     }
                 }
             }
@@ -98,13 +95,13 @@ impl CounterUses {
     }
 
     fn note_read(&mut self, ir: &Ir, reader: OpId, counter: Address) {
-        let mut blocks = successors(Some(ir.ops[reader].block), |&block| ir.blocks[block].parent);
-        if !blocks.any(|block| self.written_in.contains(&(counter, block))) {
-            self.first_read.entry(counter).or_insert(match self.written.contains(&counter) {
-                true => FirstRead::AfterGatedWrite(reader),
-                false => FirstRead::BeforeAnyWrite,
-            });
-        }
+        let mut around = ir.blocks_around(ir.ops[reader].block);
+        let read = match self.written_in.get(&counter) {
+            None => FirstRead::BeforeAnyWrite,
+            Some(written) if around.any(|block| written.contains(&block)) => return,
+            Some(_) => FirstRead::AfterGatedWrite(reader),
+        };
+        self.first_read.entry(counter).or_insert(read);
     }
 }
 

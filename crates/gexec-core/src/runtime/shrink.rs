@@ -6,9 +6,7 @@ use crate::device::Signal;
 
 /// The results hold what a larger plan left in them until a run replaces that. The application may
 /// drop its encoder, so a run that is only encoded counts once the GPU has finished it.
-#[derive(Default)]
 pub(super) enum PendingShrink {
-    #[default]
     None,
     /// No run has been recorded since `shrink`, but for those that failed.
     Requested,

@@ -75,7 +75,8 @@ impl<'a> ItemBody<'a> {
             let is_zero = |length| {
                 matches!(function.expressions[length], Expression::Literal(Literal::U32(0)))
             };
-            contains(&function.body, &|each| length_in(each).is_some_and(|length| !is_zero(length)))
+            let is_other_call = |each: &Statement| length_in(each).is_some_and(|n| !is_zero(n));
+            function.body.iter().any(|statement| contains(statement, &is_other_call))
         };
         self.always(|statement| length_in(statement).is_some())
             && !self.module.functions.iter().any(|(_, function)| sets_another_length(function))
@@ -137,14 +138,11 @@ fn search(block: &Block, branches: Branches, is_wanted: &impl Fn(&Statement) -> 
 }
 
 fn may_return(statement: &Statement) -> bool {
-    matches!(statement, Statement::Return { .. } | Statement::Kill)
-        || inner_blocks(statement).into_iter().flatten().any(may_return)
+    contains(statement, &|each| matches!(each, Statement::Return { .. } | Statement::Kill))
 }
 
-/// Whether `block` has a wanted statement at any depth.
-fn contains(block: &Block, is_wanted: &impl Fn(&Statement) -> bool) -> bool {
-    block.iter().any(|statement| {
-        is_wanted(statement)
-            || inner_blocks(statement).into_iter().any(|inner| contains(inner, is_wanted))
-    })
+/// Whether `statement` is wanted, or has a wanted statement at any depth.
+fn contains(statement: &Statement, is_wanted: &impl Fn(&Statement) -> bool) -> bool {
+    is_wanted(statement)
+        || inner_blocks(statement).into_iter().flatten().any(|inner| contains(inner, is_wanted))
 }

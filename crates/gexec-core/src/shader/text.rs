@@ -150,22 +150,26 @@ impl ProgramText {
                 })
             })
         };
-        // A helper's parameter of the same name is taken to stand for the texture.
-        let tokens = &self.module_scope;
-        let is_loaded_by_parameter = (0..tokens.len()).any(|at| {
-            let is_sampled = |ty: &Token| ty.is("texture_2d") || ty.is("texture_3d");
-            scan::matches(tokens, at, &[texture, ":"])
-                && tokens[at].role == NameRole::Local
-                && !tokens.get(at + 2).is_some_and(is_sampled)
-                && (at..tokens.len())
-                    .any(|at| scan::matches(tokens, at, &["textureLoad", "(", texture]))
-        });
-        match (is_passed_to("textureStore"), is_passed_to("textureLoad") || is_loaded_by_parameter)
-        {
+        let is_loaded = is_passed_to("textureLoad") || self.is_loaded_as_parameter(texture);
+        match (is_passed_to("textureStore"), is_loaded) {
             (true, true) => Some("read_write"),
             (true, false) => Some("write"),
             (false, _) => None,
         }
+    }
+
+    /// Whether a helper loads from a parameter that is named like `texture`, and is not declared as
+    /// a sampled texture. That parameter is taken to stand for it.
+    fn is_loaded_as_parameter(&self, texture: &str) -> bool {
+        let tokens = &self.module_scope;
+        let is_sampled = |ty: &Token| ty.is("texture_2d") || ty.is("texture_3d");
+        let is_parameter = |at: usize| {
+            scan::matches(tokens, at, &[texture, ":"])
+                && tokens[at].role == NameRole::Local
+                && !tokens.get(at + 2).is_some_and(is_sampled)
+        };
+        let mut from_parameter = (0..tokens.len()).skip_while(|&at| !is_parameter(at));
+        from_parameter.any(|at| scan::matches(tokens, at, &["textureLoad", "(", texture]))
     }
 }
 

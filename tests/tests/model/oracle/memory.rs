@@ -20,7 +20,8 @@ pub(super) const NO_NODE: Nodes = 1 << Name::COUNT;
 /// clean write to that buffer.
 pub(super) const TRUNCATION: Nodes = NO_NODE << 1;
 
-/// Stands for any node whose taint stems from before a capacity was raised. It can end with any clean write.
+/// Stands for any node whose taint stems from before a capacity was raised. It can end with any
+/// clean write.
 pub(super) const BEFORE_GROWTH: Nodes = NO_NODE << 2;
 
 /// Stands for any node that a tainted flag has skipped. It can end when a clean flag skips a write.
