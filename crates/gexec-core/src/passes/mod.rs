@@ -27,6 +27,8 @@ use crate::trace::check_node_count;
 pub(crate) struct Options {
     pub(crate) taps: Vec<Tap>,
     pub(crate) is_checked: bool,
+    /// Each node gets a dispatch of its own.
+    pub(crate) skips_optimiser: bool,
 }
 
 type Pass = fn(&mut Ir, &Target, &Options);
