@@ -57,6 +57,7 @@ pub mod core {
         LOOP_TEST = "loop_test",
         REQUIRE = "require",
         STORE_COUNT = "store_count",
+        UNIFORMLY = "uniformly",
     );
 }
 

@@ -1,6 +1,7 @@
 //! What is known about a program before any of its variants is made.
 
 use super::facts::{self, FieldFacts};
+use super::linkable::{self, Linkable, Obstacle};
 use super::map::MovableMap;
 use super::reflect::Reflection;
 use super::text::ProgramText;
@@ -16,6 +17,9 @@ pub(crate) struct Analysis {
     pub(super) text: ProgramText,
     /// The text to paste into a consumer, if this is a map that can be fused.
     pub(super) movable: Option<MovableMap>,
+    pub(crate) linkable: Result<Linkable, Obstacle>,
+    /// The text declares a struct of the layout itself, so other programs have another type for it.
+    pub(crate) has_stand_ins: bool,
     pub(crate) depends_on_subgroups: bool,
     pub(crate) fields: Vec<FieldFacts>,
     /// The entry point's size, unless gexec writes the entry point.
@@ -41,6 +45,8 @@ impl Analysis {
         };
         Ok(Self {
             movable: MovableMap::new(spec, &text),
+            linkable: Linkable::new(spec, &text, &reflection),
+            has_stand_ins: linkable::has_stand_ins(spec, &text),
             depends_on_subgroups: text.mentions_subgroups,
             fields: facts::of_fields(spec, &text, &reflection),
             workgroup_size: reflection.workgroup_size,

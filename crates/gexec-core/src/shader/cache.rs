@@ -19,6 +19,11 @@ pub(super) struct CacheEntry<K: Eq + Hash, V> {
     key: Arc<K>,
 }
 
+/// A [`CacheEntry`] of any cache.
+pub(super) trait CachePlace: fmt::Debug + Send + Sync {}
+
+impl<K: Eq + Hash + Send + Sync, V: Send + Sync> CachePlace for CacheEntry<K, V> {}
+
 impl<K: Eq + Hash, V> WeakCache<K, V> {
     pub(super) fn new() -> Self {
         Self(Arc::default())

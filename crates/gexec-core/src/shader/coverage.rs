@@ -18,9 +18,13 @@ pub(super) struct ItemBody<'a> {
 impl<'a> ItemBody<'a> {
     /// It is `None` for a kernel or a whole shader.
     pub(super) fn of(module: &'a Module) -> Option<Self> {
+        Self::named(module, ITEM_FUNCTION)
+    }
+
+    /// The function `name`, whose first parameter is the index of an item.
+    pub(super) fn named(module: &'a Module, name: &str) -> Option<Self> {
         let mut functions = module.functions.iter().map(|(_, function)| function);
-        let function =
-            functions.find(|function| function.name.as_deref() == Some(ITEM_FUNCTION))?;
+        let function = functions.find(|function| function.name.as_deref() == Some(name))?;
         Some(Self { module, function })
     }
 

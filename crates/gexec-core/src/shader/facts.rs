@@ -49,7 +49,7 @@ pub(crate) struct FieldFacts {
     /// Uses the buffer in any other way than through `_load4` and `_store4`.
     pub(super) accesses_items: bool,
     /// Every use loads the value of an item, so a call can replace it.
-    pub(super) only_loads: bool,
+    pub(crate) only_loads: bool,
     /// The item type as the module declares it, which a struct in the user's text can change.
     /// It is `None` unless the type consists of 32-bit scalars.
     pub(super) declared_item: Option<WgslType>,

@@ -10,10 +10,12 @@
 //! - Read the user's text: `spec`, `text`, `array_length`, `map`.
 //! - Generate a module around it: `generate`, `buffers`, `entry`, `workgroup`, `index_checks`,
 //!   `structs`, `words`, `subgroup_ids`, `fused_loads`.
-//! - Ask naga about the module: `reflect`, `layout_check`, `features`, `calls`, `coverage`.
+//! - Ask naga about the module: `reflect`, `layout_check`, `features`, `calls`, `coverage`,
+//!   `indexing`.
 //! - Add cures to errors: `advice`.
 //! - Keep the answers: `analysis`, `facts`, `variant`, `cache`.
 //! - Predict a variant without making it: `binding_counts`, `fused`.
+//! - Join the modules of several programs: `linkable`, `link`.
 
 mod advice;
 mod analysis;
@@ -30,7 +32,10 @@ mod fused;
 mod fused_loads;
 mod generate;
 mod index_checks;
+mod indexing;
 mod layout_check;
+mod link;
+mod linkable;
 mod map;
 mod reflect;
 mod spec;
@@ -52,6 +57,9 @@ pub(crate) use entry::FOLD_WIDTH;
 pub(crate) use facts::FieldFacts;
 pub(crate) use features::missing_features;
 pub(crate) use fused::Fused;
+pub(crate) use indexing::{Indexing, Loops};
+pub(crate) use link::{Division, Linkage, LinkedPart, LinkedRegister, LinkedStage, Place, Spread};
+pub(crate) use linkable::{ItemAccess, ItemForm, Linkable, Obstacle};
 pub(crate) use map::MAP_FIELDS;
 pub(crate) use spec::{Form, Spec};
 pub(crate) use variant::{

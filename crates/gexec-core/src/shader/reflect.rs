@@ -8,7 +8,7 @@ use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, T
 
 use super::generate::GeneratedModule;
 use super::layout_check::LayoutCheck;
-use super::{Binding, BindingKind, Form, Source, Spec, advice, features};
+use super::{Binding, BindingKind, Form, Source, Spec, advice, features, structs};
 use crate::base::element::WgslType;
 use crate::base::error::{Error, Result};
 use crate::base::handle::texel::TextureType;
@@ -192,6 +192,8 @@ impl Reflector<'_> {
             bindings.push(Binding {
                 group: place.group,
                 index: place.binding,
+                variable: name.into(),
+                item: structs::declared_item(module, name),
                 source,
                 kind,
                 reads: used.intersects(GlobalUse::READ | GlobalUse::ATOMIC),

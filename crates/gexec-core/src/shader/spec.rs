@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::DefaultWorkgroup;
+use super::{DefaultWorkgroup, ItemForm};
 use crate::base::Constant;
 use crate::base::element::WgslType;
 use crate::base::error::{Error, Result};
@@ -47,6 +47,8 @@ pub(crate) struct Spec {
     pub(crate) overwrites: Vec<String>,
     pub(crate) never_overflows: bool,
     pub(crate) zero_workgroup_memory: bool,
+    /// The functions that a stock kernel offers to the optimiser.
+    pub(crate) item_form: Option<ItemForm>,
 }
 
 impl Spec {
@@ -67,6 +69,7 @@ impl Spec {
             overwrites: Vec::new(),
             never_overflows: false,
             zero_workgroup_memory: true,
+            item_form: None,
         }
     }
 

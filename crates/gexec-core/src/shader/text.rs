@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Form, Spec, map};
+use super::{Form, ItemForm, Spec, map};
 use crate::base::element::Shape;
 use crate::wgsl::{
     Constants, NameRole, Scopes, Token, WgslError, declarations, names, preprocess,
@@ -108,12 +108,13 @@ impl ProgramText {
         self.undeclared = used.into_iter().filter(is_undeclared).cloned().collect();
     }
 
-    /// Removes the functions that neither `entry_point` nor the body can reach. They may write a
-    /// buffer that the program only reads, which is then declared read-only.
+    /// Removes the functions that neither `entry_point`, a hook nor the body can reach. They may
+    /// write a buffer that the program only reads, which is then declared read-only.
     pub(super) fn drop_unused_functions(&mut self, spec: &Spec, entry_point: &str) {
         let all = declarations(&self.module_scope);
         let used = self.body.iter().filter(|token| token.role == NameRole::Global);
-        let roots = used.map(|token| &*token.text).chain([entry_point]);
+        let hooks = ItemForm::functions(spec.item_form).iter().copied();
+        let roots = used.map(|token| &*token.text).chain([entry_point]).chain(hooks);
         let is_reached = reachable_declarations(&self.module_scope, &all, roots);
         for (declaration, is_reached) in all.iter().zip(is_reached).rev() {
             if declaration.is("fn") && !is_reached {

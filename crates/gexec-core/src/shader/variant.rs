@@ -1,9 +1,12 @@
 //! One finished module of a program, with all that a node needs to bind it.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::cache::CachePlace;
 use super::reflect::Reflection;
 use super::{BindingCounts, CacheEntry, DefaultWorkgroup, Form, Fused, Shader, Spec, generate};
+use crate::base::element::WgslType;
 use crate::base::error::Result;
 use crate::base::handle::texel::TextureType;
 use crate::base::next_serial;
@@ -68,6 +71,8 @@ pub(crate) enum Source {
     Gate,
     /// The plan's status words.
     Status,
+    /// A buffer or uniform of a linked module.
+    Slot(usize),
 }
 
 /// A number that the host passes to a node.
@@ -108,6 +113,9 @@ pub(crate) enum BindingKind {
 pub(crate) struct Binding {
     pub(crate) group: u32,
     pub(crate) index: u32,
+    pub(super) variable: Arc<str>,
+    /// The type of a buffer's items as the module declares it, if it consists of 32-bit scalars.
+    pub(super) item: Option<WgslType>,
     pub(crate) source: Source,
     pub(crate) kind: BindingKind,
     pub(crate) reads: bool,
@@ -145,7 +153,21 @@ pub(crate) struct Variant {
     pub(crate) workgroup_bytes: u64,
     pub(crate) features: wgpu::Features,
     /// It holds the key, and so the fused maps.
-    _entry: CacheEntry<VariantKey, Self>,
+    _entry: Box<dyn CachePlace>,
+}
+
+impl PartialEq for Variant {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial == other.serial
+    }
+}
+
+impl Eq for Variant {}
+
+impl Hash for Variant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.serial.hash(state);
+    }
 }
 
 impl Variant {
@@ -156,45 +178,54 @@ impl Variant {
         entry: CacheEntry<VariantKey, Self>,
     ) -> Result<Self> {
         let spec = &*shader.spec;
-        let (reflection, mut source, words) = if spec.form == Form::Whole {
+        let (reflection, source, words) = if spec.form == Form::Whole {
             let module = ModuleText::verbatim(&spec.pieces[0].text);
             (Reflection::of_whole(name, spec, &module)?, module.source, Vec::new())
         } else {
             let module = generate::for_variant(spec, shader.analysis(key.subgroups), key);
             (Reflection::of_generated(name, spec, &module)?, module.text.source, module.words)
         };
-        // Browsers need this line and naga refuses it.
-        if key.browser && key.subgroups && spec.form != Form::Whole {
-            source.insert_str(0, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
-        }
-        let Reflection {
-            entry_point,
-            overrides,
-            mut bindings,
-            workgroup_size,
-            workgroup_bytes,
-            ..
-        } = reflection;
         debug_assert!(
-            is_within(&bindings, shader.binding_counts(key)),
-            "`binding_counts` is too low for `{name}`: {bindings:?}"
+            is_within(&reflection.bindings, shader.binding_counts(key)),
+            "`binding_counts` is too low for `{name}`: {:?}",
+            reflection.bindings
         );
-        if key.lavapipe {
-            pad_fourth_uniform(&mut bindings);
-        }
-        Ok(Self {
+        let mut this = Self::of_module(spec, reflection, source, words, Box::new(entry));
+        this.adapt(key.browser && key.subgroups && spec.form != Form::Whole, key.lavapipe);
+        Ok(this)
+    }
+
+    pub(super) fn of_module(
+        spec: &Spec,
+        reflection: Reflection,
+        source: String,
+        words: Vec<Word>,
+        entry: Box<dyn CachePlace>,
+    ) -> Self {
+        Self {
             serial: next_serial(),
             source,
-            entry_point,
-            overrides,
+            entry_point: reflection.entry_point,
+            overrides: reflection.overrides,
             zero_workgroup_memory: spec.zero_workgroup_memory,
-            bindings,
+            bindings: reflection.bindings,
             words,
-            workgroup_size,
-            workgroup_bytes,
+            workgroup_size: reflection.workgroup_size,
+            workgroup_bytes: reflection.workgroup_bytes,
             features: reflection.features,
             _entry: entry,
-        })
+        }
+    }
+
+    /// Makes the changes that some devices need, and that naga must not see.
+    pub(super) fn adapt(&mut self, enables_subgroups: bool, is_for_lavapipe: bool) {
+        // Browsers need this line and naga refuses it.
+        if enables_subgroups {
+            self.source.insert_str(0, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
+        }
+        if is_for_lavapipe {
+            pad_fourth_uniform(&mut self.bindings);
+        }
     }
 
     pub(crate) fn storage_buffers(&self) -> u64 {

@@ -54,7 +54,7 @@ fn parts(ty: &WgslType) -> Vec<(WgslType, String, usize)> {
 }
 
 /// Calls `visit` with the path, the type and the word of each scalar in `ty`.
-fn for_each_scalar(
+pub(super) fn for_each_scalar(
     ty: &WgslType,
     path: &str,
     first: usize,

@@ -19,6 +19,11 @@ impl WgslError {
         Self { message: message.into(), position: None }
     }
 
+    /// The same error, for a text that is none of the user's.
+    pub(crate) fn without_place(self) -> Self {
+        Self { position: None, ..self }
+    }
+
     /// The public error, which quotes the line from one of the program's `pieces`.
     pub(crate) fn into_error(self, program: &str, pieces: &[Piece]) -> Error {
         let mut message = names::as_written(&self.message);

@@ -1,0 +1,210 @@
+//! The entry point of a linked module, which divides the items among the invocations.
+
+use super::part::WORKGROUP_COUNT;
+use super::resources::Resources;
+use super::stage::Stage;
+use super::{Division, Linkage, Spread};
+use crate::shader::FOLD_WIDTH;
+
+pub(super) fn entry_point(
+    linkage: &Linkage,
+    stages: &[Stage<'_>],
+    resources: &mut Resources<'_>,
+) -> String {
+    let mut writer = EntryWriter { linkage, division: linkage.division, resources };
+    let (workgroups, body) = match (linkage.division.spread, stages) {
+        (Spread::Serial, _) => ("return 1u;".to_owned(), writer.serial(stages)),
+        (_, [stage]) if stage.rank() > 1 => ("return 1u;".to_owned(), writer.grid(stage)),
+        (_, [stage]) => (writer.workgroup_count(stage), writer.parallel(stage)),
+        _ => unreachable!("only one workgroup can run several stages"),
+    };
+    let Threads { declarations, parameters, statements } = Threads::of(linkage);
+    let [x, y, z] = linkage.division.workgroup;
+    format!(
+        "\n{declarations}\nfn {WORKGROUP_COUNT}() -> u32 {{ {workgroups} }}\
+         \n@compute @workgroup_size({x}, {y}, {z})\
+         \nfn gexec_main(@builtin(workgroup_id) group: vec3<u32>, \
+         @builtin(local_invocation_id) local: vec3<u32>{parameters}) {{\n{statements}\n{body}}}"
+    )
+}
+
+/// How an invocation learns its place `thread` in the workgroup, and the `lanes` of its subgroup.
+struct Threads {
+    declarations: String,
+    parameters: String,
+    statements: String,
+}
+
+impl Threads {
+    fn of(linkage: &Linkage) -> Self {
+        let mut declarations = gexec_shaders::core::UNIFORMLY.to_owned();
+        let subgroups = wgpu::Features::SUBGROUP;
+        let is_collective = |part: &super::LinkedPart| {
+            matches!(part.form, Some(crate::shader::ItemForm::Sweep { .. }))
+                && part.variant.features.contains(subgroups)
+        };
+        if !linkage.parts().any(is_collective) {
+            let statements = "let thread = local.x; let lanes = 1u;".to_owned();
+            return Self { declarations, parameters: String::new(), statements };
+        }
+        let mut parameters =
+            ", @builtin(subgroup_invocation_id) lane: u32, @builtin(subgroup_size) lanes: u32"
+                .to_owned();
+        let subgroup = if linkage.is_browser {
+            declarations += gexec_shaders::core::COUNT_SUBGROUPS;
+            "gexec_count_subgroups()"
+        } else {
+            parameters += ", @builtin(subgroup_id) subgroup: u32";
+            "subgroup"
+        };
+        Self { declarations, parameters, statements: format!("let thread = {subgroup} * lanes + lane;") }
+    }
+}
+
+struct EntryWriter<'a, 'b> {
+    linkage: &'a Linkage,
+    division: Division,
+    resources: &'a mut Resources<'b>,
+}
+
+impl EntryWriter<'_, '_> {
+    fn threads(&self) -> u32 {
+        self.division.workgroup[0]
+    }
+
+    /// The body of the function that gives the number of workgroups over a 1-D domain.
+    fn workgroup_count(&self, stage: &Stage<'_>) -> String {
+        let ([tile, ..], (least, most)) = (self.division.tile(), self.division.workgroups);
+        format!(
+            "let n = {}; return clamp(n / {tile}u + u32(n % {tile}u != 0u), {least}u, {most}u);",
+            stage.item_count()
+        )
+    }
+
+    /// The statement by which all invocations return under a closed gate.
+    fn gate(&mut self, stage: &Stage<'_>) -> String {
+        let flag = stage.linked.gate.map(|slot| self.resources.first_word(slot));
+        flag.map(|flag| format!("if {flag} == 0u {{ return; }}\n")).unwrap_or_default()
+    }
+
+    fn parallel(&mut self, stage: &Stage<'_>) -> String {
+        let (gate, items) = (self.gate(stage), stage.item_count());
+        let work = match self.division.spread {
+            Spread::Quads { rows, is_wide } => self.quads(stage, rows, is_wide),
+            Spread::Items(rows) => self.items(stage, rows),
+            Spread::Serial => unreachable!("`serial` writes that"),
+        };
+        format!(
+            "{gate}let workgroup_index = group.x + group.y * {FOLD_WIDTH}u;\n\
+             if workgroup_index >= {WORKGROUP_COUNT}() {{ return; }}\n\
+             let items = {items};\n{}{work}{}",
+            stage.begin(),
+            stage.end()
+        )
+    }
+
+    fn items(&self, stage: &Stage<'_>, rows: u32) -> String {
+        let row = |row: u32| {
+            let index = format!("first + {}u + thread", row * self.threads());
+            format!("if {index} < items {{ {} }}\n", stage.item(&index))
+        };
+        self.for_each_tile("items", rows, &String::from_iter((0..rows).map(row)))
+    }
+
+    /// The order is that of `sweep.wgsl`, so a sum of floats has the same bits as it has there.
+    fn quads(&mut self, stage: &Stage<'_>, rows: u32, is_wide: bool) -> String {
+        let (mut loads, mut work) = (String::new(), String::new());
+        for row in 0..rows {
+            let quad = format!("quad{row}");
+            loads += &format!("let {quad} = first + {}u + thread;\n", row * self.threads());
+            // Clamped and not guarded, because a branch round each load would make them take turns.
+            let clamped = format!("min({quad}, quads - 1u)");
+            loads += &stage.load_quad(row, &clamped, is_wide, self.resources);
+            let quad_work = stage.quad(row, &quad, is_wide, self.resources);
+            work += &format!("if {quad} < quads {{\n{quad_work}\n}}\n");
+        }
+        let tiles = self.for_each_tile("quads", rows, &(loads + &work));
+        format!(
+            "let quads = items / 4u;\n{tiles}\
+             if workgroup_index == 0u && 4u * quads + thread < items {{ {} }}\n",
+            stage.item("4u * quads + thread")
+        )
+    }
+
+    /// Runs `work` with `first` at the start of each of the workgroup's tiles below `end`.
+    fn for_each_tile(&self, end: &str, rows: u32, work: &str) -> String {
+        let tile = rows * self.threads();
+        let start = format!("first = workgroup_index * {tile}u");
+        if self.division.workgroups.1 == u32::MAX {
+            return format!("let {start};\nif first < {end} {{\n{work}}}\n");
+        }
+        // The step saturates, because `first` could otherwise wrap round.
+        let step = format!("min({WORKGROUP_COUNT}() * {tile}u, {end} - first)");
+        format!("for (var {start}; first < {end}; first += {step}) {{\n{work}}}\n")
+    }
+
+    fn grid(&mut self, stage: &Stage<'_>) -> String {
+        let ([x, y, z], most) = (self.division.workgroup, self.linkage.most_workgroups_per_dimension);
+        format!(
+            "{}let size = {}; let tile = vec3({x}u, {y}u, {z}u);\n\
+             let tiles = (size + tile - 1u) / tile; var place = group;\n\
+             if any(tiles > vec3({most}u)) {{\n\
+             let n = group.x + group.y * {FOLD_WIDTH}u;\n\
+             place = vec3(n % tiles.x, n / tiles.x % tiles.y, n / (tiles.x * tiles.y));\n}}\n\
+             let at = place * tile + local;\n\
+             if all(at < size) {{ {} }}\n",
+            self.gate(stage),
+            stage.size(),
+            stage.item_at("at.x + size.x * (at.y + size.y * at.z)", "at"),
+        )
+    }
+
+    fn serial(&mut self, stages: &[Stage<'_>]) -> String {
+        let stages: String = stages.iter().map(|stage| self.serial_stage(stage)).collect();
+        format!("let workgroup_index = 0u;\n{stages}")
+    }
+
+    fn serial_stage(&mut self, stage: &Stage<'_>) -> String {
+        let mut text = format!("let items = {};\n{}", stage.item_count(), self.serial_work(stage));
+        if let Some(slot) = stage.linked.gate {
+            let mut flag = self.resources.first_word(slot);
+            // A sweep has barriers, which must be in uniform control flow.
+            if stage.has_sweeps() {
+                flag = format!("gexec_uniformly({flag}, thread)");
+            }
+            text = format!("if {flag} != 0u {{\n{text}}}\n");
+        }
+        let condition = stage.linked.enabled.map(|piece| self.resources.piece(piece, "u32"));
+        let condition = condition.map(|word| format!("if {word} != 0u ")).unwrap_or_default();
+        let barrier = if stage.linked.follows_barrier { "storageBarrier();\n" } else { "" };
+        format!("{barrier}{condition}{{\n{text}}}\n")
+    }
+
+    fn serial_work(&self, stage: &Stage<'_>) -> String {
+        let threads = self.threads();
+        if stage.has_sweeps() {
+            // In the order of `sweep.wgsl`: whole quads, and then the items after the last one.
+            return format!(
+                "{}let in_quads = items / 4u * 4u;\n\
+                 for (var i = 4u * thread; i < in_quads; i += select(1u, {}u, i % 4u == 3u)) {{ {} }}\n\
+                 if in_quads + thread < items {{ {} }}\n{}",
+                stage.begin(),
+                4 * threads - 3,
+                stage.item("i"),
+                stage.item("in_quads + thread"),
+                stage.end()
+            );
+        }
+        let item = match stage.rank() {
+            1 => stage.item("i"),
+            _ => {
+                let position = "vec3(i % size.x, i / size.x % size.y, i / (size.x * size.y))";
+                format!("let size = {}; {}", stage.size(), stage.item_at("i", position))
+            }
+        };
+        match stage.linked.fits_one_workgroup {
+            true => format!("let i = thread; if i < items {{ {item} }}\n"),
+            false => format!("for (var i = thread; i < items; i += {threads}u) {{ {item} }}\n"),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The functions that run the programs of one stage.
+//!
+//! A driver contracts floating-point operations wherever it can see one feed another, and so would
+//! round differently across two programs than it does in each. So a program takes each float from a
+//! register, and its index, through an exclusive or with a zero that the driver cannot see.
+
+use super::part::Part;
+use super::resources::Resources;
+use super::{LinkedStage, Place};
+use crate::shader::ItemForm;
+use crate::shader::words::for_each_scalar;
+
+pub(super) struct Stage<'a> {
+    pub(super) index: usize,
+    pub(super) linked: &'a LinkedStage,
+    pub(super) parts: &'a [Part<'a>],
+}
+
+impl Stage<'_> {
+    pub(super) fn rank(&self) -> usize {
+        self.parts[0].linked.rank
+    }
+
+    /// The expression for the number of items.
+    pub(super) fn item_count(&self) -> String {
+        format!("{}()", self.parts[0].name("gexec_items"))
+    }
+
+    /// The expression for the sides of the grid.
+    pub(super) fn size(&self) -> String {
+        format!("{}()", self.parts[0].name("gexec_size"))
+    }
+
+    /// The statement that does all the work for the item `index`.
+    pub(super) fn item(&self, index: &str) -> String {
+        self.item_at(index, "vec3(0u)")
+    }
+
+    /// The same for an item of a grid.
+    pub(super) fn item_at(&self, index: &str, position: &str) -> String {
+        format!("gexec_stage{}_item({index}, {position});", self.index)
+    }
+
+    fn sweeps(&self) -> impl Iterator<Item = &Part<'_>> {
+        self.parts.iter().filter(|part| matches!(part.linked.form, Some(ItemForm::Sweep { .. })))
+    }
+
+    pub(super) fn has_sweeps(&self) -> bool {
+        self.sweeps().next().is_some()
+    }
+
+    /// The statements before the first item. They need `thread` and `lanes`.
+    pub(super) fn begin(&self) -> String {
+        let begin = |part: &Part<'_>| {
+            format!("{}{}(thread, lanes);\n", part.reset, part.name("sweep_begin"))
+        };
+        self.sweeps().map(begin).collect()
+    }
+
+    /// The statements after the last item. They need `workgroup_index` and `thread`.
+    pub(super) fn end(&self) -> String {
+        let end =
+            |part: &Part<'_>| format!("{}(workgroup_index, thread);\n", part.name("sweep_end"));
+        self.sweeps().map(end).collect()
+    }
+
+    /// The statements that load the registers of `quad` for [`Self::quad`], under the name `row`.
+    pub(super) fn load_quad(
+        &self,
+        row: u32,
+        quad: &str,
+        is_wide: bool,
+        resources: &mut Resources<'_>,
+    ) -> String {
+        let load = |(register, slot)| {
+            format!("let row{row}_{register} = {};\n", resources.load_quad(slot, quad, is_wide))
+        };
+        self.loaded().map(load).collect()
+    }
+
+    /// The statements that do the rest of the work for the four items of `quad`.
+    pub(super) fn quad(
+        &self,
+        row: u32,
+        quad: &str,
+        is_wide: bool,
+        resources: &mut Resources<'_>,
+    ) -> String {
+        let mut text = String::new();
+        for (register, _) in self.stored() {
+            text += &format!("var results{register}: vec4<u32>;\n");
+        }
+        for k in 0..4 {
+            for (register, _) in self.loaded() {
+                text += &format!("{} = row{row}_{register}[{k}]; ", self.word(register, 0));
+            }
+            text += &format!("gexec_stage{}_programs(4u * {quad} + {k}u, vec3(0u));", self.index);
+            for (register, _) in self.stored() {
+                text += &format!(" results{register}[{k}] = {};", self.word(register, 0));
+            }
+            text += "\n";
+        }
+        for (register, slot) in self.stored() {
+            text += &resources.store_quad(slot, quad, &format!("results{register}"), is_wide);
+        }
+        text
+    }
+
+    /// The registers, and the functions that the statements above call.
+    pub(super) fn functions(&self, resources: &mut Resources<'_>) -> String {
+        let mut text = String::new();
+        for (register, linked) in self.linked.registers.iter().enumerate() {
+            for word in 0..linked.words as usize {
+                text += &format!("\nvar<private> {}: u32;", self.word(register, word));
+            }
+        }
+        let name = format!("gexec_stage{}", self.index);
+        text += &format!("\nfn {name}_programs(i: u32, at: vec3<u32>) {{\n");
+        for (position, part) in self.parts.iter().enumerate() {
+            text += &self.call(part, position == 0, resources);
+        }
+        text += &format!("}}\nfn {name}_item(i: u32, at: vec3<u32>) {{\n");
+        for (register, slot) in self.loaded() {
+            text += &format!("{} = {};\n", self.word(register, 0), resources.load(slot, "i"));
+        }
+        text += &format!("{name}_programs(i, at);\n");
+        for (register, slot) in self.stored() {
+            text += &resources.store(slot, "i", &self.word(register, 0));
+        }
+        text + "}"
+    }
+
+    /// The statements that run `part` for item `i`.
+    fn call(&self, part: &Part<'_>, is_first: bool, resources: &mut Resources<'_>) -> String {
+        let zero = resources.piece(part.linked.zero, "u32");
+        let hidden = |word: &str| match is_first {
+            true => word.to_owned(),
+            false => format!("{word} ^ {zero}"),
+        };
+        let (mut before, mut after) = (String::new(), String::new());
+        for variable in &part.variables {
+            let (Place::Register(register), Some(binding)) = (variable.place, variable.binding)
+            else {
+                continue;
+            };
+            let item = binding.item.as_ref().expect("a register's item consists of words");
+            for_each_scalar(item, &variable.name, 0, &mut |path, scalar, word| {
+                let word = self.word(register, word);
+                let taken = if scalar == "f32" { hidden(&word) } else { word.clone() };
+                before += &format!("{path} = bitcast<{scalar}>({taken}); ");
+                if binding.writes {
+                    after += &format!(" {word} = bitcast<u32>({path});");
+                }
+            });
+        }
+        let function = part.name(ItemForm::functions(part.linked.form)[0]);
+        let position = ["", ", at.xy", ", at"][part.linked.rank - 1];
+        let call = format!("{function}({}{position});", hidden("i"));
+        let call = match part.linked.form {
+            None => format!("{}{call}", part.reset),
+            Some(ItemForm::Sweep { .. }) => call,
+            Some(ItemForm::Filter) => format!("let is_kept = {call}"),
+        };
+        match part.linked.is_filtered {
+            true => format!("if is_kept {{ {before}{call}{after} }}\n"),
+            false => format!("{before}{call}{after}\n"),
+        }
+    }
+
+    fn word(&self, register: usize, word: usize) -> String {
+        format!("gexec_stage{}_register{register}_{word}", self.index)
+    }
+
+    /// The registers that are loaded first, each with its slot.
+    fn loaded(&self) -> impl Iterator<Item = (usize, usize)> {
+        let registers = self.linked.registers.iter().enumerate();
+        registers.filter_map(|(index, register)| Some((index, register.loaded_from?)))
+    }
+
+    /// The registers that are stored last, each with its slot.
+    fn stored(&self) -> impl Iterator<Item = (usize, usize)> {
+        let registers = self.linked.registers.iter().enumerate();
+        registers.filter_map(|(index, register)| Some((index, register.stored_to?)))
+    }
+}
