@@ -60,5 +60,7 @@ pub use front::layout::{Declarations, GLayout, Visitor};
 pub use front::program::{Domain, Expression, Extent, GProgram, ProgramBuilder};
 pub use inspect::{Explanation, Profile, Timing};
 pub use region::GBufferRegion;
-pub use runtime::{GPlan, HostLayout, LoopReport, Overflow, PlanStats, Report, Run};
+pub use runtime::{
+    CompileOptions, GPlan, HostLayout, LoopReport, Overflow, PlanStats, Report, Run,
+};
 pub use trace::MAX_NODES;

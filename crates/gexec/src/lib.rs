@@ -54,13 +54,13 @@
 #![forbid(unsafe_code)]
 
 pub use gexec_core::{Atomic, GStruct, StructType, WgslType};
+pub use gexec_core::{CompileOptions, GExecution, HostLayout, IntoExecution, Params};
 pub use gexec_core::{Constant, Domain, Expression, Extent, GProgram, ProgramBuilder};
 pub use gexec_core::{Declarations, GLayout, Visitor};
 pub use gexec_core::{Error, GBufferRegion, Gpu, GpuRequest, Result};
 pub use gexec_core::{Explanation, Profile, Timing};
 pub use gexec_core::{Flag, Graph, MAX_NODES, Size};
 pub use gexec_core::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
-pub use gexec_core::{GExecution, HostLayout, IntoExecution, Params};
 pub use gexec_core::{GPlan, LoopReport, Overflow, PlanStats, Readback, Report, Run};
 pub use gexec_core::{bytemuck, wgpu};
 /// Makes a struct an element of buffers and uniforms, with a WGSL twin of the same name.

@@ -17,6 +17,7 @@ mod encode;
 mod exports;
 mod growth;
 mod limits;
+mod options;
 mod params;
 mod plan;
 mod replay;
@@ -30,6 +31,7 @@ mod timer;
 
 pub use apply::HostLayout;
 pub(crate) use compiled::Compiled;
+pub use options::CompileOptions;
 pub use plan::GPlan;
 pub use report::{LoopReport, Overflow, Report, Run};
 pub use stats::PlanStats;

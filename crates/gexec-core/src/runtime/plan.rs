@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::runner::Runner;
-use super::source::{self, PlanSource, Settings};
-use super::{PlanStats, Report, Run, growth};
+use super::source::{self, PlanSource};
+use super::{CompileOptions, PlanStats, Report, Run, growth};
 use crate::base::error::Result;
 use crate::front::execution::{GExecution, Params};
 use crate::front::graph::Graph;
@@ -25,12 +25,23 @@ pub struct GPlan<R> {
 impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
     /// Checks and plans the execution for `layout`, and makes its pipelines and scratch buffers.
     pub fn compile(&self, region: &mut GBufferRegion, params: &P, layout: L) -> Result<GPlan<R>> {
+        self.compile_with(region, params, layout, &CompileOptions::default())
+    }
+
+    /// Like [`compile`](Self::compile), with other options than the default.
+    pub fn compile_with(
+        &self,
+        region: &mut GBufferRegion,
+        params: &P,
+        layout: L,
+        options: &CompileOptions,
+    ) -> Result<GPlan<R>> {
         let (execution, params) = (self.clone(), params.clone());
         let trace = move |graph: &mut Graph<'_>| {
             graph.tracer.name_inputs(Visitor::with_names(&layout));
             execution.trace(graph, params.clone(), layout.clone())
         };
-        let (settings, mut output) = (Settings::default(), None);
+        let (settings, mut output) = (options.settings(), None);
         let first_trace =
             |graph: &mut Graph<'_>| Ok(Visitor::with_names(output.insert(trace(graph)?)));
         let compiled = source::compile(region, &settings, first_trace, None)?;
