@@ -10,6 +10,7 @@ mod derives;
 mod extending;
 mod features;
 mod lengths;
+mod map_inputs;
 mod maps;
 mod mutations;
 mod overflow;

@@ -72,6 +72,16 @@ impl Amount {
         }
     }
 
+    /// The lesser of this and one. A count on the GPU is taken before it is scaled.
+    pub(crate) fn at_most_one(self, values: &mut Values) -> Self {
+        match self {
+            Self::Host(value) => Self::Host(values.min(value, Value::ONE)),
+            Self::Gpu(count) => {
+                Self::Gpu(GpuCount::new(count.address, values.min(count.bound, Value::ONE)))
+            }
+        }
+    }
+
     /// How a generated shader gets it.
     pub(crate) fn key(self) -> Count {
         match self {

@@ -223,7 +223,7 @@ fn add_run(run: &ProgramRun, effects: &mut Vec<Effect>) {
 
 fn read_of_leaf(leaf: &Leaf) -> Option<Effect> {
     match *leaf {
-        Leaf::Buffer { store, reach } => Some(Effect::read(store, Via::Map, reach)),
+        Leaf::Buffer { store, reach, .. } => Some(Effect::read(store, Via::Map, reach)),
         Leaf::Uniform(_) => None,
     }
 }

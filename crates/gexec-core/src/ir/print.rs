@@ -9,6 +9,7 @@ use super::{
     Address, Amount, BlockId, Condition, Input, Ir, Launch, Leaf, Op, OpKind, Operand, Owner,
     ProgramRun, ScalarOp, StoreId, Subject, Value, Work,
 };
+use crate::shader::ReadAt;
 
 impl Display for Ir {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
@@ -68,7 +69,10 @@ impl Printer<'_> {
 
     fn run(self, op: &Op, run: &ProgramRun) -> String {
         let leaf = |leaf: &Leaf| match leaf {
-            Leaf::Buffer { store, .. } => self.store(*store),
+            Leaf::Buffer { store, at: ReadAt::OwnIndex, .. } => self.store(*store),
+            Leaf::Buffer { store, at: ReadAt::FirstItem, .. } => {
+                format!("{}[0]", self.store(*store))
+            }
             Leaf::Uniform(_) => "uniform".to_owned(),
         };
         let operand = |(field, operand): (usize, &Operand)| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Amount, FaultId, GpuCount, OpId, Part, StoreId, Target, Value, Work};
 use crate::base::handle::HandleId;
-use crate::shader::{Analysis, Count, Form, Fused, Shader, VariantKey};
+use crate::shader::{Analysis, Count, Form, Fused, ReadAt, Shader, VariantKey};
 
 /// One dispatch of a program.
 #[derive(Clone, Debug)]
@@ -164,8 +164,14 @@ pub(crate) struct FusedLoad {
     pub(crate) maps: Vec<OpId>,
 }
 
+/// Something that a fused map reads.
 #[derive(Clone, Debug)]
 pub(crate) enum Leaf {
-    Buffer { store: StoreId, reach: Part },
+    Buffer {
+        store: StoreId,
+        reach: Part,
+        /// Which item a load of item `i` of the field reads, through all the maps in between.
+        at: ReadAt,
+    },
     Uniform(UniformData),
 }

@@ -9,7 +9,7 @@ use crate::base::arena::Arena;
 use crate::base::element::WgslType;
 use crate::ir::{BlockId, FusedLoad, Ir, Leaf, OpId, OpKind, Operand, ProgramRun, StoreId, Target};
 use crate::schedule::ResourceId;
-use crate::shader::{Form, Fused};
+use crate::shader::{Form, Fused, ReadAt};
 
 /// Bounds the code in one load, which doubles with each map that reads the same buffer twice.
 const MOST_FUSED_MAPS: usize = 16;
@@ -121,13 +121,13 @@ impl Recipes {
         let (mut parts, mut leaves, mut maps) = (Vec::new(), Vec::new(), Vec::new());
         let mut versions = vec![version_of(inputs)];
         for field in 0..inputs {
-            let recipe = self.for_field(run, field);
+            let (recipe, at) = (self.for_field(run, field), run.shader.spec.map_reads_at(field));
             let recipe =
                 recipe.filter(|recipe| run.shader.can_fuse(false, field, &recipe.expression));
             match recipe.filter(|recipe| maps.len() + recipe.maps.len() < MOST_FUSED_MAPS) {
                 Some(recipe) => {
                     parts.push(recipe.expression.clone());
-                    leaves.extend_from_slice(&recipe.leaves);
+                    leaves.extend(recipe.leaves.iter().map(|leaf| seen_through(leaf, at)));
                     maps.extend_from_slice(&recipe.maps);
                     versions.extend_from_slice(&recipe.versions);
                 }
@@ -136,6 +136,7 @@ impl Recipes {
                     leaves.push(Leaf::Buffer {
                         store: buffer(field).store,
                         reach: buffer(field).reach,
+                        at,
                     });
                     versions.push(version_of(field));
                 }
@@ -151,6 +152,16 @@ impl Recipes {
         let recipe =
             MapRecipe { expression, leaves, maps, item: item_of(run, inputs).clone(), versions };
         self.by_store.insert(buffer(inputs).store, Rc::new(recipe));
+    }
+}
+
+/// `leaf` of an inner map, as a leaf of an outer map that reads the inner one `at` this item.
+fn seen_through(leaf: &Leaf, at: ReadAt) -> Leaf {
+    match (leaf, at) {
+        (&Leaf::Buffer { store, reach, .. }, ReadAt::FirstItem) => {
+            Leaf::Buffer { store, reach, at }
+        }
+        _ => leaf.clone(),
     }
 }
 
@@ -182,6 +193,14 @@ mod tests {
         let (mut sketch, [_, odd, output]) = two_maps();
         sketch.each("read", COPY, &[odd, output]);
         sketch.assert_after("dead_code", &["run read(map(input), output) over 4"]);
+    }
+
+    #[test]
+    fn all_that_is_behind_a_value_is_read_at_its_first_item() {
+        let (mut sketch, [input, odd, output]) = two_maps();
+        let shares = sketch.map_with_value("shares", input, odd, "x / value");
+        sketch.each("read", COPY, &[shares, output]);
+        sketch.assert_after("dead_code", &["run read(map(input, input[0]), output) over 4"]);
     }
 
     #[test]

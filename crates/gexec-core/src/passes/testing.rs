@@ -9,7 +9,7 @@ use crate::ir::{
     Work, verify,
 };
 use crate::schedule::Lifetime;
-use crate::shader::{Form, MAP_FIELDS, Shader, Spec};
+use crate::shader::{Form, MAP_FIELDS, ReadAt, Shader, Spec};
 use crate::trace::run::{self, Argument};
 use crate::trace::{Builder, View, control, memory};
 use crate::wgsl::Piece;
@@ -72,11 +72,28 @@ impl Sketch {
     }
 
     pub(super) fn map(&mut self, name: &str, input: View, expression: &str) -> View {
-        let result = memory::like(&mut self.builder, 4, input, Initially::Zero);
+        let names = [MAP_FIELDS[0], MAP_FIELDS[2]].map(String::from);
+        self.add_map(name, spec(Form::Map { inputs: 1 }, names, expression), &[input])
+    }
+
+    /// Adds a map whose expression has the first item of `value` under that name.
+    pub(super) fn map_with_value(
+        &mut self,
+        name: &str,
+        input: View,
+        value: View,
+        expression: &str,
+    ) -> View {
+        let names = [MAP_FIELDS[0], "value", MAP_FIELDS[2]].map(String::from);
+        let spec = spec(Form::Map { inputs: 2 }, names, expression);
+        self.add_map(name, Spec { named_inputs: vec![ReadAt::FirstItem], ..spec }, &[input, value])
+    }
+
+    fn add_map(&mut self, name: &str, spec: Spec, inputs: &[View]) -> View {
+        let result = memory::like(&mut self.builder, 4, inputs[0], Initially::Zero);
         let store = self.builder.buffer(result).store;
         self.builder.ir.stores[store].is_map = true;
-        let names = [MAP_FIELDS[0], MAP_FIELDS[2]].map(String::from);
-        self.run("map", spec(Form::Map { inputs: 1 }, names, expression), &[input, result]);
+        self.run("map", spec, &[inputs, &[result]].concat());
         self.named(result, name)
     }
 

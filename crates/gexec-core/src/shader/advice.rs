@@ -65,7 +65,7 @@ fn conversion_to_result(spec: &Spec, result: usize) -> Option<String> {
 fn names_in_scope(spec: &Spec) -> String {
     let (given, hidden_fields) = match spec.form {
         Form::Map { inputs } => {
-            ([spec.map_parameters(), spec.item_parameters()].concat(), inputs + 1)
+            ([&spec.map_parameters(), spec.item_parameters()].concat(), inputs + 1)
         }
         Form::Each => (spec.item_parameters().to_vec(), 0),
         Form::Kernel | Form::Whole => (vec!["workgroup_index"], 0),

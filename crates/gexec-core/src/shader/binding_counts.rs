@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use super::buffers::has_wide_binding;
-use super::{BindingKind, Count, FieldFacts, FieldKey, Form, Fused, Shader, VariantKey};
+use super::{BindingKind, Count, FieldFacts, FieldKey, Form, Fused, ReadAt, Shader, VariantKey};
 use crate::base::element::WgslType;
 
 /// Numbers of buffer bindings.
@@ -76,9 +76,11 @@ fn buffer_counts(
     facts: &FieldFacts,
     item: &WgslType,
 ) -> BindingCounts {
+    let FieldFacts { accesses_items: items, accesses_quads: quads, is_writable, .. } = *facts;
+    let access = Access { items, quads, is_writable };
     let mut counts = match &field.fused {
-        Some(fused) => fused_counts(key, fused, facts),
-        None => item_bindings(key, facts, item),
+        Some(fused) => fused_counts(key, fused, access),
+        None => item_bindings(key, access, item),
     };
     let checks_indices = key.checked && facts.has_plain_indices;
     counts += BindingCounts::storage(facts.writes_length);
@@ -87,22 +89,38 @@ fn buffer_counts(
     counts
 }
 
-/// The bindings through which a buffer of `item` is accessed as `facts` describe.
-fn item_bindings(key: &VariantKey, facts: &FieldFacts, item: &WgslType) -> BindingCounts {
-    if facts.accesses_quads && has_wide_binding(key, item, facts.is_writable) {
-        BindingCounts::storage(1 + u32::from(facts.accesses_items))
+/// How a module uses a buffer.
+#[derive(Clone, Copy)]
+struct Access {
+    /// One item at a time.
+    items: bool,
+    /// Four items at a time.
+    quads: bool,
+    is_writable: bool,
+}
+
+/// The bindings through which a buffer of `item` is accessed.
+fn item_bindings(key: &VariantKey, access: Access, item: &WgslType) -> BindingCounts {
+    if access.quads && has_wide_binding(key, item, access.is_writable) {
+        BindingCounts::storage(1 + u32::from(access.items))
     } else {
-        BindingCounts::storage(facts.accesses_items || facts.accesses_quads)
+        BindingCounts::storage(access.items || access.quads)
     }
 }
 
-/// The bindings of the leaves of `fused`, for a consumer that loads from it as `facts` describe.
-fn fused_counts(key: &VariantKey, fused: &Fused, facts: &FieldFacts) -> BindingCounts {
+/// The bindings of the leaves of `fused`, for a consumer that loads from it with `access`.
+fn fused_counts(key: &VariantKey, fused: &Fused, access: Access) -> BindingCounts {
     let mut counts = BindingCounts::default();
     match fused {
-        Fused::Buffer(item) => counts = item_bindings(key, facts, item),
-        Fused::Map { shader, inputs } if facts.accesses_items || facts.accesses_quads => {
-            inputs.iter().for_each(|input| counts += fused_counts(key, input, facts));
+        Fused::Buffer(item) => counts = item_bindings(key, access, item),
+        Fused::Map { shader, inputs } if access.items || access.quads => {
+            for (field, input) in inputs.iter().enumerate() {
+                let access = match shader.spec.map_reads_at(field) {
+                    ReadAt::OwnIndex => access,
+                    ReadAt::FirstItem => Access { items: true, quads: false, ..access },
+                };
+                counts += fused_counts(key, input, access);
+            }
             let uniforms = &shader.analysis(false).fields[inputs.len() + 1..];
             uniforms.iter().for_each(|uniform| counts += own_binding(uniform));
         }

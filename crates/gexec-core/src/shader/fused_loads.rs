@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::buffers::each_of_four;
 use super::generate::Generator;
 use super::structs::Namespace;
-use super::{Fused, Shader, Source, words};
+use super::{Fused, ReadAt, Shader, Source, words};
 use crate::base::FieldKind;
 use crate::base::element::WgslType;
 use crate::wgsl::names;
@@ -19,6 +19,13 @@ pub(super) struct LoadedType {
     pub(super) ty: WgslType,
     /// Its members as this module declares them, if they can be converted to words.
     pub(super) declared: Option<WgslType>,
+}
+
+/// One input of a fused map.
+struct Input {
+    /// The stem of the functions that load from it.
+    stem: String,
+    at: ReadAt,
 }
 
 impl Generator<'_> {
@@ -33,18 +40,24 @@ impl Generator<'_> {
             return stem;
         };
         let inputs = self.map_function(&stem, shader, inputs, item, quads);
-        let arguments = |argument: &dyn Fn(&String) -> String| {
+        let arguments = |argument: &dyn Fn(&Input) -> String| {
             inputs.iter().map(argument).collect::<Vec<_>>().join(", ")
         };
-        let items = arguments(&|input| format!("{input}_load(i)"));
+        let items = arguments(&|Input { stem, at }| format!("{stem}_load({})", at.index()));
         self.line(format!("fn {stem}_load(i: u32) -> {ty} {{ return {stem}(i, {items}); }}"));
         if quads {
             self.line(format!("fn {stem}_load4(quad: u32) -> array<{ty}, 4> {{"));
-            for input in &inputs {
-                self.line(format!("let {input}_quad = {input}_load4(quad);"));
+            for Input { stem, at } in &inputs {
+                self.line(match at {
+                    ReadAt::OwnIndex => format!("let {stem}_quad = {stem}_load4(quad);"),
+                    ReadAt::FirstItem => format!("let {stem}_first = {stem}_load(0u);"),
+                });
             }
             let call = |k| {
-                let items = arguments(&|input| format!("{input}_quad[{k}]"));
+                let items = arguments(&|Input { stem, at }| match at {
+                    ReadAt::OwnIndex => format!("{stem}_quad[{k}]"),
+                    ReadAt::FirstItem => format!("{stem}_first"),
+                });
                 format!("{stem}(4u * quad + {k}u, {items})")
             };
             self.line(format!("return array({}); }}", each_of_four(call, ", ")));
@@ -58,7 +71,7 @@ impl Generator<'_> {
     }
 
     /// Declares the function `stem`, which takes the index and the input items and gives the map's
-    /// value as `wanted`. Gives the stems of the loads of the inputs.
+    /// value as `wanted`. It also declares the loads of the inputs.
     fn map_function(
         &mut self,
         stem: &str,
@@ -66,7 +79,7 @@ impl Generator<'_> {
         inputs: &[Arc<Fused>],
         wanted: &LoadedType,
         quads: bool,
-    ) -> Vec<String> {
+    ) -> Vec<Input> {
         let (spec, analysis) = (&shader.spec, shader.analysis(false));
         let map = analysis.movable.as_ref().expect("`can_fuse` accepts only movable maps");
         let mut namespace = Namespace::new(format!("{stem}_own_"), &analysis.text.declared);
@@ -76,10 +89,15 @@ impl Generator<'_> {
             declared: analysis.fields[field].declared_item.as_ref().map(|ty| namespace.renamed(ty)),
         };
 
-        let (mut parameters, mut input_stems) = ("i: u32".to_owned(), Vec::new());
-        for (field, (input, parameter)) in inputs.iter().zip(spec.map_parameters()).enumerate() {
-            input_stems.push(self.fused_loads(input, &loaded_type(field, &namespace), quads));
-            parameters += &format!(", {parameter}: {}", types[field]);
+        // The user's names are given in the body, where they cannot shadow a type of the signature.
+        let (mut parameters, mut lets) = ("i: u32".to_owned(), String::new());
+        let mut loads = Vec::new();
+        for (field, (input, name)) in inputs.iter().zip(&map.parameters).enumerate() {
+            let (item, at) = (loaded_type(field, &namespace), spec.map_reads_at(field));
+            let stem = self.fused_loads(input, &item, quads && at == ReadAt::OwnIndex);
+            loads.push(Input { stem, at });
+            parameters += &format!(", gexec_input{field}: {}", item.ty);
+            lets += &format!("let {name} = gexec_input{field}; ");
         }
         for (field, ty) in spec.fields.iter().zip(&types) {
             if let FieldKind::Uniform(_) = field.kind {
@@ -91,10 +109,10 @@ impl Generator<'_> {
         self.module.text.foreign_tokens(&namespace.renamed_tokens(&map.helpers));
 
         let [before, after] = self.conversion(stem, &loaded_type(inputs.len(), &namespace), wanted);
-        self.line(format!("fn {stem}({parameters}) -> {} {{ return {before}", wanted.ty));
+        self.line(format!("fn {stem}({parameters}) -> {} {{ {lets}return {before}", wanted.ty));
         self.module.text.foreign_tokens(&namespace.renamed_tokens(&map.expression));
         self.line(format!("{after}; }}"));
-        input_stems
+        loads
     }
 
     /// The text to put around a value of type `from` to make it a `to`. They are the same Rust

@@ -1,5 +1,7 @@
 //! A map as a program of its own, and as text that can move into another program.
 
+use std::sync::Arc;
+
 use super::text::ProgramText;
 use super::{Form, Spec, advice};
 use crate::base::element::{Shape, WgslType};
@@ -7,11 +9,35 @@ use crate::wgsl::{
     NameRole, Scopes, Token, WgslError, declarations, names, reachable_declarations, tokenize_near,
 };
 
-/// The buffers of a map's own program: its one or two inputs, and its result.
+/// The buffers of a map's own program, apart from its named inputs: `x`, `y` and the result.
 pub(crate) const MAP_FIELDS: [&str; 3] = ["map_x", "map_y", "map_result"];
 
+/// Which item of a buffer goes into item `i` of a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ReadAt {
+    /// Item `i`.
+    OwnIndex,
+    /// Item 0, whatever `i` is.
+    FirstItem,
+}
+
+impl ReadAt {
+    /// The index in WGSL.
+    pub(super) fn index(self) -> &'static str {
+        match self {
+            Self::OwnIndex => "i",
+            Self::FirstItem => "0u",
+        }
+    }
+}
+
 /// The statements that write the map's `expression` to its result.
-pub(super) fn body(spec: &Spec, mut expression: Vec<Token>) -> Result<Vec<Token>, WgslError> {
+pub(super) fn body(
+    spec: &Spec,
+    mut expression: Vec<Token>,
+    helpers: &[Token],
+) -> Result<Vec<Token>, WgslError> {
+    refuse_inputs_in_helpers(spec, helpers)?;
     let (Some(first), Some(last)) = (expression.first().cloned(), expression.last().cloned())
     else {
         return Err(WgslError::without_position("the expression is empty"));
@@ -28,14 +54,39 @@ pub(super) fn body(spec: &Spec, mut expression: Vec<Token>) -> Result<Vec<Token>
         return Err(WgslError::at(semicolon, message));
     }
     let [.., result] = MAP_FIELDS;
-    let inputs = spec.map_parameters().iter().zip(MAP_FIELDS);
-    let loads: String =
-        inputs.map(|(item, buffer)| format!("let {item} = {buffer}[i]; ")).collect();
+    // The item of a named input shadows its buffer from the end of this statement on.
+    let load = |(field, item): (usize, &str)| {
+        format!("let {item} = {}[{}]; ", spec.fields[field].name, spec.map_reads_at(field).index())
+    };
+    let loads: String = spec.map_parameters().into_iter().enumerate().map(load).collect();
     let mut body = tokenize_near(&format!("{loads}{result}[i] ="), &first)?;
     body.extend(expression);
     body.push(Token::generated(";", &last));
     Scopes::of_body(spec.item_parameters()).resolve(&mut body);
     Ok(body)
+}
+
+/// In a helper, the name of an input would mean its whole buffer and not its item.
+fn refuse_inputs_in_helpers(spec: &Spec, helpers: &[Token]) -> Result<(), WgslError> {
+    for name in &spec.map_parameters()[spec.unnamed_map_parameters().len()..] {
+        let is_use_or_declaration = |token: &&Token| {
+            token.is(name) && matches!(token.role, NameRole::Global | NameRole::Declaration)
+        };
+        if let Some(token) = helpers.iter().find(is_use_or_declaration) {
+            let message = format!(
+                "`{name}` is an input of the expression, so its helpers can neither see nor declare \
+                 it; pass it as an argument, or choose another name"
+            );
+            return Err(WgslError::at(token, message));
+        }
+    }
+    Ok(())
+}
+
+/// The names of the input items, as a map's [`body`] spells them.
+fn parameters_of(spec: &Spec, body: &[Token]) -> Vec<Arc<str>> {
+    let lets = body.windows(2).filter(|pair| pair[0].is("let"));
+    lets.take(spec.map_parameters().len()).map(|pair| pair[1].text.clone()).collect()
 }
 
 /// The expression within a map's [`body`].
@@ -50,6 +101,8 @@ fn expression_of<'a>(spec: &Spec, body: &'a [Token]) -> &'a [Token] {
 /// evaluated.
 #[derive(Debug)]
 pub(super) struct MovableMap {
+    /// What the expression calls the item of each input.
+    pub(super) parameters: Vec<Arc<str>>,
     pub(super) expression: Vec<Token>,
     /// The declarations that the expression and the map's types need.
     pub(super) helpers: Vec<Token>,
@@ -69,7 +122,11 @@ impl MovableMap {
         let helpers = needed_helpers(spec, text, &expression)?;
         let is_tied = |token: &Token| is_tied_to_own_dispatch(spec, text, token);
         let is_movable = !expression.iter().chain(&helpers).any(is_tied);
-        is_movable.then_some(Self { expression, helpers })
+        is_movable.then(|| Self {
+            parameters: parameters_of(spec, &text.body),
+            expression,
+            helpers,
+        })
     }
 }
 
@@ -106,6 +163,6 @@ fn is_tied_to_own_dispatch(spec: &Spec, text: &ProgramText, token: &Token) -> bo
     let buffers = &spec.fields[..=spec.map_parameters().len()];
     let is_collective =
         name.starts_with("subgroup") || name.starts_with("quad") || advice::is_barrier(token);
-    buffers.iter().any(|buffer| buffer.name == name)
+    buffers.iter().any(|buffer| names::escaped(&buffer.name) == name)
         || (text.needs(name) && (is_collective || !names::is_built_in(name)))
 }

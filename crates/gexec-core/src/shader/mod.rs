@@ -52,7 +52,7 @@ pub(crate) use entry::FOLD_WIDTH;
 pub(crate) use facts::FieldFacts;
 pub(crate) use features::missing_features;
 pub(crate) use fused::Fused;
-pub(crate) use map::MAP_FIELDS;
+pub(crate) use map::{MAP_FIELDS, ReadAt};
 pub(crate) use spec::{Form, Spec};
 pub(crate) use variant::{
     Binding, BindingKind, Count, FieldKey, Source, Variant, VariantKey, Word,

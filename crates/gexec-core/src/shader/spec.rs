@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::DefaultWorkgroup;
+use super::{DefaultWorkgroup, ReadAt};
 use crate::base::Constant;
 use crate::base::element::WgslType;
 use crate::base::error::{Error, Result};
@@ -34,6 +34,8 @@ pub(crate) struct Spec {
     pub(crate) exports: Vec<String>,
     /// The functions that a map's expression is passed to, innermost first.
     pub(crate) passed_to: Vec<String>,
+    /// Which item a map takes of each of its inputs after `x` and `y`.
+    pub(crate) named_inputs: Vec<ReadAt>,
     pub(crate) constants: Vec<(String, Constant)>,
     pub(crate) aliases: Vec<(String, WgslType)>,
     pub(crate) entry_point: Option<String>,
@@ -57,6 +59,7 @@ impl Spec {
             pieces,
             exports: Vec::new(),
             passed_to: Vec::new(),
+            named_inputs: Vec::new(),
             constants: Vec::new(),
             aliases: Vec::new(),
             entry_point: None,
@@ -85,11 +88,24 @@ impl Spec {
     }
 
     /// The names of a map's input items.
-    pub(super) fn map_parameters(&self) -> &'static [&'static str] {
+    pub(super) fn map_parameters(&self) -> Vec<&str> {
+        let unnamed = self.unnamed_map_parameters();
+        let named = self.fields[unnamed.len()..][..self.named_inputs.len()].iter();
+        unnamed.iter().copied().chain(named.map(|field| field.name.as_str())).collect()
+    }
+
+    /// Those that gexec chooses. Each of the others is the name of its field.
+    pub(super) fn unnamed_map_parameters(&self) -> &'static [&'static str] {
         match self.form {
-            Form::Map { inputs } => &["x", "y"][..inputs],
+            Form::Map { inputs } => &["x", "y"][..inputs - self.named_inputs.len()],
             _ => &[],
         }
+    }
+
+    /// Which item a map takes of its input `field`.
+    pub(crate) fn map_reads_at(&self, field: usize) -> ReadAt {
+        let named = field.checked_sub(self.unnamed_map_parameters().len());
+        named.map_or(ReadAt::OwnIndex, |index| self.named_inputs[index])
     }
 
     /// The item type of `field`, if it is a buffer.
@@ -128,7 +144,9 @@ impl Spec {
                 Some(problem) => problem,
                 None if !seen.insert(name) => "is the name of two fields",
                 None if is_position => "is the name of the item's position",
-                None if self.map_parameters().contains(&name) => "is the name of the map's item",
+                None if self.unnamed_map_parameters().contains(&name) => {
+                    "is the name of the map's item"
+                }
                 None if field.kind == FieldKind::Varying => {
                     let problem =
                         "a program cannot bind a `Vec` or an `Option`; use an array or a struct";

@@ -33,11 +33,16 @@ fn map(expression: &str, helpers: &str) -> Arc<Shader> {
     shader(Form::Map { inputs: 2 }, fields.collect(), expression, helpers)
 }
 
-/// Two maps, one inside the other, over three buffers.
+/// Two maps, one inside the other. The outer one also takes a value, which is a third map.
 fn two_maps() -> Arc<Fused> {
     let leaf = || Arc::new(Fused::Buffer(WgslType::of::<u32>()));
-    let fuse = |shader, first| Arc::new(Fused::Map { shader, inputs: vec![first, leaf()] });
-    fuse(map("x * k", ""), fuse(map("x + y", ""), leaf()))
+    let inner = Arc::new(Fused::Map { shader: map("x + y", ""), inputs: vec![leaf(), leaf()] });
+    let [x, y, result] = MAP_FIELDS;
+    let fields = [x, y, "v", result].map(buffer).into_iter().chain(["k", "unused"].map(uniform));
+    let pieces = vec![Piece::new("main", "x * k / v")];
+    let spec = Spec::new(Form::Map { inputs: 3 }, fields.collect(), pieces);
+    let shader = Shader::new("test", Spec { named_inputs: vec![ReadAt::FirstItem], ..spec });
+    Arc::new(Fused::Map { shader: shader.unwrap(), inputs: vec![inner.clone(), leaf(), inner] })
 }
 
 fn facts_of_a(body: &str, helpers: &str) -> FieldFacts {

@@ -63,7 +63,7 @@ impl ProgramText {
         let mut main = Vec::new();
         for (index, tokens) in pieces.iter().enumerate() {
             let scopes = if index == 0 && spec.is_per_item() {
-                Scopes::of_body(&[spec.item_parameters(), spec.map_parameters()].concat())
+                Scopes::of_body(&[spec.item_parameters(), &spec.map_parameters()].concat())
             } else {
                 Scopes::of_module()
             };
@@ -77,7 +77,7 @@ impl ProgramText {
         }
         match spec.form {
             Form::Each => this.body = main,
-            Form::Map { .. } => this.body = map::body(spec, main)?,
+            Form::Map { .. } => this.body = map::body(spec, main, &this.module_scope)?,
             Form::Kernel | Form::Whole => this.module_scope.extend(main),
         }
 

@@ -108,9 +108,21 @@ pub(crate) fn require_items(
     needed: Amount,
     node: Label,
 ) -> Result<()> {
+    require_items_of(builder, view, None, needed, node)
+}
+
+/// Like [`require_items`]. The error calls `view` by `name`, if there is one.
+pub(crate) fn require_items_of(
+    builder: &mut Builder,
+    view: View,
+    name: Option<&str>,
+    needed: Amount,
+    node: Label,
+) -> Result<()> {
     let (found, store) = (builder.length(view), builder.buffer(view).store);
     if found != needed {
-        let failure = Failure::TooShort { node, binding: builder.ir.name_of(store).into() };
+        let binding = name.map_or_else(|| builder.ir.name_of(store).into(), Into::into);
+        let failure = Failure::TooShort { node, binding };
         let taints = inputs(builder, store, needed);
         require(builder, needed, found, failure, taints)?;
     }

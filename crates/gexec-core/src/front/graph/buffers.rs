@@ -58,7 +58,8 @@ impl Graph<'_> {
         memory::copy(&mut self.tracer.builder, source, destination)
     }
 
-    /// A buffer of `expression` for each item `x` of `input`, whose index is `i`.
+    /// A buffer of `expression` for each item `x` of `input`, whose index is `i`. An
+    /// [`Expression`] can also read further buffers, values that the GPU has computed, and uniforms.
     ///
     /// It is computed inside the loads of the `each` and `kernel` programs that read it, with no
     /// pass and no memory of its own. It is written out only if it is in the result, if a program

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 pub use builder::ProgramBuilder;
 pub use expression::Expression;
+pub(crate) use expression::NamedInput;
 pub(crate) use extent::ExtentKind;
 pub use extent::{Domain, Extent};
 
