@@ -7,6 +7,7 @@ mod messages;
 mod names;
 mod preprocessor;
 mod pushes;
+mod rounding;
 
 use gexec::prelude::*;
 use gexec::{ProgramBuilder, Result};

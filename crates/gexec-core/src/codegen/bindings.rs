@@ -138,6 +138,7 @@ impl Binder<'_> {
             Word::CounterIndex(field) => {
                 self.buffer(field).counter.map_or(0, |counter| counter.address.word.into())
             }
+            Word::Zero => 0,
             Word::Iteration => self.run.iteration.into(),
             Word::CheckSlot(field) => self
                 .run

@@ -1,14 +1,16 @@
 //! Writes the functions that compute a fused map's items.
 //!
 //! Each map gets a prefix for its helpers, uniforms and structs, so no name in it can clash with
-//! one of the consumer or of another map.
+//! one of the consumer or of another map. The floats that it gives are [opaque](words::opaque), so
+//! fusing it changes no bit.
 
 use std::sync::Arc;
 
 use super::buffers::each_of_four;
 use super::generate::Generator;
 use super::structs::Namespace;
-use super::{Fused, ReadAt, Shader, Source, words};
+use super::words::{self, Hidden};
+use super::{Fused, ReadAt, Shader, Source, Word};
 use crate::base::FieldKind;
 use crate::base::element::WgslType;
 use crate::wgsl::names;
@@ -108,23 +110,35 @@ impl Generator<'_> {
         }
         self.module.text.foreign_tokens(&namespace.renamed_tokens(&map.helpers));
 
-        let [before, after] = self.conversion(stem, &loaded_type(inputs.len(), &namespace), wanted);
-        self.line(format!("fn {stem}({parameters}) -> {} {{ {lets}return {before}", wanted.ty));
+        let result = loaded_type(inputs.len(), &namespace);
+        let conversion = self.conversion(stem, &result, wanted);
+        let may_hide_floats = map.uses_bitcast() || conversion.is_some();
+        let hidden = if may_hide_floats { Hidden::All } else { Hidden::Floats };
+        let functions = [conversion, self.opaque_function(stem, &result, hidden)];
+        let calls = Vec::from_iter(functions.iter().flatten().map(|name| format!("{name}(")));
+        self.line(format!("fn {stem}({parameters}) -> {} {{", wanted.ty));
+        self.line(format!("{lets}return {}", calls.concat()));
         self.module.text.foreign_tokens(&namespace.renamed_tokens(&map.expression));
-        self.line(format!("{after}; }}"));
+        self.line(format!("{}; }}", ")".repeat(calls.len())));
         loads
     }
 
-    /// The text to put around a value of type `from` to make it a `to`. They are the same Rust
-    /// type, and differ only if a program declares one of its structs itself. The value then goes
-    /// through its words, as it would through memory.
-    fn conversion(&mut self, stem: &str, from: &LoadedType, to: &LoadedType) -> [String; 2] {
-        match (&from.declared, &to.declared) {
-            (Some(source), Some(target)) if from.ty.to_string() != to.ty.to_string() => {
-                self.line(format!("fn {stem}_convert{}", words::reinterpret(source, target)));
-                [format!("{stem}_convert("), ")".to_owned()]
-            }
-            _ => Default::default(),
-        }
+    /// Declares the function that makes a value of type `from` a `to`, if they differ, and gives its
+    /// name. They are the same Rust type, and differ only if a program declares one of its structs
+    /// itself. The value then goes through its words, as it would through memory.
+    fn conversion(&mut self, stem: &str, from: &LoadedType, to: &LoadedType) -> Option<String> {
+        let (source, target) = (from.declared.as_ref()?, to.declared.as_ref()?);
+        (from.ty.to_string() != to.ty.to_string()).then(|| {
+            self.line(format!("fn {stem}_convert{}", words::reinterpret(source, target)));
+            format!("{stem}_convert")
+        })
+    }
+
+    /// Declares the function that hides a map's value from the driver, if it has anything to hide,
+    /// and gives its name.
+    fn opaque_function(&mut self, stem: &str, item: &LoadedType, hidden: Hidden) -> Option<String> {
+        let rest = words::opaque(item.declared.as_ref()?, hidden, || self.word(Word::Zero))?;
+        self.line(format!("fn {stem}_opaque{rest}"));
+        Some(format!("{stem}_opaque"))
     }
 }

@@ -109,6 +109,11 @@ pub(super) struct MovableMap {
 }
 
 impl MovableMap {
+    /// Whether an integer that it gives may hold the bits of a float.
+    pub(super) fn uses_bitcast(&self) -> bool {
+        self.expression.iter().chain(&self.helpers).any(|token| token.refers_to("bitcast"))
+    }
+
     /// It is `None` unless `spec` is a map that can be moved.
     pub(super) fn new(spec: &Spec, text: &ProgramText) -> Option<Self> {
         if !matches!(spec.form, Form::Map { .. })

@@ -87,6 +87,8 @@ pub(crate) enum Word {
     /// Which word of its counter buffer holds a field's length.
     CounterIndex(usize),
     Iteration,
+    /// Zero, which the driver cannot know. See [`opaque`](super::words::opaque).
+    Zero,
     /// The first status word of the checks of a field's indices.
     CheckSlot(usize),
 }

@@ -1,5 +1,5 @@
 //! Conversions between a type and its words, which let generic kernels shuffle any element or
-//! pass it through atomics.
+//! pass it through atomics, and keep a driver from optimising across a fused map.
 
 use crate::base::element::{Shape, WgslType};
 
@@ -25,6 +25,37 @@ pub(super) fn reinterpret(from: &WgslType, to: &WgslType) -> String {
         assignments += &format!("{path} = bitcast<{scalar}>({}); ", words[word]);
     });
     format!("(gexec_v: {from}) -> {to} {{ var gexec_r: {to}; {assignments}return gexec_r; }}")
+}
+
+/// Which scalars of a value [`opaque`] hides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Hidden {
+    Floats,
+    /// For a value whose integers may be the bits of floats.
+    All,
+}
+
+/// The signature and body of a function that gives its argument back, or `None` if `ty` has nothing
+/// to hide. `zero` is the expression for [`Word::Zero`](super::Word::Zero).
+///
+/// Drivers contract and reassociate float operations wherever they can see both. They cannot see
+/// through this function, so it rounds a value just as a store and a load would.
+pub(super) fn opaque(
+    ty: &WgslType,
+    hidden: Hidden,
+    zero: impl FnOnce() -> String,
+) -> Option<String> {
+    if hidden == Hidden::Floats && !ty.has_floats() {
+        return None;
+    }
+    let mut statements = format!("let gexec_zero = {}; var gexec_r = gexec_v; ", zero());
+    for_each_scalar(ty, "gexec_r", 0, &mut |path, scalar, _| {
+        if hidden == Hidden::All || scalar == "f32" {
+            statements +=
+                &format!("{path} = bitcast<{scalar}>(bitcast<u32>({path}) ^ gexec_zero); ");
+        }
+    });
+    Some(format!("(gexec_v: {ty}) -> {ty} {{ {statements}return gexec_r; }}"))
 }
 
 /// An expression for each word of `value`, which has the type `ty`. Padding becomes zero.

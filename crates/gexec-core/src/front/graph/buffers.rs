@@ -63,7 +63,8 @@ impl Graph<'_> {
     ///
     /// It is computed inside the loads of the `each` and `kernel` programs that read it, with no
     /// pass and no memory of its own. It is written out only if it is in the result, if a program
-    /// writes it or needs a pointer to it, or if its source changes first.
+    /// writes it or needs a pointer to it, or if its source changes first. Its items have the same
+    /// bits either way.
     pub fn map<U: GStruct>(
         &mut self,
         input: GBuffer<impl GStruct>,
@@ -86,8 +87,8 @@ impl Graph<'_> {
     }
 
     /// Makes the nodes from here on read `buffer` from memory if it is a [map](Self::map), so that
-    /// it is computed once. That suits a costly map with many readers, and a map of floats whose
-    /// readers must agree to the last bit. Any other buffer is left as it is.
+    /// it is computed once. That suits a costly map with many readers. Any other buffer is left as
+    /// it is.
     pub fn materialize<T: GStruct>(&mut self, buffer: GBuffer<T>) -> Result<()> {
         let view = self.tracer.argument(buffer, "materialize")?;
         let store = self.tracer.builder.buffer(view).store;
