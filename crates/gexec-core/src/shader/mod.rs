@@ -59,8 +59,8 @@ pub(crate) use features::missing_features;
 pub(crate) use fused::Fused;
 pub(crate) use indexing::{Indexing, Loops};
 pub(crate) use link::{Division, Linkage, LinkedPart, LinkedRegister, LinkedStage, Place, Spread};
-pub(crate) use linkable::{ItemAccess, ItemForm, Linkable, Obstacle};
-pub(crate) use map::MAP_FIELDS;
+pub(crate) use linkable::{ItemForm, Obstacle};
+pub(crate) use map::{MAP_FIELDS, ReadAt};
 pub(crate) use spec::{Form, Spec};
 pub(crate) use variant::{
     Binding, BindingKind, Count, FieldKey, Source, Variant, VariantKey, Word,
