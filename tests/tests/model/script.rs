@@ -92,6 +92,8 @@ pub(crate) enum Kernel {
     StoreLen,
     Map,
     Map2,
+    /// A map with a named input, and a value.
+    MapNamed,
     MapPairs,
     Scan,
     Sort,
@@ -138,6 +140,7 @@ impl Kernel {
         match self {
             Prefix | Bump | Clear | Fill | FillPairs | Empty => 0,
             Map2 => 2,
+            MapNamed => 3,
             _ => 1,
         }
     }
@@ -154,7 +157,7 @@ impl Kernel {
             Self::Assign => Some("assign.dst"),
             Self::Mix => Some("mix.dst"),
             Self::Push => Some("push.dst"),
-            Self::Map | Self::Map2 => Some("map"),
+            Self::Map | Self::Map2 | Self::MapNamed => Some("map"),
             _ => None,
         }
     }

@@ -111,6 +111,10 @@ impl UniformHandles {
                 graph.map(source, Expression::new("x + i + addend").uniform("addend", self.addend))
             }
             Kernel::Map2 => graph.map2(source, sources[1], "x - y"),
+            Kernel::MapNamed => {
+                let map = Expression::new("(x ^ other) + first").input("other", sources[1]);
+                graph.map(source, map.value("first", sources[2]))
+            }
             Kernel::MapPairs => graph.map(source.cast::<[u32; 2]>(), "x.x + 2u * x.y"),
             Kernel::Scan => graph.add(scan::inclusive(), source),
             Kernel::Sort => graph.add(sort::keys(), source),

@@ -170,7 +170,9 @@ impl Generator {
         use Kernel::*;
         let kernel = match self.one_in(3) {
             true => self.pick(&[Scan, Scan, Compact, Compact, Sum, Sum, FloatSum, Sort]),
-            false => self.pick(&[Map, Map, Map, Map2, Map2, MapPairs, Assign, Assign]),
+            false => {
+                self.pick(&[Map, Map, Map, Map2, MapNamed, MapNamed, MapPairs, Assign, Assign])
+            }
         };
         OpKind::Compute(kernel, self.sources(kernel, scope))
     }

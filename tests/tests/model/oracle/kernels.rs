@@ -40,7 +40,7 @@ impl Kernel {
 
     /// Whether it writes at most one item for each item of its first source.
     pub(super) fn runs_over_source(self) -> bool {
-        matches!(self, Assign | Sparse | Copy | Scan | Sort | Map | Map2)
+        matches!(self, Assign | Sparse | Copy | Scan | Sort | Map | Map2 | MapNamed)
     }
 
     /// Whether gexec can tell that it overwrites all that it runs over.
@@ -89,6 +89,10 @@ pub(super) fn effect(node: &Node, Operands { sources, target, count }: &Operands
         StoreLen => return Effect { writes: vec![(1, source.len() as u32)], count: len },
         Map => source.iter().zip(0..).map(|(x, i)| x.wrapping_add(i + addend)).collect(),
         Map2 => source.iter().zip(&sources[1]).map(|(x, &y)| x.wrapping_sub(y)).collect(),
+        MapNamed => {
+            let pairs = source.iter().zip(&sources[1]);
+            pairs.map(|(x, other)| (x ^ other).wrapping_add(sources[2][0])).collect()
+        }
         MapPairs => source.chunks_exact(2).map(|x| sum(&[x[0], x[1], x[1]])).collect(),
         Scan => (1..=source.len()).map(|end| sum(&source[..end])).collect(),
         Sort => {

@@ -34,7 +34,7 @@ impl Machine<'_> {
         writes.retain(|&(index, _)| index < target.capacity);
 
         let all = causes.lengths | causes.source_items | causes.target_items;
-        if matches!(kernel, Kernel::Map | Kernel::Map2 | Kernel::MapPairs) {
+        if matches!(kernel, Kernel::Map | Kernel::Map2 | Kernel::MapNamed | Kernel::MapPairs) {
             self.maps.insert(target.allocation(), node.sources.clone());
         }
         if all.must == 0 {
@@ -114,6 +114,9 @@ impl Machine<'_> {
             len = sources.first().map_or(len, Vec::len);
             if kernel == Kernel::MapPairs {
                 len -= len % 2;
+            }
+            if kernel == Kernel::MapNamed && sources.len() == 2 {
+                len = len.min(1);
             }
             let cause = kernel.reads_source_items().then_some(&mut causes.source_items);
             sources.push(self.items(source, len, cause)?);

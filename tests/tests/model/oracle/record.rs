@@ -95,8 +95,12 @@ impl Recorder<'_> {
                 }
                 OpKind::Compute(kernel, sources) => {
                     let sources = look_up_all(scope, sources)?;
-                    if let [first, second] = sources[..] {
+                    if let [first, second, ..] = sources[..] {
                         self.require_length(first, second)?;
+                    }
+                    if let [_, _, value] = sources[..] {
+                        let length = Length::Host { words: 1, origin: None };
+                        self.require_length(View { length, ..value }, value)?;
                     }
                     let output = self.output_of(name, *kernel, sources[0]);
                     self.add_node(name, *kernel, sources, output);
