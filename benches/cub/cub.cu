@@ -1,5 +1,6 @@
-// Times NVIDIA's CUB primitives and a CUDA graph on resident data: the native reference.
+// Times NVIDIA's CUB primitives and two CUDA graphs on resident data: the native reference.
 // nvcc -O3 -arch=native cub.cu -o cub && ./cub 1000000 100000000
+// With no sizes, it times only the graphs.
 // Prints "cub CASE ITEMS MILLISECONDS ms": the median of 7 rounds of 10 back-to-back runs.
 #include <cub/cub.cuh>
 #include <thrust/iterator/transform_iterator.h>
@@ -50,6 +51,36 @@ template <int Width> struct Row {
 
 __global__ void add_one(const unsigned* a, unsigned* b) { int i = blockIdx.x * 256 + threadIdx.x; b[i] = a[i] + 1; }
 
+__global__ void stencil(const float* a, float* b) { unsigned i = blockIdx.x * 256 + threadIdx.x; b[i] = a[(i + 1) % 4096] + 1.0f; }
+
+// Times a graph of 1,000 dependent launches of `kernel`, which swap two buffers of 4,096 items. The
+// items start as their indices, and one run must leave `expected(i)` in each.
+template <class T, class Expected> void report_chain(const char* name, void (*kernel)(const T*, T*), Expected expected) {
+  const int items = 4096, steps = 1000;
+  std::vector<T> host(items);
+  for (int i = 0; i < items; i++) host[i] = T(i);
+  T* pair[2];
+  for (T*& buffer : pair) CHECK(cudaMalloc(&buffer, sizeof(T) * items));
+  CHECK(cudaMemcpy(pair[0], host.data(), sizeof(T) * items, cudaMemcpyHostToDevice));
+
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  cudaGraphExec_t exec;
+  CHECK(cudaStreamCreate(&stream));
+  CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  for (int step = 0; step < steps; step++) kernel<<<items / 256, 256, 0, stream>>>(pair[step & 1], pair[~step & 1]);
+  CHECK(cudaStreamEndCapture(stream, &graph));
+  CHECK(cudaGraphInstantiate(&exec, graph));
+
+  CHECK(cudaGraphLaunch(exec, stream));
+  CHECK(cudaStreamSynchronize(stream));
+  CHECK(cudaMemcpy(host.data(), pair[0], sizeof(T) * items, cudaMemcpyDeviceToHost));
+  for (int i = 0; i < items; i++) {
+    if (host[i] != T(expected(i))) { fprintf(stderr, "%s: item %d is wrong\n", name, i); exit(1); }
+  }
+  report(name, steps, [&] { return cudaGraphLaunch(exec, stream); });
+}
+
 int main(int argc, char** argv) {
   void* scratch;
   size_t bytes = 4ull << 30;
@@ -77,14 +108,6 @@ int main(int argc, char** argv) {
     report("sort_pairs", n, [&] { return cub::DeviceRadixSort::SortPairs(scratch, bytes, a, b, c, d, n); });
     for (unsigned* p : {a, b, c, d, flags, small, out}) CHECK(cudaFree(p));
   }
-  unsigned* pair[2] = {upload(4096, 0), upload(4096, 0)};
-  cudaStream_t stream;
-  cudaGraph_t graph;
-  cudaGraphExec_t exec;
-  CHECK(cudaStreamCreate(&stream));
-  CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  for (int i = 0; i < 1000; i++) add_one<<<16, 256, 0, stream>>>(pair[i & 1], pair[~i & 1]);
-  CHECK(cudaStreamEndCapture(stream, &graph));
-  CHECK(cudaGraphInstantiate(&exec, graph));
-  report("graph_chain", 1000, [&] { return cudaGraphLaunch(exec, stream); });
+  report_chain("graph_chain", add_one, [](int i) { return i + 1000; });
+  report_chain("stencil_chain", stencil, [](int i) { return (i + 1000) % 4096 + 1000; });
 }

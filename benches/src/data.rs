@@ -13,6 +13,11 @@ pub(crate) fn random(seed: u64, len: usize, mask: u32) -> Vec<u32> {
     words
 }
 
+/// `len` seeded floats from 0 up to 1.
+pub(crate) fn random_floats(seed: u64, len: usize) -> Vec<f32> {
+    random(seed, len, 0xff_ffff).into_par_iter().map(|bits| bits as f32 / 16_777_216.0).collect()
+}
+
 pub(crate) fn sorted_by<K: Ord>(words: &[u32], key: impl Fn(u32) -> K + Sync) -> Vec<u32> {
     let mut words = words.to_vec();
     words.par_sort_unstable_by_key(|&word| key(word));

@@ -44,10 +44,15 @@ fn main() -> Result<()> {
 }
 
 fn compare(devices: &Devices, case: Case, items: usize) -> Result<()> {
+    let print = |who: &str, time: f64| println!("{who} {} {items} {time:.4} ms", case.name);
+    if let Some(measure) = case.once() {
+        print("gexec", measure(&devices.gpu, items)?.as_secs_f64() * 1e3);
+        return Ok(());
+    }
     let mut contenders = case.contenders(devices, items)?;
     raise_clock(&devices.gpu)?;
     for (milliseconds, contender) in medians(&mut contenders)?.into_iter().zip(&contenders) {
-        println!("{} {} {items} {milliseconds:.4} ms", contender.who, case.name);
+        print(&contender.who, milliseconds);
     }
     Ok(())
 }

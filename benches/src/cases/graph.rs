@@ -47,6 +47,29 @@ pub(super) fn chain(gpu: &Gpu, nodes: usize) -> Result<Vec<Contender>> {
     Ok(vec![Contender::plan(region, plan), Contender::on(gpu, "wgpu", plain)])
 }
 
+/// Dependent nodes in which each item reads its neighbour.
+pub(super) fn stencil_chain(gpu: &Gpu, steps: usize) -> Result<Vec<Contender>> {
+    #[derive(Clone, Copy, GLayout)]
+    struct Stencil {
+        input: GBuffer<f32>,
+        output: GBuffer<f32>,
+    }
+    let body = "output[i] = input[(i + 1u) % 4096u] + 1.0;";
+    let step = GProgram::<(), Stencil>::each("step", |l| l.input, body)?;
+    let swapping = step.map(|l| Stencil { input: l.output, output: l.input });
+
+    // After some steps, each item has the index that many places on, plus one for each step.
+    let after = |steps: usize| {
+        Vec::from_iter((0..CHAIN_ITEMS).map(|i| ((i + steps) % CHAIN_ITEMS + steps) as f32))
+    };
+    let mut region = GBufferRegion::new(gpu);
+    let stencil = Stencil { input: region.upload(&after(0))?, output: region.buffer(CHAIN_ITEMS)? };
+    let mut plan = swapping.repeat(move |_| steps as u32).compile(&mut region, &(), stencil)?;
+    plan.run(&mut region)?;
+    ensure!(region.read(stencil.input)?.wait()? == after(steps), "the stencil's result is wrong");
+    Ok(vec![Contender::plan(region, plan)])
+}
+
 /// Dependent nodes of 256 workgroups under a gate that the GPU has closed, beside as many direct
 /// dispatches of a shader that does nothing.
 pub(super) fn skipped_nodes(gpu: &Gpu, nodes: usize) -> Result<Vec<Contender>> {

@@ -1,10 +1,15 @@
 //! Every case, by name.
 
+mod cg;
 pub mod fluid;
 mod graph;
+mod pipelines;
+mod q3;
 mod queue;
 mod stock;
 mod transfers;
+
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use gexec::Gpu;
@@ -13,6 +18,9 @@ use crate::{Contender, Devices, Workload, is_software, lampshade_peer};
 
 /// Makes and checks the contenders of a case for a number of items.
 type Contenders = fn(&Gpu, usize) -> Result<Vec<Contender>>;
+
+/// Does and checks a case for a number of items, and gives the time that counts.
+type Measure = fn(&Gpu, usize) -> Result<Duration>;
 
 /// How a case is made, and at what size.
 #[derive(Clone, Copy)]
@@ -23,6 +31,8 @@ enum Kind {
     Sized(Contenders),
     /// Any contenders at one size, or at the second on an adapter that runs on the CPU.
     Fixed(Contenders, usize, usize),
+    /// Something that is slow only the first time, and times itself. The sizes are as for `Fixed`.
+    Once(Measure, usize, usize),
 }
 
 /// One row of the comparison.
@@ -61,6 +71,12 @@ pub const ALL: &[Case] = &[
     case("sort_few", Kind::Stock(stock::sort_few)),
     case("sort_pairs", Kind::Stock(stock::sort_pairs)),
     case("sort_interleaved", Kind::Stock(stock::sort_interleaved)),
+    case("each", Kind::Sized(pipelines::each)),
+    case("double_add", Kind::Sized(pipelines::double_add)),
+    case("chain8", Kind::Sized(pipelines::chain8)),
+    case("each_reduce", Kind::Sized(pipelines::each_reduce)),
+    case("min_max_sum", Kind::Sized(pipelines::min_max_sum)),
+    case("compact_reduce", Kind::Sized(pipelines::compact_reduce)),
     case("upload", Kind::Sized(transfers::upload)),
     case("readback", Kind::Sized(transfers::readback)),
     case("sort_vec", Kind::Sized(transfers::sort_vec)),
@@ -71,6 +87,12 @@ pub const ALL: &[Case] = &[
     case("fluid_step", Kind::Fixed(fluid::jacobi_step, 1 << 21, 1 << 15)),
     case("fluid_step_multigrid", Kind::Fixed(fluid::multigrid_step, 1 << 21, 1 << 15)),
     case("graph_chain", Kind::Fixed(graph::chain, 1000, 1000)),
+    case("stencil_chain", Kind::Fixed(graph::stencil_chain, 1000, 1000)),
+    case("cg_64", Kind::Fixed(cg::solve::<2000>, 64 * 64, 16 * 16)),
+    case("cg_512", Kind::Fixed(cg::solve::<2000>, 512 * 512, 32 * 32)),
+    case("cg_1024", Kind::Fixed(cg::solve::<4000>, 1024 * 1024, 64 * 64)),
+    case("compile_cg", Kind::Fixed(cg::compile::<2000>, 64 * 64, 64 * 64)),
+    case("compile_q3", Kind::Once(q3::compile, 30_000_000, 200_000)),
     case("compile_1000", Kind::Fixed(graph::compile, 1000, 1000)),
     case("compile_10000", Kind::Fixed(graph::compile, 10_000, 10_000)),
     case("skipped_nodes", Kind::Fixed(graph::skipped_nodes, 1000, 100)),
@@ -91,9 +113,17 @@ impl Case {
     /// The size that it always has, if it has one.
     pub fn fixed_size(self, devices: &Devices) -> Option<usize> {
         match self.kind {
-            Kind::Fixed(_, full, small) => {
+            Kind::Fixed(_, full, small) | Kind::Once(_, full, small) => {
                 Some(if is_software(&devices.gpu) { small } else { full })
             }
+            _ => None,
+        }
+    }
+
+    /// The measurement of a case that can be timed only once, and so has no contenders.
+    pub fn once(self) -> Option<Measure> {
+        match self.kind {
+            Kind::Once(measure, ..) => Some(measure),
             _ => None,
         }
     }
