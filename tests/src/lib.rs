@@ -179,3 +179,38 @@ struct EmbeddingManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/fluid.md")]
 struct FluidManual;
+
+/// The pipelines of programs and of gexec's own kernels go through the application's cache, which
+/// shows when that belongs to another device. This is a doctest because only those may be `unsafe`.
+///
+/// ```
+/// use gexec::prelude::*;
+/// use gexec::{Error, wgpu};
+/// use pollster::FutureExt as _;
+///
+/// let adapter = wgpu::Instance::default().request_adapter(&Default::default()).block_on()?;
+/// let open = || adapter.request_device(&Gpu::device_descriptor(&adapter)).block_on();
+/// let ((device, queue), (other_device, _)) = (open()?, open()?);
+/// let has_caches = device.features().contains(wgpu::Features::PIPELINE_CACHE);
+/// assert_eq!(has_caches, adapter.get_info().backend == wgpu::Backend::Vulkan);
+///
+/// let copy = GExecution::<(), GBuffer<u32>>::build(|graph, _, input| {
+///     let output = graph.transient(input)?;
+///     graph.copy(input, output).map(|()| output)
+/// });
+/// for execution in [copy, scan::inclusive()].iter().filter(|_| has_caches) {
+///     let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: None, fallback: true };
+///     // SAFETY: the caches start with no data.
+///     let new_cache = |device: &wgpu::Device| unsafe { device.create_pipeline_cache(&descriptor) };
+///     let gpu = Gpu::from_device(&device, &queue);
+///     gpu.set_pipeline_cache(&new_cache(&other_device));
+///     let refused = execution.apply(&gpu, &[7]).unwrap_err();
+///     assert!(matches!(refused, Error::Device { .. }), "{refused}");
+///     assert!(refused.to_string().contains("PipelineCache"), "{refused}");
+///     gpu.set_pipeline_cache(&new_cache(&device));
+///     assert_eq!(execution.apply(&gpu, &[7])?, [7]);
+/// }
+/// # Ok::<_, Box<dyn std::error::Error>>(())
+/// ```
+#[cfg(doctest)]
+struct PipelineCaches;

@@ -3,7 +3,9 @@
 use std::fmt::Debug;
 
 use gexec::prelude::*;
-use gexec::{Error, Explanation, Profile, ProgramBuilder, Readback, Report, Run};
+use gexec::{
+    CompileOptions, Error, Explanation, PendingPlan, Profile, ProgramBuilder, Readback, Report, Run,
+};
 use gexec_tests::*;
 
 fn is_shared<T: Debug + Send + Sync + 'static>() {}
@@ -15,6 +17,8 @@ fn values_are_cloned_and_all_are_shared() {
     type Words = GBuffer<u32>;
     is_shared::<(GBufferRegion, GPlan<Words>, Readback<Vec<u32>>, Run, ProgramBuilder<(), Words>)>(
     );
+    is_shared::<PendingPlan<Words>>();
+    is_value::<CompileOptions>();
     is_value::<(Gpu, GProgram<(), Words>, GExecution<(), Words>, Error, Report)>();
     is_value::<(Explanation, Profile, Expression, Operator<u32>, Extent, Flag, Size)>();
     is_value::<(GUniform<u32>, GTexture<texel::Rgba8Unorm, 2>, GSampler, GLength, GQueue<u32>)>();

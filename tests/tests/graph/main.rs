@@ -4,6 +4,7 @@ mod abuse;
 mod advice;
 mod combinators;
 mod common;
+mod compiling;
 mod composite;
 mod control;
 mod derives;

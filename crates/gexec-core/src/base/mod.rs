@@ -6,6 +6,8 @@ pub(crate) mod element;
 pub(crate) mod error;
 mod field;
 pub(crate) mod handle;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) mod parallel;
 pub(crate) mod sync;
 
 use std::collections::HashMap;

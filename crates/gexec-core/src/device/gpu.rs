@@ -113,12 +113,14 @@ impl Gpu {
     /// make their own device. None of them is required.
     ///
     /// It also has those of the adapter's features that only let shaders do more: 16- and 64-bit
-    /// numbers, further atomics and subgroup barriers.
+    /// numbers, further atomics and subgroup barriers. And it allows a
+    /// [pipeline cache](Self::set_pipeline_cache).
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let useful = wgpu::Features::SUBGROUP
             | wgpu::Features::TIMESTAMP_QUERY
             | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES
-            | wgpu::Features::FLOAT32_FILTERABLE;
+            | wgpu::Features::FLOAT32_FILTERABLE
+            | wgpu::Features::PIPELINE_CACHE;
         let for_shaders = wgpu::Features::SHADER_F16
             | wgpu::Features::SHADER_F64
             | wgpu::Features::SHADER_I16
@@ -167,6 +169,15 @@ impl Gpu {
         self.0.pipelines.len()
     }
 
+    /// Makes all pipelines from now on through the application's `cache`, so that a later process can
+    /// skip the driver's work. It must be a cache of this device, or compiling is an error.
+    ///
+    /// wgpu has such caches on Vulkan, where [`request`](Self::request) asks for their feature. Making
+    /// one is `unsafe`, so that is left to the application, as is saving its data.
+    pub fn set_pipeline_cache(&self, cache: &wgpu::PipelineCache) {
+        self.0.pipelines.set_driver_cache(cache);
+    }
+
     /// Frees idle staging buffers and forgets cached pipelines. Plans keep the ones they use.
     pub fn trim(&self) {
         self.0.staging.clear();
@@ -175,6 +186,11 @@ impl Gpu {
 
     pub(crate) fn pipelines(&self) -> &Pipelines {
         &self.0.pipelines
+    }
+
+    /// A browser has no threads. OpenGL has one context, and wgpu panics if a thread waits long for it.
+    pub(crate) fn can_compile_on_other_threads(&self) -> bool {
+        !cfg!(target_family = "wasm") && self.info().backend != wgpu::Backend::Gl
     }
 
     pub(crate) fn staging(&self) -> &Staging {

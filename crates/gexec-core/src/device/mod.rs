@@ -19,7 +19,7 @@ pub(crate) mod taint;
 pub(crate) use budget::Passes;
 pub(crate) use follow_up::FollowUp;
 pub use gpu::Gpu;
-pub(crate) use pipelines::Pipeline;
+pub(crate) use pipelines::{Pipeline, PipelineRequest};
 pub use readback::Readback;
 pub use request::GpuRequest;
 pub(crate) use signal::Signal;

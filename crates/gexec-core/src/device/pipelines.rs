@@ -1,5 +1,6 @@
 //! Compute pipelines, cached for each device.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
@@ -14,42 +15,79 @@ pub(crate) struct Pipeline {
     /// One for each group that has bindings, with its index.
     pub(crate) layouts: Vec<(u32, wgpu::BindGroupLayout)>,
     /// Keeps the shader interned, so that describing the program again finds this pipeline.
-    _shader: Arc<Shader>,
+    _shader: Option<Arc<Shader>>,
     /// Likewise keeps the variant, and the maps that are fused into it.
     _variant: Arc<Variant>,
 }
 
+/// A variant whose pipeline a plan needs.
+pub(crate) struct PipelineRequest<'a> {
+    /// The first node that needs it.
+    pub(crate) name: Arc<str>,
+    pub(crate) variant: &'a Arc<Variant>,
+    /// The program whose fields the variant binds, if it is made from just one.
+    pub(crate) shader: Option<&'a Arc<Shader>>,
+}
+
 #[derive(Debug, Default)]
-pub(crate) struct Pipelines(Mutex<HashMap<u64, Arc<Pipeline>>>);
+pub(crate) struct Pipelines {
+    /// By the serials of their variants.
+    made: Mutex<HashMap<u64, Arc<Pipeline>>>,
+    driver_cache: Mutex<Option<wgpu::PipelineCache>>,
+}
 
 impl Pipelines {
     pub(crate) fn len(&self) -> usize {
-        lock(&self.0).len()
+        lock(&self.made).len()
     }
 
     pub(crate) fn clear(&self) {
-        lock(&self.0).clear();
+        lock(&self.made).clear();
     }
 
-    /// `name` is the first node that needs it.
-    pub(crate) fn get(
+    pub(crate) fn set_driver_cache(&self, cache: &wgpu::PipelineCache) {
+        *lock(&self.driver_cache) = Some(cache.clone());
+    }
+
+    /// The pipeline for each of `requests`, whose variants must differ. Those that are not cached are
+    /// made in parallel. If several fail, the error is that of the first in `requests`.
+    pub(crate) fn get_all(
         &self,
         gpu: &Gpu,
-        name: &str,
-        shader: &Arc<Shader>,
-        variant: &Arc<Variant>,
-    ) -> Result<Arc<Pipeline>> {
-        if let Some(pipeline) = lock(&self.0).get(&variant.serial) {
-            return Ok(pipeline.clone());
+        requests: &[PipelineRequest<'_>],
+    ) -> Result<Vec<Arc<Pipeline>>> {
+        let cached = |request: &PipelineRequest<'_>| {
+            lock(&self.made).get(&request.variant.serial).cloned().map(Ok)
+        };
+        let mut pipelines = Vec::from_iter(requests.iter().map(cached));
+        let mut missing = Vec::from_iter((0..requests.len()).filter(|&at| pipelines[at].is_none()));
+        // Long modules are the slowest, so they start first and the threads end at about one time.
+        missing.sort_by_key(|&at| Reverse(requests[at].variant.source.len()));
+
+        let make = |&at: &usize| self.make(gpu, &requests[at]);
+        let made: Vec<_> = match gpu.can_compile_on_other_threads() {
+            #[cfg(not(target_family = "wasm"))]
+            true => crate::base::parallel::map(&missing, make),
+            _ => missing.iter().map(make).collect(),
+        };
+        for (at, pipeline) in missing.into_iter().zip(made) {
+            pipelines[at] = Some(pipeline);
         }
-        check_features(gpu, name, shader, variant)?;
+        pipelines.into_iter().flatten().collect()
+    }
+
+    /// wgpu's error scopes belong to a thread, so this sees only the errors of its own pipeline.
+    fn make(&self, gpu: &Gpu, request: &PipelineRequest<'_>) -> Result<Arc<Pipeline>> {
+        let PipelineRequest { name, variant, shader } = request;
+        check_features(gpu, name, *shader, variant)?;
         check_limits(gpu.limits(), name, variant)?;
-        check_textures(gpu, name, shader, variant)?;
+        check_textures(gpu, name, *shader, variant)?;
         let module = compile(gpu, name, variant)?;
+        let cache = lock(&self.driver_cache).clone();
         let pipeline = gpu
-            .scoped(|| format!("node `{name}`"), || create(gpu, name, shader, variant, &module))
+            .scoped(|| format!("node `{name}`"), || create(gpu, request, &module, cache.as_ref()))
             .map_err(with_cure_for_fxc)?;
-        Ok(lock(&self.0).entry(variant.serial).or_insert(Arc::new(pipeline)).clone())
+        Ok(lock(&self.made).entry(variant.serial).or_insert(Arc::new(pipeline)).clone())
     }
 }
 
@@ -66,7 +104,12 @@ fn with_cure_for_fxc(error: Error) -> Error {
     }
 }
 
-fn check_features(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> Result<()> {
+fn check_features(
+    gpu: &Gpu,
+    name: &str,
+    shader: Option<&Arc<Shader>>,
+    variant: &Variant,
+) -> Result<()> {
     let missing = missing_features(variant.features, gpu.features());
     if missing.is_empty() {
         return Ok(());
@@ -79,7 +122,8 @@ fn check_features(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> 
          otherwise write the shader without it",
         flags.join(" and ")
     );
-    if missing.contains(wgpu::Features::SUBGROUP) && shader.spec.form != Form::Whole {
+    let is_whole = shader.is_some_and(|shader| shader.spec.form == Form::Whole);
+    if missing.contains(wgpu::Features::SUBGROUP) && !is_whole {
         problem += ", or give it a second path with `@if(SUBGROUPS)` and `@else`";
     }
     Err(Error::device(format!("node `{name}`"), problem))
@@ -108,7 +152,12 @@ fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<
     Ok(())
 }
 
-fn check_textures(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> Result<()> {
+fn check_textures(
+    gpu: &Gpu,
+    name: &str,
+    shader: Option<&Arc<Shader>>,
+    variant: &Variant,
+) -> Result<()> {
     let features = gpu.features();
     let can_update = |format: wgpu::TextureFormat| {
         let flags = format.guaranteed_format_features(features).flags;
@@ -116,11 +165,7 @@ fn check_textures(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> 
             || features.contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
     };
     for binding in &variant.bindings {
-        let (&BindingKind::StorageTexture(texture, access), Source::Field(field)) =
-            (&binding.kind, binding.source)
-        else {
-            continue;
-        };
+        let BindingKind::StorageTexture(texture, access) = binding.kind else { continue };
         let problem = if texture.rank == 3 && gpu.info().backend == wgpu::Backend::Gl {
             "on OpenGL, wgpu stores only to the first layer of a 3-D texture; install a Vulkan \
              driver, or use another back end"
@@ -134,7 +179,12 @@ fn check_textures(gpu: &Gpu, name: &str, shader: &Shader, variant: &Variant) -> 
         } else {
             continue;
         };
-        return Err(Error::layout(name, &shader.spec.fields[field].name, problem));
+        return Err(match (shader, binding.source) {
+            (Some(shader), Source::Field(field)) => {
+                Error::layout(name, &shader.spec.fields[field].name, problem)
+            }
+            _ => Error::device(format!("node `{name}`"), problem),
+        });
     }
     Ok(())
 }
@@ -164,12 +214,11 @@ fn compile(gpu: &Gpu, name: &str, variant: &Variant) -> Result<wgpu::ShaderModul
 
 fn create(
     gpu: &Gpu,
-    name: &str,
-    shader: &Arc<Shader>,
-    variant: &Arc<Variant>,
+    request: &PipelineRequest<'_>,
     module: &wgpu::ShaderModule,
+    cache: Option<&wgpu::PipelineCache>,
 ) -> Pipeline {
-    let (device, label) = (gpu.device(), Some(name));
+    let (device, label, variant) = (gpu.device(), Some(&*request.name), request.variant);
     let layout_of = |bindings: &[Binding]| {
         let entries: Vec<_> = bindings.iter().map(|binding| layout_entry(gpu, binding)).collect();
         let descriptor = wgpu::BindGroupLayoutDescriptor { label, entries: &entries };
@@ -194,9 +243,9 @@ fn create(
             constants: &constants,
             zero_initialize_workgroup_memory: variant.zero_workgroup_memory,
         },
-        cache: None,
+        cache,
     });
-    Pipeline { raw, layouts, _shader: shader.clone(), _variant: variant.clone() }
+    Pipeline { raw, layouts, _shader: request.shader.cloned(), _variant: variant.clone() }
 }
 
 fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {

@@ -11,7 +11,7 @@ use crate::base::FastMap;
 use crate::base::arena::Arena;
 use crate::base::error::Result;
 use crate::codegen::{Lowered, Node};
-use crate::device::{Gpu, Pipeline};
+use crate::device::{Gpu, Pipeline, PipelineRequest};
 use crate::front::graph::Signature;
 use crate::ir::{Label, Launch, Numbers, StoreId};
 use crate::region::{GBufferRegion, allocate};
@@ -46,18 +46,7 @@ impl Compiled {
         earlier: Option<&Self>,
     ) -> Result<Self> {
         let schedule = Schedule::new(&lowered.steps, &lowered.ir.resources());
-        let mut names: FastMap<Label, Arc<str>> = FastMap::default();
-        let dispatches = schedule.order.iter().map(|&step| {
-            let node = &lowered.nodes[step];
-            let label = lowered.op(node).label;
-            let name =
-                names.entry(label).or_insert_with(|| lowered.ir.labels.path(label).into()).clone();
-            Ok(Dispatch {
-                pipeline: gpu.pipelines().get(gpu, &name, &node.shader, &node.variant)?,
-                name,
-            })
-        });
-        let dispatches = dispatches.collect::<Result<_>>()?;
+        let dispatches = dispatches(gpu, &lowered, &schedule)?;
         let earlier = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
         let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier)?;
         let status_bytes = 4 * lowered.status_words as u64;
@@ -100,6 +89,30 @@ impl Compiled {
         self.bindings = bindings;
         created
     }
+}
+
+/// The name and the pipeline of each node, in the order in which they run.
+fn dispatches(gpu: &Gpu, lowered: &Lowered, schedule: &Schedule) -> Result<Vec<Dispatch>> {
+    let mut names: FastMap<Label, Arc<str>> = FastMap::default();
+    let (mut requests, mut request_by_variant) = (Vec::new(), FastMap::default());
+    let mut named = Vec::with_capacity(schedule.order.len());
+    for node in schedule.order.iter().map(|&step| &lowered.nodes[step]) {
+        let (label, variant) = (lowered.op(node).label, &node.variant);
+        let name = names.entry(label).or_insert_with(|| lowered.ir.labels.path(label).into());
+        let request = *request_by_variant.entry(variant.serial).or_insert_with(|| {
+            requests.push(PipelineRequest {
+                name: name.clone(),
+                variant,
+                shader: Some(&node.shader),
+            });
+            requests.len() - 1
+        });
+        named.push((name.clone(), request));
+    }
+    let pipelines = gpu.pipelines().get_all(gpu, &requests)?;
+    let dispatch =
+        |(name, request): (_, usize)| Dispatch { pipeline: pipelines[request].clone(), name };
+    Ok(named.into_iter().map(dispatch).collect())
 }
 
 /// The scratch buffers, and how many of them are new.

@@ -11,6 +11,7 @@
 
 mod accept;
 mod apply;
+mod background;
 mod bind;
 mod compiled;
 mod encode;
@@ -19,6 +20,7 @@ mod growth;
 mod limits;
 mod options;
 mod params;
+mod pending;
 mod plan;
 mod replay;
 mod report;
@@ -32,6 +34,7 @@ mod timer;
 pub use apply::HostLayout;
 pub(crate) use compiled::Compiled;
 pub use options::CompileOptions;
+pub use pending::PendingPlan;
 pub use plan::GPlan;
 pub use report::{LoopReport, Overflow, Report, Run};
 pub use stats::PlanStats;

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::runner::Runner;
-use super::source::{self, PlanSource};
-use super::{CompileOptions, PlanStats, Report, Run, growth};
+use super::source::PlanSource;
+use super::{CompileOptions, Compiled, PendingPlan, PlanStats, Report, Run, growth};
 use crate::base::error::Result;
 use crate::front::execution::{GExecution, Params};
 use crate::front::graph::Graph;
@@ -24,6 +24,9 @@ pub struct GPlan<R> {
 
 impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
     /// Checks and plans the execution for `layout`, and makes its pipelines and scratch buffers.
+    ///
+    /// The pipelines that the [`Gpu`](crate::Gpu) has not cached are made on several threads. To go on
+    /// meanwhile, see [`start_compile`](Self::start_compile).
     pub fn compile(&self, region: &mut GBufferRegion, params: &P, layout: L) -> Result<GPlan<R>> {
         self.compile_with(region, params, layout, &CompileOptions::default())
     }
@@ -36,22 +39,47 @@ impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
         layout: L,
         options: &CompileOptions,
     ) -> Result<GPlan<R>> {
+        let source = self.source(params, layout, options);
+        let (traced, output) = source.trace(region)?;
+        GPlan::install(region, source, traced.build(None)?, output)
+    }
+
+    /// Starts to compile, and leaves the slow part to another thread.
+    ///
+    /// This call runs the execution's closures, and gives the errors that they meet. The region stays
+    /// free for any use until the plan is [finished](PendingPlan::finish). In a browser and on
+    /// OpenGL, all the work is done within this call.
+    pub fn start_compile(
+        &self,
+        region: &GBufferRegion,
+        params: &P,
+        layout: L,
+        options: &CompileOptions,
+    ) -> Result<PendingPlan<R>> {
+        PendingPlan::start(region, self.source(params, layout, options))
+    }
+
+    fn source(&self, params: &P, layout: L, options: &CompileOptions) -> PlanSource<R> {
         let (execution, params) = (self.clone(), params.clone());
         let trace = move |graph: &mut Graph<'_>| {
             graph.tracer.name_inputs(Visitor::with_names(&layout));
             execution.trace(graph, params.clone(), layout.clone())
         };
-        let (settings, mut output) = (options.settings(), None);
-        let first_trace =
-            |graph: &mut Graph<'_>| Ok(Visitor::with_names(output.insert(trace(graph)?)));
-        let compiled = source::compile(region, &settings, first_trace, None)?;
-        let trace = Box::new(move |graph: &mut Graph<'_>| Ok(Visitor::with_names(&trace(graph)?)));
-        let runner = Runner::new(region, PlanSource { trace, settings }, compiled)?;
-        Ok(GPlan { output: output.expect("compiling has traced the execution"), runner })
+        PlanSource { trace: Box::new(trace), settings: options.settings() }
     }
 }
 
 impl<R: GLayout> GPlan<R> {
+    /// Binds `compiled`, which must have been traced for `region` as it is, and has given `output`.
+    pub(super) fn install(
+        region: &mut GBufferRegion,
+        source: PlanSource<R>,
+        compiled: Compiled,
+        output: R,
+    ) -> Result<Self> {
+        Ok(Self { output, runner: Runner::new(region, source.without_type(), compiled)? })
+    }
+
     /// The execution's result. The buffers that the graph made for it can be read and used by
     /// other plans for as long as this plan lives.
     pub fn output(&self) -> R {
