@@ -77,6 +77,14 @@ impl<I: Id, T> Arena<I, T> {
         self.items.iter()
     }
 
+    pub(crate) fn values_mut(&mut self) -> std::slice::IterMut<'_, T> {
+        self.items.iter_mut()
+    }
+
+    pub(crate) fn into_values(self) -> std::vec::IntoIter<T> {
+        self.items.into_iter()
+    }
+
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &T)> + Clone {
         self.items.iter().enumerate().map(|(index, item)| (I::from_index(index), item))
     }

@@ -84,7 +84,12 @@ impl Binder<'_> {
 
     fn uniform(&mut self, binding: &Binding, data: UniformData) -> Arg {
         let bytes = binding.min_bytes.next_multiple_of(16);
-        Arg::Uniform(self.uniforms.intern(UniformBinding { data, bytes }))
+        let uniform = UniformBinding { data, bytes };
+        assert!(
+            binding.has_dynamic_offset || uniform.cycle(&self.ir.values).is_none(),
+            "a uniform that differs from turn to turn needs a dynamic offset"
+        );
+        Arg::Uniform(self.uniforms.intern(uniform))
     }
 
     fn first_word(&mut self, store: StoreId) -> Arg {
@@ -138,7 +143,7 @@ impl Binder<'_> {
             Word::CounterIndex(field) => {
                 self.buffer(field).counter.map_or(0, |counter| counter.address.word.into())
             }
-            Word::Iteration => self.run.iteration.into(),
+            Word::Iteration => return self.run.iteration,
             Word::CheckSlot(field) => self
                 .run
                 .index_fault(field)

@@ -37,7 +37,7 @@ pub(super) static GATE: Builtin = LazyLock::new(|| {
 
 pub(super) static LOOP_TEST: Builtin = LazyLock::new(|| {
     let condition = ["tests_faults", "compared", "negated", "log_slot"];
-    let settings = [condition, ["has_started", "may_go_on", "phase", "slot"]].concat();
+    let settings = [condition, ["has_started", "limit", "phase", "slot"]].concat();
     let fields = Fields::default().count().gate().store("state").store("status");
     fields.settings(&settings).run_once(wgsl::LOOP_TEST, &[wgsl::COUNT, wgsl::CONDITION, wgsl::LOG])
 });

@@ -87,12 +87,12 @@ fn scalar_operands(
             ]);
             &builtin::GATE
         }
-        ScalarOp::LoopTest { id, state, test, is_first, may_go_on } => {
-            let [tests_faults, compared, negated] = operands.condition(test.done);
+        ScalarOp::LoopTest { id, state, done, phase, is_first, limit } => {
+            let [tests_faults, compared, negated] = operands.condition(done);
             let [has_started, phase, slot] =
-                operands.constants([(!is_first).into(), test.phase, status.loop_slot(id) as u32]);
+                operands.constants([(!is_first).into(), phase, status.loop_slot(id) as u32]);
             let settings =
-                [tests_faults, compared, negated, log_slot, has_started, may_go_on, phase, slot];
+                [tests_faults, compared, negated, log_slot, has_started, limit, phase, slot];
             operands.gate().store(state).store(STATUS).words(settings);
             &builtin::LOOP_TEST
         }

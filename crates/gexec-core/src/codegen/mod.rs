@@ -13,6 +13,7 @@ mod bindings;
 mod builtin;
 mod calls;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::base::arena::{Arena, Id, Interner, define_ids};
@@ -20,8 +21,9 @@ use crate::base::error::Result;
 use crate::base::handle::HandleId;
 use crate::ir::{
     BlockId, Ir, Launch, Numbers, Op, OpId, OpKind, ScalarOp, StoreId, Target, UniformData, Value,
+    Values,
 };
-use crate::schedule::{Access, ResourceId, StepId, Steps, Write};
+use crate::schedule::{Access, CycleId, CycleRange, CycleRanges, ResourceId, StepId, Steps, Write};
 use crate::shader::{Shader, Variant};
 
 define_ids! {
@@ -34,6 +36,8 @@ pub(crate) struct Lowered {
     pub(crate) ir: Ir,
     /// The live ops in the order written.
     pub(crate) nodes: Arena<StepId, Node>,
+    /// The ranges of the nodes that run once for each turn of a rolled loop.
+    pub(crate) cycles: CycleRanges,
     /// What the scheduler knows of each node.
     pub(crate) steps: Steps,
     pub(crate) uniforms: Interner<UniformId, UniformBinding>,
@@ -73,6 +77,14 @@ pub(crate) struct UniformBinding {
     pub(crate) bytes: u64,
 }
 
+impl UniformBinding {
+    /// The cycle in each of whose turns it holds another iteration number, if there is one.
+    pub(crate) fn cycle(&self, values: &Values) -> Option<CycleId> {
+        let UniformData::Words(words) = &self.data else { return None };
+        words.iter().find_map(|&word| values.cycle_of(word))
+    }
+}
+
 impl Node {
     /// Whether a run with these `numbers` dispatches it.
     pub(crate) fn is_recorded(&self, numbers: &Numbers) -> bool {
@@ -87,7 +99,7 @@ impl Node {
 impl Lowered {
     /// Lowers an IR that has been through all passes.
     pub(crate) fn new(mut ir: Ir, target: &Target) -> Result<Self> {
-        let ops = ir.live_ops();
+        let (ops, cycles) = ir.split_off_cycles(ir.live_ops());
         let mut steps = ir.steps(&ops, |_| true);
         let (mut nodes, mut uniforms) = (Arena::default(), Interner::default());
         let nothing = ir.add_scratch(0, BlockId::ROOT);
@@ -101,22 +113,44 @@ impl Lowered {
                 steps[StepId::from_index(index)].add(access);
             }
         }
-        let (status_words, may_taint) = (status_words(&ir, &nodes), may_taint(&ir, &nodes, &steps));
-        Ok(Self { ir, nodes, steps, uniforms, status_words, may_taint })
+        let status_words = status_words(&ir, &nodes, &cycles);
+        let may_taint = may_taint(&ir, &nodes, &steps);
+        Ok(Self { ir, nodes, cycles, steps, uniforms, status_words, may_taint })
     }
 
     pub(crate) fn op(&self, node: &Node) -> &Op {
         &self.ir.ops[node.op]
     }
+
+    /// For each node, the stores that it is the first to use or to taint, among those that a cycle
+    /// makes anew in each turn.
+    pub(crate) fn first_uses_in_turns(&self) -> Arena<StepId, Vec<StoreId>> {
+        let (ir, mut seen) = (&self.ir, HashSet::new());
+        let first_uses = |op: &Op| {
+            let mut stores = Vec::from_iter(ir.effects(op).iter().map(|effect| effect.store));
+            if let OpKind::Scalar(ScalarOp::Check { taints, .. }) = &op.kind {
+                stores.extend(taints.iter().map(|tainted| tainted.store));
+            }
+            stores.retain(|&store| ir.stores[store].cycle.is_some() && seen.insert(store));
+            stores
+        };
+        self.nodes.values().map(|node| self.op(node)).map(first_uses).collect()
+    }
+
+    /// The turns of a cycle that the host allows in a run with these `numbers`.
+    pub(crate) fn turns(&self, range: &CycleRange, numbers: &Numbers) -> u32 {
+        numbers[self.ir.cycles[range.cycle].turns] as u32
+    }
 }
 
-fn status_words(ir: &Ir, nodes: &Arena<StepId, Node>) -> usize {
+fn status_words(ir: &Ir, nodes: &Arena<StepId, Node>, cycles: &CycleRanges) -> usize {
     let reports = |node: &Node| node.args.iter().any(|arg| matches!(arg, Arg::Status));
     if !nodes.values().any(reports) && ir.status.entry_counters.is_empty() {
         return 0;
     }
-    let logs = |node: &&Node| matches!(&ir.ops[node.op].kind, OpKind::Scalar(op) if op.logs());
-    ir.status.log_slot() + nodes.values().filter(logs).count().div_ceil(32)
+    let logs = |node: &Node| matches!(&ir.ops[node.op].kind, OpKind::Scalar(op) if op.logs());
+    let bits = nodes.values().zip(cycles.runs()).map(|(node, runs)| usize::from(logs(node)) * runs);
+    ir.status.log_slot() + bits.sum::<usize>().div_ceil(32)
 }
 
 fn may_taint(ir: &Ir, nodes: &Arena<StepId, Node>, steps: &Steps) -> Arena<ResourceId, bool> {

@@ -202,7 +202,8 @@ fn create(
 fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {
     // With the size in the layout, wgpu checks it once and not at every dispatch.
     let min_binding_size = wgpu::BufferSize::new(binding.min_bytes);
-    let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size };
+    let has_dynamic_offset = binding.has_dynamic_offset;
+    let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size };
     let ty = match &binding.kind {
         BindingKind::Storage { writable } => {
             buffer(wgpu::BufferBindingType::Storage { read_only: !writable })

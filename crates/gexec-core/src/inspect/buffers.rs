@@ -6,7 +6,7 @@ use super::explanation::{BindingUse, BufferRow};
 use crate::base::arena::Id;
 use crate::codegen::Lowered;
 use crate::ir::{Ir, Label, Op, Owner, StoreId, Via};
-use crate::schedule::{Lifetime, ResourceId, Schedule};
+use crate::schedule::{Cursor, Lifetime, ResourceId, Schedule};
 
 pub(super) struct Buffers<'a> {
     ir: &'a Ir,
@@ -31,7 +31,17 @@ impl<'a> Buffers<'a> {
             made_by_name: HashMap::new(),
         };
         let mut span_of: HashMap<ResourceId, usize> = HashMap::new();
-        for (position, &step) in schedule.order.iter().enumerate() {
+        let first_used = lowered.first_uses_in_turns();
+        let mut cursor = Cursor::default();
+        for position in 0.. {
+            let Some(at) = cursor.advance(&lowered.cycles, |range| range.most_turns) else { break };
+            let step = schedule.order[at];
+            // A transient that each turn makes anew has a span for each.
+            for &store in &first_used[step] {
+                if cursor.repeating_depth() <= ir.cycle_depth(store) {
+                    span_of.remove(&ir.stores[store].resource);
+                }
+            }
             for resource in lowered.steps[step].accesses.iter().map(|access| access.resource) {
                 let index = this.index(resource, Some(lowered.op(&lowered.nodes[step]).label));
                 let spans = &mut this.list[index].spans;

@@ -12,7 +12,7 @@ use super::outline::{Outline, Row};
 use crate::base::arena::Id;
 use crate::ir::{Ir, Launch, Op, OpId, OpKind, OpOrigin};
 use crate::runtime::{Compiled, PlanStats};
-use crate::schedule::StepId;
+use crate::schedule::{StepId, build_dag};
 use crate::shader::Form;
 
 const LONGEST_EXCERPT: usize = 40;
@@ -23,12 +23,14 @@ impl Explanation {
         let fused: HashSet<OpId> =
             lowered.nodes.values().flat_map(|node| lowered.op(node).kind.fused_maps()).collect();
         // Helpers are added in case they are needed, so the dead ones are not shown.
-        let mut shown = ir.all_ops();
+        let ((mut shown, _), runs) = (ir.split_off_cycles(ir.all_ops()), ir.runs_of_ops());
         shown.retain(|&op| ir.ops[op].origin == OpOrigin::User || !ir.ops[op].is_dead);
         let outline = Outline::new(&ir.labels, shown.iter().map(|&op| ir.ops[op].label));
         let row_of_op = |op: OpId| outline.row_of(ir.ops[op].label);
         let row_of = |step: StepId| row_of_op(lowered.nodes[step].op);
 
+        let positions = lowered.cycles.unrolled(|range| range.most_turns);
+        let order = Vec::from_iter(positions.map(|position| schedule.order[position]));
         let mut buffers = Buffers::new(lowered, schedule);
         let mut items: Vec<_> = outline.rows.iter().map(|&row| new_item(ir, row)).collect();
         let (mut sources, mut edges) = (IndexSet::new(), BTreeSet::new());
@@ -46,18 +48,22 @@ impl Explanation {
                 buffers.add_bindings(op, &mut item.bindings);
             }
             if op.is_dead {
-                *if fused.contains(&id) { &mut item.fused } else { &mut item.culled } += 1;
+                *if fused.contains(&id) { &mut item.fused } else { &mut item.culled } += runs[id];
                 continue;
             }
-            item.dispatches += 1;
+            item.dispatches += runs[id];
             let edge =
                 |map| Edge { from: row_of_op(map), to: row_of_op(id), reason: Reason::Fused };
             edges.extend(op.kind.fused_maps().map(edge));
         }
         sum_groups(&mut items);
-        edges.extend(schedule.dag.edge_references().map(|edge| Edge {
-            from: row_of(StepId::from_index(edge.source().index())),
-            to: row_of(StepId::from_index(edge.target().index())),
+        // Two turns of each cycle show the hazards between one turn and the next.
+        let unrolled = Vec::from_iter(lowered.cycles.unrolled(|_| 2).map(StepId::from_index));
+        let steps = unrolled.iter().map(|&step| lowered.steps[step].clone()).collect();
+        let dag = build_dag(&steps, ir.resource_count());
+        edges.extend(dag.edge_references().map(|edge| Edge {
+            from: row_of(unrolled[edge.source().index()]),
+            to: row_of(unrolled[edge.target().index()]),
             reason: Reason::Hazard(
                 edge.weight().hazard,
                 buffers.index(edge.weight().resource, None),
@@ -73,7 +79,7 @@ impl Explanation {
             edges,
             buffers: buffers.list,
             scratch: schedule.pool.sizes.values().copied().collect(),
-            order: schedule.order.iter().map(|&step| row_of(step)).collect(),
+            order: order.into_iter().map(row_of).collect(),
             sources: sources.into_iter().collect(),
             total_time: None,
             fold_depth: None,

@@ -10,6 +10,8 @@ use crate::runtime::Measured;
 
 /// The GPU's time in one run, for each node and each [`named`](crate::GExecution::named) group.
 /// It comes from [`GPlan::profile`](crate::GPlan::profile), and prints as a table.
+///
+/// It counts only the iterations of a [`repeat_until`](crate::Graph::repeat_until) that ran.
 #[derive(Clone, Debug)]
 pub struct Profile {
     timings: Vec<Timing>,
@@ -41,7 +43,8 @@ impl Timing {
         self.row.is_group
     }
 
-    /// The dispatches that were recorded, even if the GPU then found their gate closed.
+    /// The dispatches that were recorded, even if the GPU then found the gate of a
+    /// [`when`](crate::Graph::when) closed. Those of the iterations after a loop's end do not count.
     pub fn dispatches(&self) -> usize {
         self.dispatches
     }

@@ -32,7 +32,7 @@ impl<'a> Suffix<'a> {
 /// The tap called `name`, which the handle `id` will read as items of `T`.
 pub(super) fn find<T: GStruct>(ir: &Ir, name: &str, id: HandleId) -> Result<Tap> {
     let invalid = |problem: String| Error::invalid(format!("tapping `{}`", plain(name)), problem);
-    let ops = ir.all_ops();
+    let ops = ir.unrolled_ops();
     let own_nodes = || ops.iter().map(|&op| &ir.ops[op]).filter(|op| op.origin == OpOrigin::User);
     let mut seen = HashSet::new();
     let labels = own_nodes().map(|node| node.label).filter(|&label| seen.insert(label));

@@ -89,7 +89,7 @@ impl Effect {
 }
 
 impl Ir {
-    /// The effects of `op` itself. Those of the ops within an `If` or a `Loop` are not among them.
+    /// The effects of `op` itself. Those of the ops within an `If` or an `Iteration` are not among them.
     pub(crate) fn effects(&self, op: &Op) -> Vec<Effect> {
         let mut effects = Vec::with_capacity(4);
         let filled = |range: &WordRange, field: usize| {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Address, Amount, BlockId, Label, Value};
 use crate::base::arena::define_ids;
 use crate::base::handle::HandleId;
-use crate::schedule::{Lifetime, ResourceId};
+use crate::schedule::{CycleId, Lifetime, ResourceId};
 
 define_ids! {
     StoreId = "s";
@@ -26,7 +26,7 @@ pub(crate) enum Owner {
 }
 
 /// What a store holds before a run's first write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Initially {
     /// It needs no preparation: it is the application's data, or a helper writes it first.
     AsItIs,
@@ -35,7 +35,7 @@ pub(crate) enum Initially {
     Uninit,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Store {
     pub(crate) owner: Owner,
     pub(crate) resource: ResourceId,
@@ -46,6 +46,8 @@ pub(crate) struct Store {
     pub(crate) initially: Initially,
     /// The block that made it. It cannot be used after that block.
     pub(crate) block: BlockId,
+    /// The innermost cycle that makes it anew in each turn.
+    pub(crate) cycle: Option<CycleId>,
     /// The buffer that it was made with, as opposed to later views of it.
     pub(crate) own_buffer: Option<BufferId>,
     /// The words from its start that programs can see, or `None` if they can see all.
@@ -76,6 +78,7 @@ impl Store {
             lifetime: Lifetime::Scratch,
             initially: Initially::AsItIs,
             block,
+            cycle: None,
             own_buffer: None,
             visible_words: None,
             can_be_uniform: true,

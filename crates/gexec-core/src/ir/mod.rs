@@ -6,6 +6,7 @@
 //! | Module | Holds |
 //! | --- | --- |
 //! | `op`, `run`, `scalar` | the ops, and the blocks that hold them |
+//! | `cycle` | ranges of ops that run once for each turn of a rolled loop |
 //! | `memory` | stores, buffers, and the results of a plan |
 //! | `values`, `amount` | numbers that the host computes, and numbers that may be on the GPU |
 //! | `effects` | what each op reads and writes |
@@ -16,6 +17,7 @@
 //! | `print`, `verify` | the IR as text, and the rules that it obeys between passes |
 
 mod amount;
+mod cycle;
 mod effects;
 mod labels;
 mod memory;
@@ -32,14 +34,13 @@ mod verify;
 use std::collections::{BTreeSet, HashMap};
 
 pub(crate) use amount::{Address, Amount, GpuCount};
+pub(crate) use cycle::{Cycle, LoopGate, TracedLoop};
 pub(crate) use effects::{Effect, Part, Via};
 pub(crate) use labels::{Label, Labels};
 pub(crate) use memory::{
     Buffer, BufferId, Export, ExportedBuffer, Initially, Length, Owner, STATUS, Store, StoreId,
 };
-pub(crate) use op::{
-    Block, BlockId, Iteration, Launch, Op, OpId, OpKind, OpOrigin, WordRange, Work,
-};
+pub(crate) use op::{Block, BlockId, Launch, Op, OpId, OpKind, OpOrigin, WordRange, Work};
 pub(crate) use run::{BufferOperand, FusedLoad, Leaf, Operand, ProgramRun, UniformData};
 pub(crate) use scalar::{Condition, ScalarOp, Subject, TaintedAs, TaintedPart};
 pub(crate) use status::{
@@ -50,9 +51,9 @@ pub(crate) use tiling::Tiling;
 pub(crate) use values::{Input, Numbers, Value, Values};
 pub(crate) use verify::verify;
 
-use crate::base::arena::{Arena, Id};
+use crate::base::arena::{Arena, Id, Interner};
 use crate::base::handle::Handle;
-use crate::schedule::{Lifetime, Resource, ResourceId, Resources};
+use crate::schedule::{CycleId, Lifetime, Resource, ResourceId, Resources};
 
 /// One plan.
 #[derive(Debug)]
@@ -63,6 +64,9 @@ pub(crate) struct Ir {
     pub(crate) buffers: Arena<BufferId, Buffer>,
     pub(crate) ops: Arena<OpId, Op>,
     pub(crate) blocks: Arena<BlockId, Block>,
+    /// Each loop after those within it. The `roll` pass takes them.
+    pub(crate) traced_loops: Vec<TracedLoop>,
+    pub(crate) cycles: Arena<CycleId, Cycle>,
     pub(crate) status: Status,
     /// Each handle of the execution's result, and then each tap.
     pub(crate) results: Vec<(Handle, Export)>,
@@ -84,6 +88,8 @@ impl Ir {
             buffers: Arena::default(),
             ops: Arena::default(),
             blocks: Arena::from_iter([Block::new(None, Value::ONE)]),
+            traced_loops: Vec::new(),
+            cycles: Arena::default(),
             status: Status::default(),
             results: Vec::new(),
             iterations: HashMap::new(),
@@ -113,13 +119,21 @@ impl Ir {
         self.resource_count
     }
 
+    /// Numbers the resources anew, so that there are no more than the stores have.
+    pub(crate) fn drop_unused_resources(&mut self) {
+        let mut kept = Interner::<ResourceId, ResourceId>::default();
+        self.stores.values_mut().for_each(|store| store.resource = kept.intern(store.resource));
+        self.resource_count = kept.len();
+    }
+
     /// The resources as the scheduler sees them.
     pub(crate) fn resources(&self) -> Resources {
-        let unused = Resource { lifetime: Lifetime::Scratch, bytes: 0 };
+        let unused = Resource { lifetime: Lifetime::Scratch, bytes: 0, cycle_depth: usize::MAX };
         let mut resources = Resources::filled(self.resource_count, unused);
-        for store in self.stores.values() {
+        for (id, store) in self.stores.iter() {
+            let cycle_depth = self.cycle_depth(id).min(resources[store.resource].cycle_depth);
             resources[store.resource] =
-                Resource { lifetime: store.lifetime, bytes: store.bytes.max(16) };
+                Resource { lifetime: store.lifetime, bytes: store.bytes.max(16), cycle_depth };
         }
         resources
     }
@@ -132,7 +146,7 @@ impl Ir {
         self.ops.push(Op::new(label, OpOrigin::Helper, kind, block, enabled))
     }
 
-    /// All ops in the order written, each `If` and `Loop` before the ops within it.
+    /// All ops in the order written, each `If` and `Iteration` before the ops within it.
     pub(crate) fn all_ops(&self) -> Vec<OpId> {
         let mut ops = Vec::with_capacity(self.ops.len());
         self.collect_ops(BlockId::ROOT, &mut ops);

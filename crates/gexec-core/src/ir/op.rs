@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{
-    Address, Amount, BufferId, Condition, GpuCount, Label, LoopId, Operand, Part, ProgramRun,
-    ScalarOp, StoreId, Value, Via,
+    Address, Amount, BufferId, Condition, GpuCount, Label, Operand, Part, ProgramRun, ScalarOp,
+    StoreId, Value, Via,
 };
 use crate::base::arena::define_ids;
-use crate::schedule::Role;
+use crate::schedule::{CycleId, Role};
 
 define_ids! {
     OpId = "op";
@@ -18,7 +18,7 @@ impl BlockId {
     pub(crate) const ROOT: Self = Self(0);
 }
 
-/// The whole plan, the body of an `If`, or one iteration of a `Loop`.
+/// The whole plan, the body of an `If`, or that of an `Iteration`.
 ///
 /// Its predicate has two parts, which both include those of the blocks round it.
 #[derive(Debug)]
@@ -91,13 +91,14 @@ pub(crate) enum OpKind {
         condition: Condition,
         body: BlockId,
     },
-    /// An unrolled `repeat_until`. `state` has two words: the flag of the body, and the phase of
-    /// the last test that the loop reached.
-    Loop {
-        id: LoopId,
+    /// One iteration of a `repeat_until`, which lies between two of its tests.
+    Iteration {
         state: StoreId,
-        iterations: Vec<Iteration>,
+        body: BlockId,
     },
+    /// The ops from here to the `CycleEnd` run once for each turn. Neither end is dispatched.
+    CycleStart(CycleId),
+    CycleEnd(CycleId),
     /// From here to the end of its block, this view made by `counted_by` can overflow.
     CountBy(BufferId),
     /// From here on, the map in this store is read from memory and not fused.
@@ -106,13 +107,16 @@ pub(crate) enum OpKind {
 
 impl OpKind {
     /// The blocks within it.
-    pub(crate) fn blocks(&self) -> impl Iterator<Item = BlockId> {
-        let (body, iterations) = match self {
-            Self::If { body, .. } => (Some(*body), &[][..]),
-            Self::Loop { iterations, .. } => (None, &iterations[..]),
-            _ => (None, &[][..]),
-        };
-        body.into_iter().chain(iterations.iter().filter_map(|iteration| iteration.body))
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = BlockId> + use<> {
+        match *self {
+            Self::If { body, .. } | Self::Iteration { body, .. } => Some(body).into_iter(),
+            _ => None.into_iter(),
+        }
+    }
+
+    /// Whether it is the start or the end of a cycle. No op may be moved across those.
+    pub(crate) fn bounds_a_cycle(&self) -> bool {
+        matches!(self, Self::CycleStart(_) | Self::CycleEnd(_))
     }
 
     /// What its invocations run over, if it has more than one.
@@ -212,16 +216,6 @@ impl WordRange {
     pub(crate) fn new(store: StoreId, words: Amount) -> Self {
         Self { store, words, part: Part::Words(words) }
     }
-}
-
-/// One test of a loop, and the iteration after it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Iteration {
-    pub(crate) done: Condition,
-    /// Which arrangement of the carried buffers holds the state at this test.
-    pub(crate) phase: u32,
-    /// `None` for the test after the last iteration.
-    pub(crate) body: Option<BlockId>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -21,20 +21,24 @@ struct Printer<'a>(&'a Ir);
 
 impl Printer<'_> {
     fn block(self, f: &mut Formatter<'_>, block: BlockId, depth: usize) -> Result {
-        let margin = "    ".repeat(depth);
+        let mut depth = depth;
         for op in self.0.blocks[block].ops.iter().map(|&op| &self.0.ops[op]) {
+            let margin = "    ".repeat(depth);
             match &op.kind {
                 _ if op.is_dead => {}
                 OpKind::If { condition, body } => {
                     writeln!(f, "{margin}if {}:", self.condition(*condition))?;
                     self.block(f, *body, depth + 1)?;
                 }
-                OpKind::Loop { iterations, .. } => {
-                    for iteration in iterations {
-                        writeln!(f, "{margin}until {}:", self.condition(iteration.done))?;
-                        iteration.body.map_or(Ok(()), |body| self.block(f, body, depth + 1))?;
-                    }
+                OpKind::Iteration { state, body } => {
+                    writeln!(f, "{margin}if {}:", self.store(*state))?;
+                    self.block(f, *body, depth + 1)?;
                 }
+                &OpKind::CycleStart(cycle) => {
+                    writeln!(f, "{margin}{} times:", self.value(self.0.cycles[cycle].turns))?;
+                    depth += 1;
+                }
+                OpKind::CycleEnd(_) => depth -= 1,
                 _ => writeln!(f, "{margin}{}{}", self.action(op), self.suffix(op))?,
             }
         }
@@ -62,7 +66,10 @@ impl Printer<'_> {
                 format!("count {}", self.store(self.0.buffers[*buffer].store))
             }
             OpKind::Materialize(store) => format!("materialize {}", self.store(*store)),
-            OpKind::If { .. } | OpKind::Loop { .. } => unreachable!("`block` prints these"),
+            OpKind::If { .. }
+            | OpKind::Iteration { .. }
+            | OpKind::CycleStart(_)
+            | OpKind::CycleEnd(_) => unreachable!("`block` prints these"),
         }
     }
 
@@ -112,8 +119,8 @@ impl Printer<'_> {
             ScalarOp::OpenGate { condition, flag } => {
                 format!("{} = gate {}", self.store(flag), self.condition(condition))
             }
-            ScalarOp::LoopTest { state, test, .. } => {
-                format!("{} = until {}", self.store(state), self.condition(test.done))
+            ScalarOp::LoopTest { state, done, .. } => {
+                format!("{} = until {}", self.store(state), self.condition(done))
             }
             ScalarOp::SizeDispatch { items, arguments, .. } => {
                 format!("{} = workgroups for {}", self.store(arguments), self.amount(items))
@@ -183,6 +190,11 @@ impl Printer<'_> {
             }
             Formula::Input(Input::UniformWord(_, word)) => format!("uniform[{word}]"),
             Formula::Input(Input::LoopLimit(_)) => "limit".to_owned(),
+            Formula::Iteration { index, .. } => index.to_string(),
+            Formula::IterationInCycle { first, cycle } => {
+                format!("{first} + {} * turn", self.0.cycles[cycle].period)
+            }
+            Formula::Turns { most, .. } => format!("at most {most}"),
             Formula::Scale { value, times, per } => {
                 format!("{} * {times} / {per}", self.value(value))
             }

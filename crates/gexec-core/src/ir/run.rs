@@ -15,8 +15,8 @@ pub(crate) struct ProgramRun {
     pub(crate) over: Work,
     /// One for each field of the program.
     pub(crate) operands: Vec<Operand>,
-    /// What `loop_iteration()` gives.
-    pub(crate) iteration: u32,
+    /// What `loop_iteration()` gives, or zero if the program does not call it.
+    pub(crate) iteration: Value,
     /// The fields that are computed in the loads, in order. The `fuse` pass fills it.
     pub(crate) fused: Vec<FusedLoad>,
     /// The fields whose indices are checked, each with its fault. The `index_checks` pass fills it.
@@ -35,7 +35,7 @@ impl ProgramRun {
             analysis: shader.analysis(target.has_subgroups()).clone(),
             over,
             operands,
-            iteration: 0,
+            iteration: Value::ZERO,
             fused: Vec::new(),
             index_faults: Vec::new(),
         }

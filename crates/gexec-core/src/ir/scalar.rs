@@ -1,8 +1,6 @@
 //! The ops that keep books: counts, checks, gates and the arguments of dispatches.
 
-use super::{
-    Address, Amount, ExcessId, FaultId, Iteration, LoopId, Part, StoreId, Tiling, Value, Values,
-};
+use super::{Address, Amount, ExcessId, FaultId, LoopId, Part, StoreId, Tiling, Value, Values};
 
 /// Bookkeeping that one invocation does.
 #[derive(Debug)]
@@ -37,13 +35,18 @@ pub(crate) enum ScalarOp {
         condition: Condition,
         flag: StoreId,
     },
-    /// The test before an iteration of a loop, or after its last one.
+    /// The test before an iteration of a loop, or after its last one. `state` has three words:
+    /// the flag of the body, the phase of the last test that the loop reached, and the iterations
+    /// so far.
     LoopTest {
         id: LoopId,
         state: StoreId,
-        test: Iteration,
+        done: Condition,
+        /// Which arrangement of the carried buffers holds the state at this test.
+        phase: u32,
         is_first: bool,
-        may_go_on: Value,
+        /// The most iterations in this run.
+        limit: Value,
     },
     /// Writes the arguments of an indirect dispatch, which are zero under a closed gate. There are
     /// `items` along x, divided as `tiling` says, and `rest` gives the workgroups along y and z.
@@ -70,8 +73,7 @@ impl ScalarOp {
             | Self::StoreCount { count, .. }
             | Self::SizeDispatch { items: count, .. } => [Some(count), None],
             Self::Check { needed, found, .. } => [Some(needed), Some(found)],
-            Self::OpenGate { condition, .. }
-            | Self::LoopTest { test: Iteration { done: condition, .. }, .. } => {
+            Self::OpenGate { condition, .. } | Self::LoopTest { done: condition, .. } => {
                 [condition.number(), None]
             }
             Self::Clamp { .. } | Self::GuardDispatch { .. } => [None, None],
@@ -84,8 +86,7 @@ impl ScalarOp {
             | Self::StoreCount { count, .. }
             | Self::SizeDispatch { items: count, .. } => [Some(count), None],
             Self::Check { needed, found, .. } => [Some(needed), Some(found)],
-            Self::OpenGate { condition, .. }
-            | Self::LoopTest { test: Iteration { done: condition, .. }, .. } => {
+            Self::OpenGate { condition, .. } | Self::LoopTest { done: condition, .. } => {
                 match &mut condition.subject {
                     Subject::Number(number) => [Some(number), None],
                     Subject::AnyFault => [None, None],

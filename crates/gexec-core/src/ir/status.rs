@@ -212,6 +212,12 @@ impl Status {
         Ok(())
     }
 
+    /// Removes the requirements, so that a pass can [`require`](Self::require) them in another form.
+    pub(crate) fn take_requirements(&mut self) -> Vec<Requirement> {
+        self.required = HashSet::new();
+        std::mem::take(&mut self.requirements)
+    }
+
     /// Fails if a run with these `numbers` would not meet a requirement.
     pub(crate) fn check_requirements(&self, numbers: &Numbers, labels: &Labels) -> Result<()> {
         for Requirement { needed, found, enabled, failure } in &self.requirements {

@@ -9,6 +9,7 @@ use super::amount::lowest_terms;
 use crate::base::arena::{Arena, Interner, define_ids};
 use crate::base::error::Result;
 use crate::base::handle::HandleId;
+use crate::schedule::CycleId;
 use crate::shader::FOLD_WIDTH;
 
 define_ids! {
@@ -54,6 +55,40 @@ pub(super) enum Formula {
     Folded([Value; 3]),
     /// One axis of the shape in which a grid of workgroups is launched.
     Launched([Value; 3], usize),
+    /// The number of an iteration of the loop that lies in `depth` loops, itself included.
+    Iteration {
+        depth: u32,
+        index: u32,
+    },
+    /// `first + period * turn`. Its number is that of the first turn, and no formula uses it.
+    IterationInCycle {
+        first: u32,
+        cycle: CycleId,
+    },
+    /// How many turns of `period` iterations, from iteration `first` on, begin before `limit`. It is
+    /// at least 1.
+    Turns {
+        limit: Value,
+        first: u32,
+        period: u32,
+        most: u32,
+    },
+}
+
+impl Formula {
+    fn operands_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Self::Constant(_)
+            | Self::Input(_)
+            | Self::Iteration { .. }
+            | Self::IterationInCycle { .. } => Vec::new(),
+            Self::Scale { value, .. }
+            | Self::Tiles { items: value, .. }
+            | Self::Turns { limit: value, .. } => vec![value],
+            Self::Product(a, b) | Self::Less(a, b) | Self::Min(a, b) => vec![a, b],
+            Self::Folded(grid) | Self::Launched(grid, _) => grid.iter_mut().collect(),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -132,6 +167,77 @@ impl Values {
         [0, 1, 2].map(|axis| self.derive(Formula::Launched(grid, axis), &grid))
     }
 
+    pub(crate) fn iteration(&mut self, depth: u32, index: u32) -> Value {
+        self.intern(Formula::Iteration { depth, index }, index.into())
+    }
+
+    pub(crate) fn iteration_in_cycle(&mut self, first: u32, cycle: CycleId) -> Value {
+        self.intern(Formula::IterationInCycle { first, cycle }, first.into())
+    }
+
+    pub(crate) fn turns(&mut self, limit: Value, first: u32, period: u32, most: u32) -> Value {
+        self.derive(Formula::Turns { limit, first, period, most }, &[limit])
+    }
+
+    /// Whether `value` numbers an iteration of a loop of this `depth`.
+    pub(crate) fn is_iteration_at(&self, value: Value, depth: u32) -> bool {
+        matches!(self.formulas[value], Formula::Iteration { depth: own, .. } if own == depth)
+    }
+
+    /// The cycle with each of whose turns `value` rises by the period, if there is one.
+    pub(crate) fn cycle_of(&self, value: Value) -> Option<CycleId> {
+        match self.formulas[value] {
+            Formula::IterationInCycle { cycle, .. } => Some(cycle),
+            _ => None,
+        }
+    }
+
+    /// For each value, what it would be if all the loops whose limits it tests were in their first
+    /// iteration. So the `enabled` of an op gives the same in all iterations.
+    pub(crate) fn in_first_iterations(&mut self) -> Arena<Value, Value> {
+        let mut table: Arena<Value, Value> = Arena::default();
+        for value in self.estimates.ids() {
+            table.push(match self.formulas[value] {
+                Formula::Less(_, limit) if self.is_limit(limit) => self.less(Value::ZERO, limit),
+                Formula::Product(a, b) => self.product(table[a], table[b]),
+                _ => value,
+            });
+        }
+        table
+    }
+
+    /// Whether `earlier` is set whenever `later` is. They are equal
+    /// [in their first iterations](Self::in_first_iterations).
+    pub(crate) fn is_implied_by(&self, earlier: Value, later: Value) -> bool {
+        match (self.formulas[earlier], self.formulas[later]) {
+            (Formula::Less(a, limit), Formula::Less(b, _)) if self.is_limit(limit) => {
+                self.estimate(a) <= self.estimate(b)
+            }
+            (Formula::Product(a, b), Formula::Product(c, d)) => {
+                self.is_implied_by(a, c) && self.is_implied_by(b, d)
+            }
+            _ => earlier == later,
+        }
+    }
+
+    fn is_limit(&self, value: Value) -> bool {
+        matches!(self.formulas[value], Formula::Input(Input::LoopLimit(_)))
+    }
+
+    /// A table for the same device, with no values yet.
+    pub(crate) fn emptied(&self) -> Self {
+        Self::new(self.max_workgroups as u32)
+    }
+
+    /// Adds `value` of the table `other`, with all that it is computed from.
+    pub(crate) fn import(&mut self, other: &Self, value: Value) -> Value {
+        let mut formula = other.formulas[value];
+        for operand in formula.operands_mut() {
+            *operand = self.import(other, *operand);
+        }
+        self.intern(formula, other.estimate(value))
+    }
+
     pub(crate) fn estimate(&self, value: Value) -> u64 {
         self.estimates[value]
     }
@@ -185,6 +291,12 @@ impl Values {
             Formula::Product(a, b) => get(a).saturating_mul(get(b)),
             Formula::Less(a, b) => (get(a) < get(b)).into(),
             Formula::Min(a, b) => get(a).min(get(b)),
+            Formula::Iteration { index, .. } => index.into(),
+            Formula::IterationInCycle { first, .. } => first.into(),
+            Formula::Turns { limit, first, period, most } => {
+                let iterations = get(limit).saturating_sub(first.into());
+                iterations.div_ceil(period.into()).clamp(1, most.into())
+            }
             Formula::Folded(grid) => is_folded(grid).into(),
             Formula::Launched(grid, axis) if is_folded(grid) => {
                 let total = grid.into_iter().map(get).fold(1, u64::saturating_mul);

@@ -30,27 +30,32 @@ struct Verifier<'a> {
 
 impl Verifier<'_> {
     fn block(&mut self, block: BlockId) -> Result<(), String> {
+        let mut open_cycles = Vec::new();
         for &id in &self.ir.blocks[block].ops {
             let op = &self.ir.ops[id];
             if std::mem::replace(&mut self.is_placed[id], true) {
                 return Err(self.broken(id, "appears twice"));
             }
             let is_dispatch = op.kind.work().is_some() || matches!(op.kind, OpKind::Scalar(_));
-            if self.ir.is_flat && !is_dispatch {
+            if self.ir.is_flat && !is_dispatch && !op.kind.bounds_a_cycle() {
                 return Err(self.broken(id, "is no dispatch, but the IR is flat"));
             }
             if !self.ir.is_flat && op.block != block {
                 return Err(self.broken(id, "is not in the block whose predicate it has"));
             }
-            if let OpKind::Loop { state, .. } = op.kind {
-                self.is_written[state] = true;
+            match op.kind {
+                OpKind::CycleStart(cycle) => open_cycles.push(cycle),
+                OpKind::CycleEnd(cycle) if open_cycles.pop() != Some(cycle) => {
+                    return Err(self.broken(id, "ends a cycle that is not the innermost one"));
+                }
+                _ => {}
             }
             if !op.is_dead {
                 self.effects(id)?;
             }
             op.kind.blocks().try_for_each(|inner| self.block(inner))?;
         }
-        Ok(())
+        open_cycles.pop().map_or(Ok(()), |cycle| Err(format!("{cycle:?} has no end")))
     }
 
     fn effects(&mut self, id: OpId) -> Result<(), String> {

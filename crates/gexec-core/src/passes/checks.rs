@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::base::arena::Id;
 use crate::ir::{
     Address, Amount, BlockId, Buffer, BufferId, Effect, ExcessId, GpuCount, Initially, Ir, OpId,
-    OpKind, Part, ScalarOp, StoreId, TaintedAs, TaintedPart, Value,
+    OpKind, Owner, Part, ScalarOp, StoreId, TaintedAs, TaintedPart, Value,
 };
 use crate::schedule::{ResourceId, Role};
 
@@ -71,9 +71,8 @@ impl Checker {
                     ops.push(self.check(ir, op, watched));
                 }
             }
-            OpKind::If { .. } | OpKind::Loop { .. } => {
-                let bodies = Vec::from_iter(ir.ops[op].kind.blocks());
-                bodies.into_iter().for_each(|body| self.block(ir, body));
+            OpKind::If { .. } | OpKind::Iteration { .. } => {
+                ir.ops[op].kind.blocks().for_each(|body| self.block(ir, body));
                 ops.push(op);
             }
             _ => {
@@ -91,7 +90,8 @@ impl Checker {
         for effect in ir.effects(&ir.ops[writer]).iter().filter(|effect| effect.writes) {
             self.written.insert(effect.store);
             let watched = self.watched.get(&ir.stores[effect.store].resource).into_iter().flatten();
-            counted.extend(watched.filter(|&&buffer| may_reach(effect, counter_of(ir, buffer))));
+            counted
+                .extend(watched.filter(|&&buffer| may_reach(ir, effect, counter_of(ir, buffer))));
         }
         for buffer in counted {
             if may_overflow(ir, writer, buffer) {
@@ -163,9 +163,12 @@ fn counter_of(ir: &Ir, buffer: BufferId) -> Address {
 }
 
 /// Whether `effect`, which is on the resource of `counter`, may be on that word. Two imports of
-/// one resource may overlap anywhere.
-fn may_reach(effect: &Effect, counter: Address) -> bool {
+/// one resource may overlap anywhere, but two of the plan's own stores never hold it at once.
+fn may_reach(ir: &Ir, effect: &Effect, counter: Address) -> bool {
     match effect.reach {
+        _ if effect.store != counter.store && ir.stores[counter.store].owner == Owner::Plan => {
+            false
+        }
         Part::Word(word) if effect.store == counter.store => word == counter.word,
         _ => true,
     }

@@ -1,18 +1,27 @@
 //! Finds the ops whose writes nothing can see.
 
-use crate::base::arena::Id;
-use crate::ir::{Ir, Via};
+use crate::base::arena::{Arena, Id};
+use crate::ir::{Ir, OpKind, Via};
 use crate::schedule::live_steps;
 
 /// Assumes a flat IR in which the stores of results outlive the run.
 ///
 /// Leaves an op marked dead unless the application, a report or a live op sees what it writes, or
-/// it accompanies a live op.
+/// it accompanies a live op. The ends of a cycle are dead if all ops between them are.
 pub(super) fn mark_dead_code(ir: &mut Ir) {
-    let ops = ir.live_ops();
+    let (ops, cycles) = ir.split_off_cycles(ir.live_ops());
     let steps = ir.steps(&ops, |effect| effect.via != Via::Log);
-    for (step, &is_live) in live_steps(&steps, &ir.resources()).iter() {
+    for (step, &is_live) in live_steps(&steps, &ir.resources(), &cycles).iter() {
         ir.ops[ops[step.index()]].is_dead = !is_live;
+    }
+    let mut is_empty = Arena::filled(ir.cycles.len(), true);
+    for range in cycles.iter() {
+        is_empty[range.cycle] = ops[range.positions.clone()].iter().all(|&op| ir.ops[op].is_dead);
+    }
+    for op in ir.ops.values_mut() {
+        if let OpKind::CycleStart(cycle) | OpKind::CycleEnd(cycle) = op.kind {
+            op.is_dead = is_empty[cycle];
+        }
     }
 }
 

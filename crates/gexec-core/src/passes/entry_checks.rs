@@ -110,8 +110,8 @@ fn tests_for_faults(op: &Op) -> bool {
         OpKind::Scalar(ScalarOp::OpenGate { condition, .. }) => {
             matches!(condition.subject, Subject::AnyFault)
         }
-        OpKind::Scalar(ScalarOp::LoopTest { test, .. }) => {
-            matches!(test.done.subject, Subject::AnyFault)
+        OpKind::Scalar(ScalarOp::LoopTest { done, .. }) => {
+            matches!(done.subject, Subject::AnyFault)
         }
         _ => false,
     }

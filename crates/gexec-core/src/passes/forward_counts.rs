@@ -20,8 +20,15 @@ pub(super) fn forward_counts(ir: &mut Ir) {
         taken: FastMap::default(),
         by_source: FastMap::default(),
         versions: Arena::filled(ir.resource_count(), 0),
+        store_counts: Arena::filled(ir.resource_count(), 0),
     };
+    ir.stores.values().for_each(|store| forwarder.store_counts[store.resource] += 1);
+    let writes_of_cycles = ir.writes_of_cycles();
     for op in ir.live_ops() {
+        // An earlier turn may have written whatever a cycle writes.
+        if let OpKind::CycleStart(cycle) = ir.ops[op].kind {
+            writes_of_cycles[cycle].iter().for_each(|&written| forwarder.versions[written] += 1);
+        }
         let effects = ir.effects(&ir.ops[op]);
         let exclusive = effects.iter().filter(|effect| effect.is_exclusive);
         let exclusive = Vec::from_iter(exclusive.map(|effect| ir.stores[effect.store].resource));
@@ -48,6 +55,8 @@ struct Forwarder {
     by_source: FastMap<(GpuCount, u32, Value), StoreId>,
     /// How often each resource has been written so far.
     versions: Arena<ResourceId, u32>,
+    /// How many stores each resource has.
+    store_counts: Arena<ResourceId, u32>,
 }
 
 impl Forwarder {
@@ -57,6 +66,10 @@ impl Forwarder {
         else {
             return;
         };
+        // A snapshot that one turn of a cycle leaves to the next is another one in each turn.
+        if self.store_counts[ir.stores[into].resource] > 1 {
+            return;
+        }
         let source = self.through(count, ir).unwrap_or(count);
         let version = self.versions[ir.stores[source.address.store].resource];
         let first = *self.by_source.entry((source, version, ir.ops[op].enabled)).or_insert(into);

@@ -24,7 +24,14 @@ pub(super) fn fuse_maps(ir: &mut Ir, target: &Target) {
             by_store: FastMap::default(),
             versions: Arena::filled(ir.resource_count(), 0),
         };
-        ir.all_ops().into_iter().for_each(|op| visit(ir, target, op, &mut recipes));
+        let writes_of_cycles = ir.writes_of_cycles();
+        for op in ir.all_ops() {
+            // An earlier turn may have written whatever a cycle writes.
+            if let OpKind::CycleStart(cycle) = ir.ops[op].kind {
+                writes_of_cycles[cycle].iter().for_each(|&written| recipes.versions[written] += 1);
+            }
+            visit(ir, target, op, &mut recipes);
+        }
     }
     for block in ir.blocks.ids() {
         ir.blocks[block].ops.retain(|&op| !matches!(ir.ops[op].kind, OpKind::Materialize(_)));

@@ -1,12 +1,12 @@
-//! Turns `If` and `Loop` into predicates, because a command buffer cannot branch.
+//! Turns `If` and `Iteration` into predicates, because a command buffer cannot branch.
 //!
 //! A predicate has two sides. The host's is a value, and an op is not recorded while that is zero.
 //! The GPU's is a flag that a scalar op writes. While it is zero, an op returns at once or is
 //! launched with no workgroups.
 
-use crate::ir::{BlockId, Ir, Op, OpId, OpKind, OpOrigin, ScalarOp, Value};
+use crate::ir::{BlockId, Ir, OpId, OpKind, ScalarOp};
 
-/// Assumes that the only ops that are no dispatches are `If` and `Loop`.
+/// Assumes that the only ops that are no dispatches are `If`, `Iteration` and the ends of cycles.
 ///
 /// Leaves all ops in the root block, in the order written. Each still names the block whose
 /// predicate it has, and each such block has its flag.
@@ -31,22 +31,9 @@ fn append_block(ir: &mut Ir, block: BlockId, flat: &mut Vec<OpId>) {
                 }
                 append_block(ir, body, flat);
             }
-            OpKind::Loop { id, state, iterations } => {
-                let (id, state, iterations) = (*id, *state, std::mem::take(iterations));
-                // The host records a test if it recorded the iteration before it.
-                let Op { label, mut enabled, .. } = ir.ops[op];
-                for (index, test) in iterations.into_iter().enumerate() {
-                    let may_go_on = test.body.map_or(Value::ZERO, |body| ir.blocks[body].enabled);
-                    let is_first = index == 0;
-                    let kind =
-                        OpKind::Scalar(ScalarOp::LoopTest { id, state, test, is_first, may_go_on });
-                    flat.push(ir.ops.push(Op::new(label, OpOrigin::Helper, kind, block, enabled)));
-                    enabled = may_go_on;
-                    if let Some(body) = test.body {
-                        ir.blocks[body].flag = Some(state);
-                        append_block(ir, body, flat);
-                    }
-                }
+            &mut OpKind::Iteration { state, body } => {
+                ir.blocks[body].flag = Some(state);
+                append_block(ir, body, flat);
             }
             _ => flat.push(op),
         }
@@ -56,7 +43,6 @@ fn append_block(ir: &mut Ir, block: BlockId, flat: &mut Vec<OpId>) {
 #[cfg(test)]
 mod tests {
     use crate::passes::testing::Sketch;
-    use crate::trace::control::LoopBuilder;
 
     #[test]
     fn a_gate_within_a_gate_opens_only_if_the_outer_one_is_open() {
@@ -82,13 +68,8 @@ mod tests {
     fn a_loop_has_a_test_before_each_iteration_and_one_after_the_last() {
         let mut sketch = Sketch::new();
         let words = sketch.buffer("words", 1);
-        let (done, mut tests) = (sketch.is_set(words), LoopBuilder::new(&mut sketch.builder, 2));
-        for _ in 0..2 {
-            sketch.builder.naming.restart_group();
-            let body = tests.add_iteration(&mut sketch.builder, done, 0).unwrap();
-            sketch.within(body, |sketch| sketch.each("step", "a[i] += 1u;", &[words]));
-        }
-        tests.add_last_test(&mut sketch.builder, done, 0).unwrap();
+        let done = sketch.is_set(words);
+        sketch.repeat_until(2, done, |sketch, _| sketch.each("step", "a[i] += 1u;", &[words]));
         sketch.assert_after(
             "gates",
             &[

@@ -1,5 +1,6 @@
 //! Clears transients before their first use. In checked mode, it also poisons what may hold anything.
 
+use super::rewritten::Rewritten;
 use crate::base::arena::Arena;
 use crate::ir::{
     Amount, BlockId, Effect, Initially, Ir, Label, Op, OpId, OpKind, OpOrigin, Operand, Part,
@@ -14,7 +15,8 @@ const POISON: u32 = 0x7fff_dead;
 ///
 /// Leaves each transient that must read as zero with a fill before its first use, unless that use
 /// overwrites all that can be seen of it. The fill has the predicate of the block that made the
-/// transient, because the first use may be skipped while a later one is not.
+/// transient, because the first use may be skipped while a later one is not. It comes before
+/// each cycle that does not make the transient anew.
 pub(super) fn initialise_transients(ir: &mut Ir, is_checked: bool) {
     let needs = |initially| match initially {
         Initially::Uninit if !is_checked => Initially::AsItIs,
@@ -25,11 +27,11 @@ pub(super) fn initialise_transients(ir: &mut Ir, is_checked: bool) {
     if !is_checked && unprepared.0.values().all(|&needed| needed == Initially::AsItIs) {
         return;
     }
-    ir.rewrite_block(BlockId::ROOT, |ir, op, ops| {
+    Rewritten::rewrite(ir, |ir, op, ops| {
         let poisons = if is_checked { poison_promises(ir, op, &unprepared) } else { Vec::new() };
         for op in poisons.into_iter().chain([op]) {
             unprepared.prepare_for(ir, op, ops);
-            ops.push(op);
+            ops.push(ir, op);
         }
     });
     // A result that no op uses.
@@ -51,7 +53,7 @@ impl Unprepared {
     }
 
     /// Appends the fills of the stores that `op` is the first to use.
-    fn prepare_for(&mut self, ir: &mut Ir, op: OpId, ops: &mut Vec<OpId>) {
+    fn prepare_for(&mut self, ir: &mut Ir, op: OpId, ops: &mut Rewritten) {
         let effects = ir.effects(&ir.ops[op]);
         for effect in &effects {
             let is_read = || effects.iter().any(|other| other.store == effect.store && other.reads);
@@ -61,7 +63,9 @@ impl Unprepared {
                 _ => Value::ONE,
             };
             let label = ir.labels.beside(ir.ops[op].label, self.name(effect.store));
-            ops.extend(self.prepare(ir, label, effect.store, is_needed));
+            if let Some(fill) = self.prepare(ir, label, effect.store, is_needed) {
+                ops.hoist(fill, ir.cycle_depth(effect.store));
+            }
         }
     }
 

@@ -4,11 +4,16 @@
 //! bound, and the idle ones return at once. A large op, and any whole shader, is launched from
 //! arguments that a scalar op writes.
 
+use std::collections::HashSet;
+
+use super::rewritten::Rewritten;
 use crate::base::FastMap;
+use crate::base::arena::Arena;
 use crate::ir::{
     Address, Amount, BlockId, Failure, Ir, Launch, OpId, OpKind, ScalarOp, StoreId, Target, Tiling,
     Value, Work,
 };
+use crate::schedule::{CycleId, ResourceId};
 
 /// Up to here, idle workgroups cost less than an indirect dispatch and the op that prepares it.
 const MOST_IDLE_WORKGROUPS: u64 = 8192;
@@ -19,12 +24,17 @@ const MOST_IDLE_IN_SOFTWARE: u64 = 256;
 ///
 /// Leaves each live op that has work with a launch, after the ops that write its arguments.
 pub(super) fn choose_launches(ir: &mut Ir, target: &Target) {
-    let mut launcher = Launcher { target, sized: FastMap::default() };
-    ir.rewrite_block(BlockId::ROOT, |ir, op, ops| {
+    let writes_of_cycles = ir.writes_of_cycles();
+    let mut launcher = Launcher { target, sized: FastMap::default(), writes_of_cycles };
+    Rewritten::rewrite(ir, |ir, op, ops| {
+        if let OpKind::CycleStart(cycle) = ir.ops[op].kind {
+            let written = &launcher.writes_of_cycles[cycle];
+            launcher.sized.retain(|sizing, _| !sizing.reads_any(ir, written));
+        }
         if let Some(work) = ir.ops[op].kind.work().filter(|_| !ir.ops[op].is_dead) {
             ir.ops[op].launch = Some(launcher.launch(ir, op, work, ops));
         }
-        ops.push(op);
+        ops.push(ir, op);
     });
 }
 
@@ -37,15 +47,24 @@ struct Sizing {
     block: BlockId,
 }
 
+impl Sizing {
+    /// Whether its count is in one of these `resources`.
+    fn reads_any(&self, ir: &Ir, resources: &HashSet<ResourceId>) -> bool {
+        let count = self.items.on_gpu();
+        count.is_some_and(|count| resources.contains(&ir.stores[count.address.store].resource))
+    }
+}
+
 struct Launcher<'a> {
     target: &'a Target,
     /// The arguments that have been written so far, which later ops share.
     sized: FastMap<Sizing, StoreId>,
+    writes_of_cycles: Arena<CycleId, HashSet<ResourceId>>,
 }
 
 impl Launcher<'_> {
     /// The launch of `op`. The helpers that it needs go to `ops`.
-    fn launch(&mut self, ir: &mut Ir, op: OpId, work: Work, ops: &mut Vec<OpId>) -> Launch {
+    fn launch(&mut self, ir: &mut Ir, op: OpId, work: Work, ops: &mut Rewritten) -> Launch {
         let (block, tiling) = (ir.ops[op].block, Tiling::of(&ir.ops[op].kind, self.target));
         let workgroups = tiling.workgroups(work, &mut ir.values);
         let shape = tiling.shape(workgroups, &mut ir.values);
@@ -81,7 +100,7 @@ impl Launcher<'_> {
         Launch::Indirect(arguments)
     }
 
-    fn size(&mut self, ir: &mut Ir, op: OpId, sizing: Sizing, ops: &mut Vec<OpId>) -> StoreId {
+    fn size(&mut self, ir: &mut Ir, op: OpId, sizing: Sizing, ops: &mut Rewritten) -> StoreId {
         *self.sized.entry(sizing).or_insert_with(|| {
             let Sizing { items, tiling, rest, block } = sizing;
             let arguments = ir.add_scratch(12, block);
@@ -89,18 +108,24 @@ impl Launcher<'_> {
             let helper = ir.add_helper(op, "size dispatch", OpKind::Scalar(size));
             // The ops that share it may run where this one does not.
             ir.ops[helper].enabled = ir.blocks[block].enabled;
-            ops.push(helper);
+            // Arguments that are the same in each turn of a cycle are written before it.
+            let varies = |&(cycle, start): &(CycleId, OpId)| {
+                ir.ops[start].block != block || sizing.reads_any(ir, &self.writes_of_cycles[cycle])
+            };
+            let depth = ops.open_cycles().rposition(|open| varies(&open)).map_or(0, |at| at + 1);
+            ops.hoist(helper, depth);
             arguments
         })
     }
 
     /// The copy also lets a program write the arguments that launched it, which wgpu forbids.
-    fn guard(&self, ir: &mut Ir, op: OpId, source: Address, ops: &mut Vec<OpId>) -> StoreId {
+    fn guard(&self, ir: &mut Ir, op: OpId, source: Address, ops: &mut Rewritten) -> StoreId {
         let (node, limit) = (ir.ops[op].label, self.target.workgroup_limit(false));
         let fault = ir.status.failure(Failure::Limit { node, limit, unit: "workgroups" });
         let arguments = ir.add_scratch(12, ir.ops[op].block);
         let guard = ScalarOp::GuardDispatch { source, arguments, fault };
-        ops.push(ir.add_helper(op, "check dispatch", OpKind::Scalar(guard)));
+        let helper = ir.add_helper(op, "check dispatch", OpKind::Scalar(guard));
+        ops.push(ir, helper);
         arguments
     }
 }

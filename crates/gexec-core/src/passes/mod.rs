@@ -12,6 +12,8 @@ mod gates;
 mod index_checks;
 mod init;
 mod launch;
+mod rewritten;
+mod roll;
 mod taps;
 #[cfg(test)]
 mod testing;
@@ -33,7 +35,12 @@ pub(crate) struct Options {
 
 type Pass = fn(&mut Ir, &Target, &Options);
 
-const PASSES: [(&str, Pass); 11] = [
+const PASSES: [(&str, Pass); 12] = [
+    ("roll", |ir, _, options| {
+        if !options.skips_optimiser {
+            roll::roll_loops(ir, &options.taps);
+        }
+    }),
     ("taps", |ir, _, options| taps::add_taps(ir, &options.taps)),
     ("checks", |ir, _, _| checks::add_overflow_checks(ir)),
     ("index_checks", |ir, target, options| {
@@ -58,7 +65,8 @@ pub(crate) fn run_passes(ir: &mut Ir, target: &Target, options: &Options) -> Res
         pass(ir, target, options);
         debug_assert_eq!(verify(ir), Ok(()), "after the pass `{name}`");
     }
-    check_node_count(ir.ops.values().filter(|op| !op.is_dead).count() as u64)
+    let runs = ir.runs_of_ops();
+    check_node_count(ir.live_ops().into_iter().map(|op| runs[op] as u64).sum())
 }
 
 #[cfg(test)]

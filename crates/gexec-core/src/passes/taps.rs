@@ -21,7 +21,7 @@ pub(crate) struct Tap {
     pub(crate) iteration: Option<usize>,
 }
 
-/// Assumes the IR as traced.
+/// Assumes that the IR has its blocks, and that no cycle holds a node of which one iteration is tapped.
 ///
 /// Leaves one result for each of `taps`, after the execution's own. Its length is on the GPU, and
 /// starts each run at zero. That length and the items are written under the node's own predicate,
@@ -44,9 +44,10 @@ pub(super) fn add_taps(ir: &mut Ir, taps: &[Tap]) {
     }
 }
 
-fn tapped_nodes(ir: &Ir, tap: &Tap) -> Vec<OpId> {
+/// The ops after which `tap` copies.
+pub(super) fn tapped_nodes(ir: &Ir, tap: &Tap) -> Vec<OpId> {
     let mut has_the_name: HashMap<Label, bool> = HashMap::new();
-    let mut nodes = ir.all_ops();
+    let mut nodes = if tap.iteration.is_some() { ir.unrolled_ops() } else { ir.all_ops() };
     nodes.retain(|&op| {
         let (label, is_node) = (ir.ops[op].label, ir.ops[op].origin == OpOrigin::User);
         is_node && *has_the_name.entry(label).or_insert_with(|| ir.labels.path(label) == tap.node)

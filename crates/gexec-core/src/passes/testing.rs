@@ -5,8 +5,8 @@ use crate::base::element::WgslType;
 use crate::base::handle::HandleId;
 use crate::base::{Field, FieldKind};
 use crate::ir::{
-    Address, Amount, BlockId, Condition, GpuCount, Initially, Ir, Length, Owner, Subject, Target,
-    Work, verify,
+    Address, Amount, BlockId, Condition, GpuCount, Initially, Ir, Length, LoopGate, Owner, Subject,
+    Target, Work, verify,
 };
 use crate::schedule::Lifetime;
 use crate::shader::{Form, MAP_FIELDS, Shader, Spec};
@@ -89,6 +89,44 @@ impl Sketch {
     pub(super) fn when(&mut self, condition: Condition, body: impl FnOnce(&mut Self)) {
         let block = control::add_if(&mut self.builder, condition).unwrap();
         self.within(block, body);
+    }
+
+    /// Traces a `repeat` that carries nothing. `body` gets the number of each iteration.
+    pub(super) fn repeat(&mut self, count: u32, body: impl FnMut(&mut Self, u32)) {
+        self.builder.open_group(&"repeat".into());
+        self.iterations(count, None, body);
+    }
+
+    pub(super) fn repeat_until(
+        &mut self,
+        max: u32,
+        done: Condition,
+        mut body: impl FnMut(&mut Self, u32),
+    ) {
+        let mut tests = control::LoopBuilder::new(&mut self.builder, max);
+        tests.add_test(&mut self.builder, done, 0).unwrap();
+        self.iterations(max, Some(tests.gate), |sketch, index| {
+            let block = tests.add_iteration(&mut sketch.builder);
+            sketch.within(block, |sketch| body(sketch, index));
+            tests.add_test(&mut sketch.builder, done, 0).unwrap();
+        });
+    }
+
+    /// Traces the iterations of a loop, and closes its group.
+    fn iterations(
+        &mut self,
+        count: u32,
+        gate: Option<LoopGate>,
+        mut body: impl FnMut(&mut Self, u32),
+    ) {
+        let mut traced = self.builder.begin_loop(gate);
+        for index in 0..count {
+            self.builder.begin_iteration(index);
+            body(self, index);
+            traced.end_iteration(&self.builder);
+        }
+        self.builder.end_loop(traced);
+        self.builder.naming.close();
     }
 
     pub(super) fn within(&mut self, block: BlockId, body: impl FnOnce(&mut Self)) {

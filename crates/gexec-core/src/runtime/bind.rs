@@ -39,7 +39,9 @@ struct Cached {
 #[derive(Default)]
 pub(super) struct Bindings {
     /// The bind groups of all dispatches in order, as many for each as its pipeline has layouts.
-    pub(super) groups: Vec<wgpu::BindGroup>,
+    groups: Vec<wgpu::BindGroup>,
+    /// The index of each dispatch's first group.
+    first_groups: Vec<usize>,
     /// The sizes that were bound, for those that follow a length.
     measured: FastMap<Value, u64>,
     cache: FastMap<(wgpu::BindGroupLayout, Vec<Bound>), Cached>,
@@ -51,6 +53,11 @@ impl Bindings {
     /// Whether the bound sizes are right for a run with these `numbers`.
     pub(super) fn fit(&self, numbers: &Numbers) -> bool {
         self.measured.iter().all(|(&value, &bytes)| numbers[value] == bytes)
+    }
+
+    /// The groups of the dispatch at this `position` of the order, and of those after it.
+    pub(super) fn groups_from(&self, position: usize) -> &[wgpu::BindGroup] {
+        &self.groups[self.first_groups[position]..]
     }
 
     /// Finds or makes the groups, and tells how many it made.
@@ -89,7 +96,9 @@ impl Bindings {
     ) -> Result<Vec<wgpu::BindGroup>> {
         let compiled = finder.compiled;
         let mut groups = Vec::with_capacity(compiled.dispatches.len());
+        self.first_groups.clear();
         for (node, dispatch) in compiled.nodes().zip(&compiled.dispatches) {
+            self.first_groups.push(groups.len());
             for (group, layout) in &dispatch.pipeline.layouts {
                 let members = || {
                     node.variant

@@ -45,7 +45,7 @@ impl Compiled {
         signature: Signature,
         earlier: Option<&Self>,
     ) -> Result<Self> {
-        let schedule = Schedule::new(&lowered.steps, &lowered.ir.resources());
+        let schedule = Schedule::new(&lowered.steps, &lowered.ir.resources(), &lowered.cycles);
         let mut names: FastMap<Label, Arc<str>> = FastMap::default();
         let dispatches = schedule.order.iter().map(|&step| {
             let node = &lowered.nodes[step];
@@ -80,6 +80,11 @@ impl Compiled {
     /// The nodes in the order in which they run.
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.schedule.order.iter().map(|&step| &self.lowered.nodes[step])
+    }
+
+    /// The node at this `position` of the order.
+    pub(super) fn node_at(&self, position: usize) -> &Node {
+        &self.lowered.nodes[self.schedule.order[position]]
     }
 
     /// The buffer of a scratch store that a node uses.

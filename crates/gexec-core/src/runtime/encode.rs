@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::Compiled;
 use super::timer::Timer;
+use super::walk::{Stop, Walk};
 use crate::base::error::Result;
+use crate::codegen::Arg;
 use crate::device::{Gpu, Passes, Signal};
 use crate::ir::{Launch, Numbers, Owner};
 use crate::region::GBufferRegion;
@@ -52,55 +54,62 @@ pub(super) fn signal(
     }
 }
 
+/// Records the dispatches of `walk` until it pauses or ends, and tells how many passes that took.
 pub(super) fn passes(
     compiled: &Compiled,
     numbers: &Numbers,
+    walk: &mut Walk,
     encoder: &mut wgpu::CommandEncoder,
     passes: Passes,
     mut timer: Option<&mut Timer>,
-) {
-    let splits_passes = timer.as_ref().is_some_and(|timer| timer.splits_passes());
-    let mut rest = &compiled.bindings.groups[..];
-    let whole_run = 0..compiled.schedule.order.len();
-    let ranges = match passes {
-        Passes::AsScheduled => &compiled.schedule.passes,
-        Passes::Merged => std::slice::from_ref(&whole_run),
-    };
-    for range in ranges {
-        let recorded = range.clone().filter_map(|position| {
-            let node = &compiled.lowered.nodes[compiled.schedule.order[position]];
-            let (dispatch, own_groups);
-            dispatch = &compiled.dispatches[position];
-            (own_groups, rest) = rest.split_at(dispatch.pipeline.layouts.len());
-            node.is_recorded(numbers).then_some((node, dispatch, own_groups))
+) -> usize {
+    let times_each_pass = timer.as_ref().is_some_and(|timer| timer.splits_passes());
+    let ends_pass =
+        |next: &Stop| times_each_pass || (next.starts_pass && passes == Passes::AsScheduled);
+    let (mut next, mut pass_count) = (walk.next(compiled, numbers), 0);
+    let mut offsets = Vec::new();
+    while let Some(Stop { mut position, .. }) = next {
+        let label = if times_each_pass { &compiled.dispatches[position].name } else { "gexec" };
+        timer.iter_mut().for_each(|timer| timer.before_pass(encoder));
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(label),
+            timestamp_writes: timer.as_mut().and_then(|timer| timer.round_pass()),
         });
-        let mut recorded = recorded.peekable();
-        while let Some((_, first, _)) = recorded.peek() {
-            let (label, most) =
-                if splits_passes { (&*first.name, 1) } else { ("gexec", usize::MAX) };
-            timer.iter_mut().for_each(|timer| timer.before_pass(encoder));
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-                label: Some(label),
-                timestamp_writes: timer.as_mut().and_then(|timer| timer.round_pass()),
-            });
-            let mut current = None;
-            for (node, dispatch, own_groups) in recorded.by_ref().take(most) {
-                let pipeline = &dispatch.pipeline;
-                if current.replace(&pipeline.raw) != Some(&pipeline.raw) {
-                    pass.set_pipeline(&pipeline.raw);
+        pass_count += 1;
+        let mut current = None;
+        loop {
+            let (node, dispatch) = (compiled.node_at(position), &compiled.dispatches[position]);
+            let pipeline = &dispatch.pipeline;
+            if current.replace(&pipeline.raw) != Some(&pipeline.raw) {
+                pass.set_pipeline(&pipeline.raw);
+            }
+            let groups = compiled.bindings.groups_from(position);
+            for ((index, _), group) in pipeline.layouts.iter().zip(groups) {
+                offsets.clear();
+                for (binding, arg) in node.variant.bindings.iter().zip(&node.args) {
+                    if let Arg::Uniform(id) = *arg
+                        && binding.has_dynamic_offset
+                        && binding.group == *index
+                    {
+                        offsets.push(compiled.params.offset_at(id, walk.cursor()));
+                    }
                 }
-                for ((index, _), group) in pipeline.layouts.iter().zip(own_groups) {
-                    pass.set_bind_group(*index, group, &[]);
-                }
-                timer.iter_mut().for_each(|timer| timer.before_dispatch(&mut pass));
-                // Debuggers and profilers credit work to the group round it, never to a marker.
-                pass.push_debug_group(&dispatch.name);
-                launch(compiled, node.launch, numbers, &mut pass);
-                pass.pop_debug_group();
-                timer.iter_mut().for_each(|timer| timer.after_dispatch(&mut pass));
+                pass.set_bind_group(*index, group, &offsets);
+            }
+            timer.iter_mut().for_each(|timer| timer.before_dispatch(&mut pass));
+            // Debuggers and profilers credit work to the group round it, never to a marker.
+            pass.push_debug_group(&dispatch.name);
+            launch(compiled, node.launch, numbers, &mut pass);
+            pass.pop_debug_group();
+            timer.iter_mut().for_each(|timer| timer.after_dispatch(&mut pass));
+            next = walk.next(compiled, numbers);
+            match &next {
+                Some(stop) if !ends_pass(stop) => position = stop.position,
+                _ => break,
             }
         }
     }
+    pass_count
 }
 
 fn launch(

@@ -28,6 +28,7 @@ mod source;
 mod stats;
 mod taint;
 mod timer;
+mod walk;
 
 pub use apply::HostLayout;
 pub(crate) use compiled::Compiled;

@@ -9,7 +9,8 @@ use super::shrink::PendingShrink;
 use super::source::{PlanSource, Settings};
 use super::taint::RunTaint;
 use super::timer::{Measured, Timer};
-use super::{Compiled, PlanStats, Report, Run, encode};
+use super::walk::Walk;
+use super::{Compiled, PlanStats, Report, Run, encode, replay};
 use crate::base::error::{Error, Result};
 use crate::base::next_serial;
 use crate::device::taint::{Recording, Submitter};
@@ -232,7 +233,7 @@ impl Runner {
         let mut encoder = gpu.encoder("gexec run");
         let run =
             self.record(region, &mut Recording::own(&mut encoder), Passes::AsScheduled, None)?;
-        self.submit(&gpu, encoder, self.compiled.schedule.passes.len(), run)
+        self.submit(&gpu, encoder, self.compiled.schedule.pass_count, run)
     }
 
     pub(super) fn encode(
@@ -244,7 +245,7 @@ impl Runner {
         region.gpu().check_alive()?;
         self.catch_up(region)?;
         let gpu = region.gpu().clone();
-        let passes = gpu.budget().add_run(&gpu, encoder, self.compiled.schedule.passes.len())?;
+        let passes = gpu.budget().add_run(&gpu, encoder, self.compiled.schedule.pass_count)?;
         let run = self.record(region, &mut Recording::of_application(encoder), passes, None)?;
         Ok(self.report(&gpu, run))
     }
@@ -269,8 +270,11 @@ impl Runner {
             gpu.budget().submit(gpu, "profiling a plan", full, MOST_PASSES)?;
         }
         let run = self.submit(gpu, encoder, timer.passes_in_encoder(), signal.clone())?;
-        let follow_up = FollowUp::new(signal, resolving, stamps.signals());
-        Ok(run.followed_by(follow_up, move || timer.finish(&stamps)))
+        let follow_up = FollowUp::new(signal.clone(), resolving, stamps.signals());
+        let (lowered, numbers) = (self.compiled.lowered.clone(), self.numbers.clone());
+        Ok(run.followed_by(follow_up, move || {
+            timer.finish(&stamps, &replay::in_ended_loops(&lowered, &numbers, signal.words()?))
+        }))
     }
 
     fn wait_if_far_ahead(&mut self, gpu: &Gpu) -> Result<()> {
@@ -300,7 +304,8 @@ impl Runner {
         self.compiled.params.update(region, &lowered, numbers)?;
         self.compiled.params.encode(gpu, recording.encoder, !self.was_encoded)?;
         encode::prepare_status(region, &self.compiled, recording.encoder)?;
-        encode::passes(&self.compiled, numbers, recording.encoder, passes, timer);
+        let walk = &mut Walk::default();
+        encode::passes(&self.compiled, numbers, walk, recording.encoder, passes, timer);
         let run = encode::signal(gpu, &self.compiled, recording.encoder)?;
         self.taint.record(gpu, recording, &run, &lowered, numbers)?;
         self.exports.set_lengths(region, &lowered.ir, numbers, Some(&run))?;

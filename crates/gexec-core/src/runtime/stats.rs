@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::Compiled;
-use crate::ir::OpOrigin;
+use crate::ir::{OpOrigin, Store};
 
 /// The size of a [plan](crate::GPlan), and what it has created.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -9,6 +9,9 @@ use crate::ir::OpOrigin;
 pub struct PlanStats {
     /// The dispatches of a run, with loops unrolled and with the nodes that gexec adds.
     pub dispatches: usize,
+    /// Those of the dispatches that repeat one of an earlier iteration of their loop. They cost
+    /// nothing to compile, and have no bind groups of their own.
+    pub rolled: usize,
     /// The programs, copies and fills that were dropped because nothing can see their writes.
     pub culled: usize,
     /// The maps that are computed in their consumers' loads and never written out.
@@ -32,18 +35,23 @@ impl PlanStats {
     pub(super) fn of(Compiled { lowered, schedule, .. }: &Compiled) -> Self {
         let ir = &lowered.ir;
         let maps = lowered.nodes.values().flat_map(|node| lowered.op(node).kind.fused_maps());
-        let fused = HashSet::<_>::from_iter(maps.filter(|&map| ir.ops[map].is_dead)).len();
-        let dropped = ir.ops.values().filter(|op| op.is_dead && op.origin == OpOrigin::User);
+        let runs = ir.runs_of_ops();
+        let fused = HashSet::<_>::from_iter(maps.filter(|&map| ir.ops[map].is_dead));
+        let fused = fused.into_iter().map(|map| runs[map]).sum();
+        let dropped = ir.ops.iter().filter(|(_, op)| op.is_dead && op.origin == OpOrigin::User);
         let pooled =
             ir.stores.values().filter(|store| schedule.pool.buffer_of[store.resource].is_some());
+        let copies = |store: &Store| store.cycle.map_or(1, |id| ir.cycles[id].most_turns_in_run);
+        let dispatches = lowered.cycles.runs().into_iter().sum();
         Self {
-            dispatches: lowered.nodes.len(),
-            culled: dropped.count() - fused,
+            dispatches,
+            rolled: dispatches - lowered.nodes.len(),
+            culled: dropped.map(|(op, _)| runs[op]).sum::<usize>() - fused,
             fused,
-            passes: schedule.passes.len(),
+            passes: schedule.pass_count,
             scratch_buffers: schedule.pool.sizes.len(),
             scratch_bytes: schedule.pool.bytes(),
-            unshared_bytes: pooled.map(|store| store.bytes.max(16)).sum(),
+            unshared_bytes: pooled.map(|store| store.bytes.max(16) * copies(store)).sum(),
             ..Self::default()
         }
     }

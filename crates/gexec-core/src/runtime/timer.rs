@@ -6,6 +6,7 @@ use std::time::Duration;
 use wgpu::{BufferUsages, Features};
 
 use super::Compiled;
+use crate::base::arena::Id;
 use crate::base::error::{Error, Result};
 use crate::codegen::{Arg, Node};
 use crate::device::{Backing, Download, Gpu};
@@ -36,9 +37,17 @@ pub(super) struct Timer {
     /// The earlier parts of a run that has too many passes for one submission.
     full_encoders: Vec<wgpu::CommandEncoder>,
     passes_in_encoder: usize,
-    /// The label of each dispatch that will be recorded, with the bytes that it binds.
-    dispatches: Vec<(Label, u64)>,
+    /// The dispatches that will be recorded.
+    dispatches: Vec<Timed>,
     nanoseconds_per_tick: f64,
+}
+
+struct Timed {
+    label: Label,
+    /// The bytes that it binds.
+    bytes: u64,
+    /// Its index among all nodes in the order written, with cycles unrolled.
+    index: usize,
 }
 
 impl Timer {
@@ -54,11 +63,17 @@ impl Timer {
                            TIMESTAMP_QUERY, as `Gpu::request` does where the adapter has it";
             return Err(Error::invalid("profiling a plan", problem));
         }
-        let dispatches = compiled
-            .nodes()
-            .filter(|node| node.is_recorded(numbers))
-            .map(|node| Ok((compiled.lowered.op(node).label, bytes_bound(region, node, numbers)?)))
-            .collect::<Result<Vec<_>>>()?;
+        let (lowered, mut dispatches) = (&compiled.lowered, Vec::new());
+        let positions = lowered.cycles.unrolled(|range| lowered.turns(range, numbers));
+        for (count, position) in positions.enumerate() {
+            let node = compiled.node_at(position);
+            if node.is_recorded(numbers) {
+                // The scheduler moves a node only within one turn.
+                let index = count + compiled.schedule.order[position].index() - position;
+                let bytes = bytes_bound(region, node, numbers)?;
+                dispatches.push(Timed { label: lowered.op(node).label, bytes, index });
+            }
+        }
         let is_inside_passes = gpu.features().contains(Features::TIMESTAMP_QUERY_INSIDE_PASSES);
         let stamps = match dispatches.len() as u32 {
             0 => 0,
@@ -165,14 +180,21 @@ impl Timer {
         gpu.staging().download(gpu, encoder, &Backing { buffer, offset: 0 }, size)
     }
 
-    /// The dispatches with their times, once `stamps` has arrived.
-    pub(super) fn finish(self, stamps: &Download) -> Result<Vec<Measured>> {
+    /// The dispatches with their times, once `stamps` has arrived. It leaves out those that were
+    /// recorded for iterations that did not run.
+    pub(super) fn finish(
+        self,
+        stamps: &Download,
+        is_in_ended_loop: &[bool],
+    ) -> Result<Vec<Measured>> {
         let mut stamps = stamps.to_vec::<u64>(self.stamps as usize)?;
         repair(&mut stamps)?;
         let time =
             |ticks: u64| Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64);
         let spans = stamps.windows(2).step_by(if self.is_inside_passes { 1 } else { 2 });
-        let measured = self.dispatches.iter().zip(spans).map(|(&(label, bytes), span)| Measured {
+        let timed = self.dispatches.iter().zip(spans);
+        let counted = timed.filter(|(dispatch, _)| !is_in_ended_loop[dispatch.index]);
+        let measured = counted.map(|(&Timed { label, bytes, .. }, span)| Measured {
             label,
             span: time(span[0] - stamps[0])..time(span[1] - stamps[0]),
             bytes,

@@ -25,7 +25,7 @@ pub(crate) struct Dependency {
 /// Node `n` is step `n`. Every edge leads from an earlier step to a later one.
 pub(crate) type Dag = DiGraph<(), Dependency>;
 
-pub(super) fn build(steps: &Steps, resources: usize) -> Dag {
+pub(crate) fn build(steps: &Steps, resources: usize) -> Dag {
     let mut dag = Dag::with_capacity(steps.len(), 2 * steps.len());
     for _ in steps.ids() {
         dag.add_node(());

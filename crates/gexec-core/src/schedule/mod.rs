@@ -6,8 +6,11 @@
 //! 2. `dag` links the steps by their hazards.
 //! 3. `order` chooses between the order written and an order by level.
 //! 4. `share` gives transients whose lifetimes do not overlap the same buffer.
+//!
+//! A range of steps may be a cycle, which runs several times in a row. `cycles` describes those.
 
 mod cull;
+mod cycles;
 mod dag;
 mod order;
 mod share;
@@ -17,7 +20,8 @@ mod tests;
 use std::ops::Range;
 
 pub(crate) use cull::live_steps;
-pub(crate) use dag::{Dag, Hazard};
+pub(crate) use cycles::{Cursor, CycleRange, CycleRanges};
+pub(crate) use dag::{Dag, Hazard, build as build_dag};
 pub(crate) use order::MOST_PASSES;
 pub(crate) use share::Pool;
 
@@ -30,6 +34,8 @@ define_ids! {
     ResourceId = "r";
     /// A buffer of the [`Pool`].
     ScratchId = "scratch";
+    /// Steps that run several times in a row.
+    CycleId = "cycle";
 }
 
 pub(crate) type Steps = Arena<StepId, Step>;
@@ -104,22 +110,30 @@ pub(crate) enum Lifetime {
 pub(crate) struct Resource {
     pub(crate) lifetime: Lifetime,
     pub(crate) bytes: u64,
+    /// How many of the cycles round its first use make it anew in each turn, from the outside in.
+    pub(crate) cycle_depth: usize,
 }
 
 #[derive(Debug)]
 pub(crate) struct Schedule {
-    pub(crate) dag: Dag,
     /// The steps in the order in which they run.
     pub(crate) order: Vec<StepId>,
-    /// The compute passes, as ranges of `order`. There are at most [`MOST_PASSES`].
+    /// The compute passes, as ranges of `order`. One that starts within a cycle does so in each turn.
     pub(crate) passes: Vec<Range<usize>>,
+    /// The passes of a whole run. There are at most [`MOST_PASSES`].
+    pub(crate) pass_count: usize,
     pub(crate) pool: Pool,
 }
 
 impl Schedule {
-    pub(crate) fn new(steps: &Steps, resources: &Resources) -> Self {
+    pub(crate) fn new(steps: &Steps, resources: &Resources, cycles: &CycleRanges) -> Self {
         let dag = dag::build(steps, resources.len());
-        let (order, passes, pool) = order::choose(steps, resources, &dag);
-        Self { dag, order, passes, pool }
+        let (order, passes, pool) = order::choose(steps, resources, &dag, cycles);
+        Self { order, pass_count: order::count_passes(&passes, &cycles.runs()), passes, pool }
+    }
+
+    /// Whether the step at this `position` of the order starts a pass other than the first.
+    pub(crate) fn splits_at(&self, position: usize) -> bool {
+        position > 0 && self.passes.binary_search_by_key(&position, |pass| pass.start).is_ok()
     }
 }

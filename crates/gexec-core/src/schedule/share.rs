@@ -3,10 +3,12 @@
 //! They share whole buffers and not ranges of an arena, because wgpu tracks a buffer as a whole:
 //! one dispatch could not read one range and write another.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
-use super::{Lifetime, ResourceId, Resources, ScratchId, StepId, Steps};
+use indexmap::IndexMap;
+
+use super::{CycleRanges, Lifetime, ResourceId, Resources, ScratchId, StepId, Steps, Write};
 use crate::base::arena::{Arena, Id};
 
 /// The buffers behind a plan's scratch.
@@ -24,42 +26,78 @@ impl Pool {
     }
 }
 
-/// `timeline` gives each step with its time, which never falls. Steps with equal times may
+/// `time` gives the time of each step, which never falls along `order`. Steps with equal times may
 /// overlap, so they share nothing.
 pub(super) fn assign(
     steps: &Steps,
     resources: &Resources,
-    timeline: impl Iterator<Item = (usize, StepId)> + Clone,
+    cycles: &CycleRanges,
+    order: &[StepId],
+    time: impl Fn(StepId) -> usize,
 ) -> Pool {
-    let scratch_of = |step: StepId| {
-        let used = steps[step].accesses.iter().map(|access| access.resource);
-        used.filter(|&resource| resources[resource].lifetime == Lifetime::Scratch)
-    };
-    let mut last_use: Arena<ResourceId, usize> = Arena::filled(resources.len(), 0);
-    for (time, step) in timeline.clone() {
-        scratch_of(step).for_each(|resource| last_use[resource] = time);
-    }
-
     let mut pool =
         Pool { sizes: Arena::default(), buffer_of: Arena::filled(resources.len(), None) };
     let mut busy_until: BTreeMap<usize, Vec<ScratchId>> = BTreeMap::new();
     let mut free: BTreeSet<(u64, ScratchId)> = BTreeSet::new();
-    for (time, step) in timeline {
-        while let Some(ended) = busy_until.first_entry().filter(|entry| *entry.key() < time) {
+    for (resource, Life { first, last, .. }) in lives(steps, resources, cycles, order, time) {
+        while let Some(ended) = busy_until.first_entry().filter(|entry| *entry.key() < first) {
             free.extend(ended.remove().into_iter().map(|buffer| (pool.sizes[buffer], buffer)));
         }
-        for resource in scratch_of(step) {
-            if pool.buffer_of[resource].is_some() {
-                continue;
-            }
-            let bytes = resources[resource].bytes;
-            let buffer = take_similar(&mut free, bytes).unwrap_or_else(|| pool.sizes.push(0));
-            pool.sizes[buffer] = pool.sizes[buffer].max(bytes);
-            pool.buffer_of[resource] = Some(buffer);
-            busy_until.entry(last_use[resource]).or_default().push(buffer);
-        }
+        let bytes = resources[resource].bytes;
+        let buffer = take_similar(&mut free, bytes).unwrap_or_else(|| pool.sizes.push(0));
+        pool.sizes[buffer] = pool.sizes[buffer].max(bytes);
+        pool.buffer_of[resource] = Some(buffer);
+        busy_until.entry(last).or_default().push(buffer);
     }
     pool
+}
+
+/// The times between which a resource needs its buffer.
+struct Life {
+    first: usize,
+    last: usize,
+    /// The position of its first use.
+    first_position: usize,
+}
+
+/// The life of each scratch resource that is used, in the order in which they begin.
+fn lives(
+    steps: &Steps,
+    resources: &Resources,
+    cycles: &CycleRanges,
+    order: &[StepId],
+    time: impl Fn(StepId) -> usize,
+) -> IndexMap<ResourceId, Life, foldhash::fast::RandomState> {
+    let scratch_of = |step: StepId| {
+        let accesses = steps[step].accesses.iter();
+        accesses.filter(|access| resources[access.resource].lifetime == Lifetime::Scratch)
+    };
+    let mut lives = IndexMap::default();
+    for (position, &step) in order.iter().enumerate() {
+        let now = time(step);
+        for access in scratch_of(step) {
+            let new = Life { first: now, last: now, first_position: position };
+            lives.entry(access.resource).or_insert(new).last = now;
+        }
+    }
+    // What one turn of a cycle leaves to the next needs its buffer throughout the cycle.
+    for range in cycles.iter() {
+        let turn = &order[range.positions.clone()];
+        let (start, end) = (time(turn[0]), time(turn[turn.len() - 1]));
+        let mut seen = HashSet::new();
+        let accesses = turn.iter().flat_map(|&step| scratch_of(step));
+        for first_use in accesses.filter(|access| seen.insert(access.resource)) {
+            let life: &mut Life = &mut lives[&first_use.resource];
+            let is_made_anew = resources[first_use.resource].cycle_depth >= range.depth
+                && range.positions.contains(&life.first_position);
+            let is_overwritten = first_use.write == Write::Full && !first_use.reads;
+            if !is_made_anew && !is_overwritten {
+                (life.first, life.last) = (life.first.min(start), life.last.max(end));
+            }
+        }
+    }
+    lives.sort_by_key(|_, life| life.first);
+    lives
 }
 
 /// The best fit, or else a smaller buffer to grow. A tiny transient never takes a huge buffer,

@@ -24,7 +24,7 @@ fn step(accesses: &[Access]) -> Step {
 }
 
 fn resources(count: usize, bytes: u64, lifetime: impl Fn(usize) -> Lifetime) -> Vec<Resource> {
-    (0..count).map(|index| Resource { lifetime: lifetime(index), bytes }).collect()
+    (0..count).map(|index| Resource { lifetime: lifetime(index), bytes, cycle_depth: 0 }).collect()
 }
 
 /// A schedule after dead code has been removed, with plain indices.
@@ -38,12 +38,15 @@ struct Planned {
 
 fn plan(steps: &[Step], resources: &[Resource]) -> Planned {
     let resources = Resources::from_iter(resources.iter().copied());
-    let is_live = live_steps(&steps.iter().cloned().collect(), &resources);
+    let is_live = live_steps(&steps.iter().cloned().collect(), &resources, &no_cycles(steps.len()));
     let live = Vec::from_iter(
         is_live.iter().filter(|(_, is_live)| **is_live).map(|(step, _)| step.index()),
     );
-    let Schedule { order, passes, pool, .. } =
-        Schedule::new(&live.iter().map(|&index| steps[index].clone()).collect(), &resources);
+    let Schedule { order, passes, pool, .. } = Schedule::new(
+        &live.iter().map(|&index| steps[index].clone()).collect(),
+        &resources,
+        &no_cycles(live.len()),
+    );
     Planned {
         order: order.into_iter().map(|step| live[step.index()]).collect(),
         passes,
@@ -69,8 +72,11 @@ fn random_graph(seed: u64) -> (Vec<Step>, Vec<Resource>) {
     let mut rng = Rng::with_seed(seed);
     let lifetimes = [Lifetime::Persistent, Lifetime::Kept, Lifetime::Scratch, Lifetime::Scratch];
     let count = rng.usize(3..150);
-    let mut resource =
-        |_| Resource { lifetime: rng.choice(lifetimes).unwrap(), bytes: 16 << rng.u32(..5) };
+    let mut resource = |_| Resource {
+        lifetime: rng.choice(lifetimes).unwrap(),
+        bytes: 16 << rng.u32(..5),
+        cycle_depth: 0,
+    };
     let resources: Vec<_> = (0..count).map(&mut resource).collect();
     let mut is_ready: Vec<_> =
         resources.iter().map(|r| r.lifetime == Lifetime::Persistent).collect();
@@ -169,7 +175,7 @@ fn steps_with_a_hazard_keep_their_order_and_lasting_writes_stay() {
 fn a_buffer_holds_one_live_transient_at_a_time_and_is_large_enough() {
     for_random_schedules(|seed, steps, resources, Planned { order, sizes, buffer_of, .. }| {
         let mut lives = vec![Vec::new(); sizes.len()];
-        for (resource, &Resource { lifetime, bytes }) in resources.iter().enumerate() {
+        for (resource, &Resource { lifetime, bytes, .. }) in resources.iter().enumerate() {
             let uses =
                 |&step: &usize| steps[step].accesses.iter().any(|a| a.resource.index() == resource);
             let life = order.iter().position(uses).zip(order.iter().rposition(uses));
@@ -258,4 +264,8 @@ fn a_check_runs_exactly_if_its_step_does() {
     ];
     let lifetime = |index| if index < 2 { Lifetime::Persistent } else { Lifetime::Scratch };
     assert_eq!(plan(&steps, &resources(5, 16, lifetime)).order, [0, 1, 2, 3]);
+}
+
+fn no_cycles(steps: usize) -> CycleRanges {
+    CycleRanges::new(Vec::new(), steps)
 }

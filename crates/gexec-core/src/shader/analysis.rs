@@ -17,6 +17,8 @@ pub(crate) struct Analysis {
     /// The text to paste into a consumer, if this is a map that can be fused.
     pub(super) movable: Option<MovableMap>,
     pub(crate) depends_on_subgroups: bool,
+    /// It calls `loop_iteration()`.
+    pub(crate) reads_iteration: bool,
     pub(crate) fields: Vec<FieldFacts>,
     /// The entry point's size, unless gexec writes the entry point.
     workgroup_size: [u32; 3],
@@ -42,6 +44,7 @@ impl Analysis {
         Ok(Self {
             movable: MovableMap::new(spec, &text),
             depends_on_subgroups: text.mentions_subgroups,
+            reads_iteration: text.needs("loop_iteration"),
             fields: facts::of_fields(spec, &text, &reflection),
             workgroup_size: reflection.workgroup_size,
             text,

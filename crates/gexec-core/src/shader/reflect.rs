@@ -190,6 +190,7 @@ impl Reflector<'_> {
                 _ => BindingKind::Uniform,
             };
             bindings.push(Binding {
+                has_dynamic_offset: false,
                 group: place.group,
                 index: place.binding,
                 source,

@@ -117,6 +117,8 @@ pub(crate) struct Binding {
     /// The fewest bytes that may be bound: one item, for an open array.
     pub(crate) min_bytes: u64,
     pub(crate) is_open_array: bool,
+    /// It holds the iteration number, so each turn of a cycle binds it at another offset.
+    pub(crate) has_dynamic_offset: bool,
 }
 
 impl Binding {
@@ -179,6 +181,9 @@ impl Variant {
             is_within(&bindings, shader.binding_counts(key)),
             "`binding_counts` is too low for `{name}`: {bindings:?}"
         );
+        for binding in bindings.iter_mut().filter(|binding| binding.source == Source::Params) {
+            binding.has_dynamic_offset = words.contains(&Word::Iteration);
+        }
         if key.lavapipe {
             pad_fourth_uniform(&mut bindings);
         }

@@ -3,8 +3,8 @@
 use super::Builder;
 use crate::base::error::Result;
 use crate::ir::{
-    Address, Amount, BlockId, Condition, GpuCount, Input, Iteration, OpId, OpKind, StoreId,
-    Subject, Value,
+    Address, Amount, BlockId, Condition, GpuCount, Input, Label, LoopGate, LoopId, OpKind,
+    OpOrigin, ScalarOp, Subject, TracedLoop, Value,
 };
 
 /// Appends an `If`, and gives its body.
@@ -20,64 +20,101 @@ pub(crate) fn add_if(builder: &mut Builder, condition: Condition) -> Result<Bloc
     Ok(body)
 }
 
-/// A `Loop` op whose iterations are being traced.
+/// A loop whose iterations are being traced. It notes where they lie, for the `roll` pass.
+pub(crate) struct OpenLoop {
+    traced: TracedLoop,
+    outer_iteration: u32,
+}
+
+impl OpenLoop {
+    pub(crate) fn end_iteration(&mut self, builder: &Builder) {
+        self.traced.boundaries.push(builder.ir.ops.len());
+    }
+}
+
+impl Builder {
+    pub(crate) fn begin_loop(&mut self, gate: Option<LoopGate>) -> OpenLoop {
+        self.loop_depth += 1;
+        let (boundaries, first_store) = (vec![self.ir.ops.len()], self.ir.stores.next_id());
+        let traced = TracedLoop { boundaries, first_store, depth: self.loop_depth, gate };
+        OpenLoop { traced, outer_iteration: self.iteration }
+    }
+
+    pub(crate) fn begin_iteration(&mut self, index: u32) {
+        self.iteration = index;
+        self.naming.restart_group();
+    }
+
+    pub(crate) fn end_loop(&mut self, open: OpenLoop) {
+        self.loop_depth -= 1;
+        self.iteration = open.outer_iteration;
+        self.ir.traced_loops.push(open.traced);
+    }
+}
+
+/// A `repeat_until` that is being traced. It is a test, and then each iteration with a test after it.
 pub(crate) struct LoopBuilder {
-    op: OpId,
-    state: StoreId,
-    /// The maximum that the host sets for each run.
-    limit: Value,
+    id: LoopId,
+    /// The label of all its tests.
+    label: Label,
+    pub(crate) gate: LoopGate,
+    max: u32,
     added: u32,
+    /// The host records a test if it recorded the iteration before it.
+    test_enabled: Value,
 }
 
 impl LoopBuilder {
-    /// Opens the loop's group, and appends a loop without iterations.
+    /// Opens the loop's group.
     pub(crate) fn new(builder: &mut Builder, max: u32) -> Self {
-        let label = builder.open_group(&"loop".into());
-        let id = builder.ir.status.add_loop(label, max);
+        let group = builder.open_group(&"loop".into());
+        let id = builder.ir.status.add_loop(group, max);
         let limit = builder.ir.values.input(Input::LoopLimit(id), max.into());
-        let state = builder.ir.add_scratch(8, builder.block);
-        let op = builder.append_helper("test", OpKind::Loop { id, state, iterations: Vec::new() });
-        Self { op, state, limit, added: 0 }
+        let gate = LoopGate { state: builder.ir.add_scratch(12, builder.block), limit };
+        let (label, test_enabled) = (builder.helper_label("test"), builder.enabled());
+        Self { id, label, gate, max, added: 0, test_enabled }
     }
 
-    /// Adds an iteration that runs unless `done` holds, and gives its body.
-    pub(crate) fn add_iteration(
-        &mut self,
-        builder: &mut Builder,
-        done: Condition,
-        phase: usize,
-    ) -> Result<BlockId> {
+    /// Adds an iteration that runs if the test before it lets it, and gives its body.
+    pub(crate) fn add_iteration(&mut self, builder: &mut Builder) -> BlockId {
         let outer = builder.enabled();
         let values = &mut builder.ir.values;
         let index = values.constant(self.added);
-        let is_allowed = values.less(index, self.limit);
-        let enabled = values.product(outer, is_allowed);
-        let body = builder.add_block(enabled);
+        let is_allowed = values.less(index, self.gate.limit);
+        self.test_enabled = values.product(outer, is_allowed);
         self.added += 1;
-        self.add_test(builder, Iteration { done, phase: phase as u32, body: Some(body) })?;
-        Ok(body)
+        let body = builder.add_block(self.test_enabled);
+        let iteration = OpKind::Iteration { state: self.gate.state, body };
+        builder.append(builder.op(self.label, OpOrigin::Helper, iteration), &[]);
+        body
     }
 
-    /// Adds the test that tells whether the loop finished or was cut off.
-    pub(crate) fn add_last_test(
+    /// Adds a test that ends the loop if `done` holds, or if the loop has reached its limit.
+    pub(crate) fn add_test(
         &self,
         builder: &mut Builder,
         done: Condition,
         phase: usize,
     ) -> Result<()> {
-        self.add_test(builder, Iteration { done, phase: phase as u32, body: None })
-    }
-
-    fn add_test(&self, builder: &mut Builder, test: Iteration) -> Result<()> {
-        if let OpKind::Loop { iterations, .. } = &mut builder.ir.ops[self.op].kind {
-            iterations.push(test);
-        }
+        // A loop within a loop has one limit, even if its maximum differs from time to time.
+        let max = builder.ir.values.constant(self.max);
+        let test = ScalarOp::LoopTest {
+            id: self.id,
+            state: self.gate.state,
+            done,
+            phase: phase as u32,
+            is_first: self.added == 0,
+            limit: builder.ir.values.min(self.gate.limit, max),
+        };
+        let mut op = builder.op(self.label, OpOrigin::Helper, OpKind::Scalar(test));
+        op.enabled = self.test_enabled;
+        builder.append(op, &[]);
         builder.size.add_node()
     }
 
     /// Holds after the loop if it ended in `phase`.
     pub(crate) fn ended_in(&self, builder: &mut Builder, phase: usize) -> Condition {
-        let address = Address { store: self.state, word: 1 };
+        let address = Address { store: self.gate.state, word: 1 };
         let number = Amount::Gpu(GpuCount::unbounded(address, &mut builder.ir.values));
         Condition { subject: Subject::Number(number), compared: phase as u32, negated: false }
     }

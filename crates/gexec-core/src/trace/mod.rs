@@ -52,6 +52,8 @@ pub(crate) struct Builder {
     pub(crate) size: GraphSize,
     /// The iteration of the innermost loop that is being traced.
     pub(crate) iteration: u32,
+    /// How many loops are being traced.
+    loop_depth: u32,
     block: BlockId,
     snapshots: Snapshots,
 }
@@ -64,6 +66,7 @@ impl Builder {
             naming: Naming::default(),
             size: GraphSize::default(),
             iteration: 0,
+            loop_depth: 0,
             block: BlockId::ROOT,
             snapshots: Snapshots::default(),
         }
@@ -166,8 +169,8 @@ impl Builder {
         GpuCount::new(buffer.counter()?, bound).scaled(buffer.stride, view.stride)
     }
 
-    /// An amount that is zero if `view` is empty when an op reads it. It takes no snapshot, because
-    /// there is no block between two iterations of a loop that could hold one.
+    /// An amount that is zero if `view` is empty when an op reads it. It takes no snapshot, which
+    /// would cost a loop a dispatch for each test.
     pub(crate) fn fullness(&mut self, view: View) -> Amount {
         let buffer = self.buffer(view);
         // Fewer of the buffer's own items than this do not make one item of a cast.

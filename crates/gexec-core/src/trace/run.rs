@@ -50,10 +50,10 @@ pub(crate) fn add(
             checks.extend(field.length_to_check(builder, buffer));
         }
     }
-    let run = ProgramRun {
-        iteration: builder.iteration,
-        ..ProgramRun::new(shader, &builder.target, over, operands)
-    };
+    let mut run = ProgramRun::new(shader, &builder.target, over, operands);
+    if analysis.reads_iteration {
+        run.iteration = builder.ir.values.iteration(builder.loop_depth, builder.iteration);
+    }
     let op = builder.op(label, OpOrigin::User, OpKind::Run(run));
     let effects = check(builder, &op, over)?;
     let mut check_ops = Vec::new();

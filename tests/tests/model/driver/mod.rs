@@ -22,6 +22,7 @@ pub(crate) struct Coverage {
     pub runs: usize,
     pub culled_nodes: usize,
     pub fused_maps: usize,
+    pub rolled_dispatches: usize,
     pub iterations: usize,
     pub overflows: usize,
     pub growths: usize,
@@ -76,6 +77,7 @@ impl Player<'_> {
         for plan in self.application.plans.values() {
             self.coverage.culled_nodes += plan.compiled.stats().culled;
             self.coverage.fused_maps += plan.compiled.stats().fused;
+            self.coverage.rolled_dispatches += plan.compiled.stats().rolled;
         }
         self.wait()
     }

@@ -10,8 +10,16 @@ use crate::action::*;
 use crate::oracle::Oracle;
 use crate::script::{Control, Name, OpKind, Script};
 
-const THEMES: [Theme; 6] =
-    [Theme::Mixed, Theme::Tables, Theme::Views, Theme::Transients, Theme::Maps, Theme::Overflows];
+const THEMES: [Theme; 8] = [
+    Theme::Mixed,
+    Theme::Tables,
+    Theme::Views,
+    Theme::Transients,
+    Theme::Maps,
+    Theme::Overflows,
+    Theme::Loops,
+    Theme::Loops,
+];
 const MOST_PLANS: usize = 3;
 /// The first buffer, whose words are the counters of others.
 const COUNTERS: Name = Name(0);
@@ -32,6 +40,8 @@ enum Theme {
     Transients,
     Maps,
     Overflows,
+    /// Loops that are long enough to be rolled, and that hand on what each iteration makes.
+    Loops,
 }
 
 struct Generator {
@@ -341,7 +351,10 @@ impl Generator {
         let action = match self.rng.u32(..16) {
             0..3 => Some(PlanAction::Grow),
             3..5 => Some(PlanAction::Shrink),
-            5..8 => some_loop.map(|name| PlanAction::LimitLoop { name, max: self.rng.u32(..4) }),
+            5..8 => some_loop.map(|name| {
+                let bound = self.pick(&[4, 20]);
+                PlanAction::LimitLoop { name, max: self.rng.u32(..bound) }
+            }),
             8..12 => {
                 some_node.zip(self.new_name()).map(|(node, tap)| PlanAction::Tap { node, tap })
             }

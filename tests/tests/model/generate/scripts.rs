@@ -52,6 +52,9 @@ impl Generator {
             let sequel = ops.last().and_then(|last| self.sequel(last, scope));
             let kind = sequel.unwrap_or_else(|| {
                 match self.rng.u32(..if depth < MOST_DEPTH { 16 } else { 13 }) {
+                    0..8 if depth < 2 && self.theme == Theme::Loops && self.one_in(depth + 2) => {
+                        self.block(depth, scope, &|oracle, kind| can_run(oracle, with_op(kind)))
+                    }
                     0..8 if self.favours(Theme::Views) => OpKind::Make(self.view(scope)),
                     0..12 if self.favours(Theme::Transients) => OpKind::Make(self.transient(scope)),
                     0..12 if self.favours(Theme::Maps) => self.compute(scope),
@@ -200,6 +203,12 @@ impl Generator {
             _ => Test::Switch(self.rng.usize(..2)),
         };
         let condition = self.pick(&[Condition::If(test), Condition::Unless(test)]);
+        if depth < 2 && self.favours(Theme::Loops) {
+            let most = if depth == 0 && self.one_in(4) { 60 } else { 20 };
+            let count = self.rng.u32(6..most);
+            return self
+                .pick(&[Control::Repeat(count), Control::Until { max: count, done: condition }]);
+        }
         let count = if self.one_in(12) { 0 } else { self.rng.u32(1..=MOST_DEPTH + 1 - depth) };
         match self.rng.u32(..5) {
             0 => Control::Repeat(count),
@@ -247,6 +256,21 @@ impl Generator {
                 state: vec![a, b, c, d],
                 ops: body.ops.clone(),
                 returned: vec![c, d, a, b],
+            };
+        }
+        let computed = body.ops.iter().filter_map(|op| match &op.kind {
+            OpKind::Compute(_, sources) => Some((op.name, sources[0])),
+            _ => None,
+        });
+        if let Some((result, source)) = self.rng.choice(Vec::from_iter(computed))
+            && outer.iter().any(|variable| variable.name == source)
+            && self.favours(Theme::Loops)
+        {
+            // The next iteration computes from this one's result, or from that of the one before.
+            let (other, ops) = (self.any(outer), body.ops.clone());
+            return match other == source || self.rng.bool() {
+                true => Body { state: vec![source], ops, returned: vec![result] },
+                false => Body { state: vec![source, other], ops, returned: vec![other, result] },
             };
         }
         let is_counted = self.rng.bool();

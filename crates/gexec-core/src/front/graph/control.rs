@@ -4,7 +4,7 @@ use super::carried::{Carried, Phases};
 use super::{Flag, Graph};
 use crate::base::error::Result;
 use crate::front::layout::GLayout;
-use crate::ir::{BlockId, Failure};
+use crate::ir::{BlockId, Failure, LoopGate};
 use crate::trace::control::{LoopBuilder, add_if};
 use crate::trace::lengths;
 
@@ -58,7 +58,9 @@ impl Graph<'_> {
     ) -> Result<S> {
         self.named("repeat", |graph| {
             let mut current = state.clone();
-            graph.unroll(count, |graph| body(graph, current.clone()).map(|next| current = next))?;
+            graph.trace_iterations(count, None, |graph| {
+                body(graph, current.clone()).map(|next| current = next)
+            })?;
             Carried::of(&current).copy_to(&Carried::of(&state), &mut graph.tracer)
         })?;
         Ok(state)
@@ -81,21 +83,21 @@ impl Graph<'_> {
         self.nested(|graph| {
             let mut tests = LoopBuilder::new(&mut graph.tracer.builder, max);
             let (mut current, mut phases) = (state.clone(), Phases::new(Carried::of(&state)));
-            graph.unroll(max, |graph| {
-                let is_done = done(&current).into().condition(&mut graph.tracer, "repeat_until")?;
-                let block =
-                    tests.add_iteration(&mut graph.tracer.builder, is_done, phases.current())?;
+            let is_done = done(&current).into().condition(&mut graph.tracer, "repeat_until")?;
+            tests.add_test(&mut graph.tracer.builder, is_done, phases.current())?;
+            graph.trace_iterations(max, Some(tests.gate), |graph| {
+                let block = tests.add_iteration(&mut graph.tracer.builder);
                 graph.within(block, |graph| {
                     let result = body(graph, current.clone())?;
                     if phases.advance(Carried::of(&result), &mut graph.tracer)? {
                         current = result;
                     }
                     Ok(())
-                })
+                })?;
+                let is_done = done(&current).into().condition(&mut graph.tracer, "repeat_until")?;
+                tests.add_test(&mut graph.tracer.builder, is_done, phases.current())
             })?;
             graph.tracer.builder.naming.restart_group();
-            let is_done = done(&current).into().condition(&mut graph.tracer, "repeat_until")?;
-            tests.add_last_test(&mut graph.tracer.builder, is_done, phases.current())?;
             // Only the GPU knows in which arrangement the loop ends, so each has a gate of its own.
             for (phase, carried) in phases.rearranged() {
                 let has_ended_here = tests.ended_in(&mut graph.tracer.builder, phase);
@@ -131,9 +133,10 @@ impl Graph<'_> {
     }
 
     /// Traces `count` iterations, and refuses early if they cannot all fit.
-    fn unroll(
+    fn trace_iterations(
         &mut self,
         count: u32,
+        gate: Option<LoopGate>,
         mut iteration: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let builder = &mut self.tracer.builder;
@@ -142,12 +145,12 @@ impl Graph<'_> {
             let most = builder.ir.iterations.entry(group).or_default();
             *most = count.max(*most);
         }
-        let outer = builder.iteration;
+        let mut traced = builder.begin_loop(gate);
         let result = (0..count).try_for_each(|index| {
-            self.tracer.builder.iteration = index;
-            self.tracer.builder.naming.restart_group();
+            self.tracer.builder.begin_iteration(index);
             let before = self.tracer.builder.size.nodes();
             iteration(self)?;
+            traced.end_iteration(&self.tracer.builder);
             let size = &mut self.tracer.builder.size;
             match size.nodes() - before {
                 // An empty iteration counts as a node, or nested empty loops would never end.
@@ -157,7 +160,7 @@ impl Graph<'_> {
                 _ => Ok(()),
             }
         });
-        self.tracer.builder.iteration = outer;
+        self.tracer.builder.end_loop(traced);
         result
     }
 }

@@ -1,16 +1,17 @@
 //! Reads from a run's log what became of each node.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::base::arena::Arena;
+use crate::base::arena::Id;
 use crate::codegen::{Lowered, Node};
 use crate::ir::{Numbers, OpKind, ScalarOp, StoreId};
 use crate::runtime::report::StatusWords;
-use crate::schedule::StepId;
+use crate::schedule::{Cursor, StepId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fate {
-    /// The host left it out, or it is the test of a loop that had ended.
+    /// The host left it out, it is past the limit of its loop, or it is the test of a loop that had
+    /// ended.
     Absent,
     /// The host left it out because it had no items.
     Empty,
@@ -21,15 +22,32 @@ pub(super) enum Fate {
     Failed,
 }
 
-/// The fate of each node in the run that had these `numbers` and `status`.
-pub(super) fn fates(
-    lowered: &Lowered,
-    numbers: &Numbers,
-    status: StatusWords<'_>,
-) -> Arena<StepId, Fate> {
-    let mut course =
-        Course { lowered, numbers, status, log_position: 0, set_flags: HashSet::new() };
-    lowered.nodes.values().map(|node| course.fate(node)).collect()
+/// One node in one turn of the cycles round it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Visit {
+    pub(super) step: StepId,
+    pub(super) fate: Fate,
+    /// It belongs to an iteration that did not run.
+    pub(super) is_in_ended_loop: bool,
+    /// The depth of the innermost cycle round it that is past its first turn, or else 0.
+    pub(super) repeating_depth: usize,
+}
+
+/// The nodes of the run that had these `numbers` and `status`, in the order written, with cycles
+/// unrolled.
+pub(super) fn visits(lowered: &Lowered, numbers: &Numbers, status: StatusWords<'_>) -> Vec<Visit> {
+    let (set_flags, allowed) = (HashSet::new(), HashMap::new());
+    let mut course = Course { lowered, numbers, status, log_position: 0, set_flags, allowed };
+    let (mut cursor, mut visits) = (Cursor::default(), Vec::new());
+    while let Some(index) = cursor.advance(&lowered.cycles, |range| lowered.turns(range, numbers)) {
+        let step = StepId::from_index(index);
+        let node = &lowered.nodes[step];
+        let (is_in_ended_loop, fate) = (course.is_in_ended_loop(node), course.fate(node));
+        course.count_iteration(node);
+        let repeating_depth = cursor.repeating_depth();
+        visits.push(Visit { step, fate, is_in_ended_loop, repeating_depth });
+    }
+    visits
 }
 
 struct Course<'a> {
@@ -40,13 +58,42 @@ struct Course<'a> {
     log_position: usize,
     /// The flags that are set at this point of the run.
     set_flags: HashSet<StoreId>,
+    /// By the state of each loop that has begun, how many more iterations its limit allows.
+    allowed: HashMap<StoreId, u64>,
 }
 
 impl Course<'_> {
+    /// The flags of the blocks round `node`.
+    fn flags_around(&self, node: &Node) -> impl Iterator<Item = StoreId> {
+        let ir = &self.lowered.ir;
+        ir.blocks_around(self.lowered.op(node).block).filter_map(|block| ir.blocks[block].flag)
+    }
+
+    fn is_in_ended_loop(&self, node: &Node) -> bool {
+        let has_ended = |flag| self.allowed.contains_key(&flag) && !self.set_flags.contains(&flag);
+        match self.lowered.op(node).kind {
+            OpKind::Scalar(ScalarOp::LoopTest { state, is_first: false, .. }) => has_ended(state),
+            _ => self.flags_around(node).any(has_ended),
+        }
+    }
+
+    /// Notes how many iterations the limit allows after `node`, if that is the test of a loop.
+    fn count_iteration(&mut self, node: &Node) {
+        if let OpKind::Scalar(ScalarOp::LoopTest { state, is_first, limit, .. }) =
+            self.lowered.op(node).kind
+        {
+            let allowed = self.allowed.entry(state).or_default();
+            *allowed = if is_first { self.numbers[limit] } else { allowed.saturating_sub(1) };
+        }
+    }
+
     fn fate(&mut self, node: &Node) -> Fate {
         let op = self.lowered.op(node);
         let block = &self.lowered.ir.blocks[op.block];
-        if self.numbers[block.enabled] == 0 {
+        // The host records whole turns, so the last one may hold iterations past the limit.
+        let is_past_limit = self.flags_around(node).any(|flag| self.allowed.get(&flag) == Some(&0))
+            && !matches!(op.kind, OpKind::Scalar(ScalarOp::Snapshot { .. }));
+        if self.numbers[block.enabled] == 0 || is_past_limit {
             return Fate::Absent;
         }
         let closed = block.flag.filter(|flag| !self.set_flags.contains(flag));

@@ -103,6 +103,11 @@ impl<'a> MarkTable<'a> {
         }
     }
 
+    /// Ends all marks on the resource of `store`.
+    pub(super) fn forget(&mut self, store: StoreId) {
+        self.marks[self.ir.stores[store].resource] = Marks::default();
+    }
+
     /// Whether any node of the plan writes `store`.
     pub(super) fn is_written(&self, store: StoreId) -> bool {
         self.written.contains(&store)

@@ -15,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use course::Fate;
+use course::{Fate, Visit};
 use cure::Rerun;
 pub(super) use mark_table::Lasting;
 use mark_table::{Inputs, MarkTable};
@@ -50,9 +50,10 @@ pub(super) fn replay(
     if !status.has_faults() && lasting.iter().all(|lasting| lasting.taint.marks().is_empty()) {
         return;
     }
-    let (fates, authors) = (course::fates(lowered, numbers, status), authors(lowered, run.plan));
-    let has_run = |step: &StepId| matches!(fates[*step], Fate::Ran | Fate::Failed);
-    let running: HashSet<_> = authors.ids().filter(has_run).map(|step| authors[step]).collect();
+    let (visits, authors) = (course::visits(lowered, numbers, status), authors(lowered, run.plan));
+    let has_run = |visit: &&Visit| matches!(visit.fate, Fate::Ran | Fate::Failed);
+    let running: HashSet<_> =
+        visits.iter().filter(has_run).map(|visit| authors[visit.step]).collect();
     let skipped = authors.values().copied().filter(|author| !running.contains(author)).collect();
     let mut replay = Replay {
         ir,
@@ -76,10 +77,24 @@ pub(super) fn replay(
         let author = Author { plan: run.plan, node: 0 };
         replay.taint(&[TaintedPart { store, part, kind: TaintedAs::Input }], entry.fault, author);
     }
-    for (step, node) in lowered.nodes.iter() {
-        replay.node(node.op, fates[step], authors[step]);
+    let first_used = lowered.first_uses_in_turns();
+    for Visit { step, fate, repeating_depth, .. } in visits {
+        // A transient that each turn makes anew has none of the marks of the turn before.
+        for &store in &first_used[step] {
+            if repeating_depth <= ir.cycle_depth(store) {
+                replay.marks.forget(store);
+            }
+        }
+        replay.node(lowered.nodes[step].op, fate, authors[step]);
     }
     replay.marks.store(lasting);
+}
+
+/// For each node of a run in the order written, with cycles unrolled, whether it belongs to an
+/// iteration that did not run.
+pub(super) fn in_ended_loops(lowered: &Lowered, numbers: &Numbers, status: &[u32]) -> Vec<bool> {
+    let visits = course::visits(lowered, numbers, StatusWords::new(&lowered.ir, status));
+    visits.into_iter().map(|visit| visit.is_in_ended_loop).collect()
 }
 
 /// What identifies each node in every run. It goes by the node's path, which stays the same when the
