@@ -21,6 +21,8 @@ pub(crate) struct Analysis {
     /// The text declares a struct of the layout itself, so other programs have another type for it.
     pub(crate) has_stand_ins: bool,
     pub(crate) depends_on_subgroups: bool,
+    /// It calls `loop_iteration()`.
+    pub(crate) reads_iteration: bool,
     pub(crate) fields: Vec<FieldFacts>,
     /// The entry point's size, unless gexec writes the entry point.
     workgroup_size: [u32; 3],
@@ -48,6 +50,7 @@ impl Analysis {
             linkable: Linkable::new(spec, &text, &reflection),
             has_stand_ins: linkable::has_stand_ins(spec, &text),
             depends_on_subgroups: text.mentions_subgroups,
+            reads_iteration: text.needs("loop_iteration"),
             fields: facts::of_fields(spec, &text, &reflection),
             workgroup_size: reflection.workgroup_size,
             text,

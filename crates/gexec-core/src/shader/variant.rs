@@ -127,6 +127,8 @@ pub(crate) struct Binding {
     /// The fewest bytes that may be bound: one item, for an open array.
     pub(crate) min_bytes: u64,
     pub(crate) is_open_array: bool,
+    /// It holds the iteration number, so each turn of a cycle binds it at another offset.
+    pub(crate) has_dynamic_offset: bool,
 }
 
 impl Binding {
@@ -192,7 +194,9 @@ impl Variant {
             "`binding_counts` is too low for `{name}`: {:?}",
             reflection.bindings
         );
+        let has_iteration = words.contains(&Word::Iteration);
         let mut this = Self::of_module(spec, reflection, source, words, Box::new(entry));
+        this.let_parameters_vary(has_iteration);
         this.adapt(key.browser && key.subgroups && spec.form != Form::Whole, key.lavapipe);
         Ok(this)
     }
@@ -216,6 +220,13 @@ impl Variant {
             workgroup_bytes: reflection.workgroup_bytes,
             features: reflection.features,
             _entry: entry,
+        }
+    }
+
+    /// If the parameters hold the number of an iteration, each turn of a cycle binds its own copy.
+    pub(super) fn let_parameters_vary(&mut self, has_iteration: bool) {
+        for binding in self.bindings.iter_mut().filter(|each| each.source == Source::Params) {
+            binding.has_dynamic_offset = has_iteration;
         }
     }
 
