@@ -16,3 +16,9 @@ fn tile_finish(tile: u32, prefix: u32, total: u32) {
         output_set_len(prefix + total);
     }
 }
+
+// Takes the place of the whole kernel where only reductions read its output.
+fn filter_item(i: u32) -> bool {
+    output[i] = input[i];
+    return marks_at(i) != 0u;
+}

@@ -36,8 +36,7 @@ fn visit(bin: u32) {
     @else add(bin, 1u);
 }
 
-@compute @workgroup_size(WORKGROUP_THREADS)
-fn main(@builtin(local_invocation_index) thread: u32) {
+fn sweep_begin(workgroup: u32, thread: u32, lanes: u32) {
     @if(COPIES > 0u) {
         own_copy = thread % COPIES;
         for (var at = thread; at < counts_len() * COPIES; at += WORKGROUP_THREADS) {
@@ -45,7 +44,9 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         }
         workgroupBarrier();
     }
-    sweep(workgroup_index, thread);
+}
+
+fn sweep_end(workgroup: u32, thread: u32) {
     end_run();
     @if(COPIES > 0u) {
         workgroupBarrier();
@@ -60,4 +61,11 @@ fn main(@builtin(local_invocation_index) thread: u32) {
             }
         }
     }
+}
+
+@compute @workgroup_size(WORKGROUP_THREADS)
+fn main(@builtin(local_invocation_index) thread: u32) {
+    sweep_begin(workgroup_index, thread, 1u);
+    sweep(workgroup_index, thread);
+    sweep_end(workgroup_index, thread);
 }

@@ -7,15 +7,26 @@ fn visit(item: op_item) {
     own_total = op_combine(own_total, item);
 }
 
-@compute @workgroup_size(WORKGROUP_THREADS)
-fn main(ids: workgroup_ids) {
+fn sweep_begin(workgroup: u32, thread: u32, lanes: u32) {
+    @if(SUBGROUPS) join_workgroup(workgroup_ids(thread / lanes, thread % lanes, lanes));
+    @else join_workgroup(workgroup_ids(thread));
     own_total = op_identity();
-    sweep(workgroup_index, join_workgroup(ids));
+}
+
+fn sweep_end(workgroup: u32, thread: u32) {
     let total = workgroup_reduce(own_total);
-    if workgroup_thread == 0u {
-        output[workgroup_index] = total;
-        @if(IS_PARTIAL) if workgroup_index == 0u {
+    if thread == 0u {
+        output[workgroup] = total;
+        @if(IS_PARTIAL) if workgroup == 0u {
             output_set_len(workgroup_count());
         }
     }
+}
+
+@compute @workgroup_size(WORKGROUP_THREADS)
+fn main(ids: workgroup_ids) {
+    let thread = join_workgroup(ids);
+    own_total = op_identity();
+    sweep(workgroup_index, thread);
+    sweep_end(workgroup_index, thread);
 }

@@ -1,7 +1,14 @@
 // Calls `visit(item)` for every item of `input`, in no particular order, from a capped number of
 // workgroups. Each invocation has `ROWS` loads of 16 bytes in flight.
+//
+// The kernel calls its own `sweep_begin` before `sweep`, and its own `sweep_end` after. When it is
+// fused with other programs, gexec calls those and `sweep_item` from an entry point of its own.
 
 const SWEEP_QUADS = WORKGROUP_THREADS * ROWS;
+
+fn sweep_item(i: u32) {
+    visit(input[i]);
+}
 
 fn sweep(workgroup: u32, thread: u32) {
     let quads = item_count() / 4u;
@@ -20,6 +27,6 @@ fn sweep(workgroup: u32, thread: u32) {
         }
     }
     if workgroup == 0u && 4u * quads + thread < item_count() {
-        visit(input[4u * quads + thread]);
+        sweep_item(4u * quads + thread);
     }
 }

@@ -12,19 +12,20 @@ fn visit(item: sort_item) {
     }
 }
 
-@compute @workgroup_size(WORKGROUP_THREADS)
-fn main(@builtin(local_invocation_index) thread: u32) {
+fn sweep_begin(workgroup: u32, thread: u32, lanes: u32) {
     own_copy = thread % COPIES;
     for (var at = thread; at < BINS * COPIES; at += WORKGROUP_THREADS) {
         atomicStore(&own_counts[at], 0u);
     }
     let chain_quads = (CHAIN_HEAD + (item_count() + SORT_TILE - 1u) / SORT_TILE * DIGITS) / 4u;
     let stride = workgroup_count() * WORKGROUP_THREADS;
-    for (var quad = workgroup_index * WORKGROUP_THREADS + thread; quad < chain_quads; quad += stride) {
+    for (var quad = workgroup * WORKGROUP_THREADS + thread; quad < chain_quads; quad += stride) {
         chain_store4(quad, array(0u, 0u, 0u, 0u));
     }
     workgroupBarrier();
-    sweep(workgroup_index, thread);
+}
+
+fn sweep_end(workgroup: u32, thread: u32) {
     workgroupBarrier();
     for (var bin = thread; bin < BINS; bin += WORKGROUP_THREADS) {
         var count = 0u;
@@ -35,4 +36,11 @@ fn main(@builtin(local_invocation_index) thread: u32) {
             atomicAdd(&counts[bin], count);
         }
     }
+}
+
+@compute @workgroup_size(WORKGROUP_THREADS)
+fn main(@builtin(local_invocation_index) thread: u32) {
+    sweep_begin(workgroup_index, thread, 1u);
+    sweep(workgroup_index, thread);
+    sweep_end(workgroup_index, thread);
 }

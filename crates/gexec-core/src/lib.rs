@@ -15,6 +15,7 @@
 //! front            layouts, programs, executions and `Graph`
 //! runtime          plans: binding, encoding, reports and taint
 //! inspect          explanations, profiles and taps
+//! unstable         hooks for the stock programs, which are not part of the API
 //! ```
 
 #![forbid(unsafe_code)]
@@ -46,6 +47,8 @@ mod runtime;
 mod schedule;
 mod shader;
 mod trace;
+#[doc(hidden)]
+pub mod unstable;
 mod wgsl;
 
 pub use base::Constant;

@@ -15,7 +15,7 @@ const LAYERS: [&[&str]; 11] = [
     &["region"],
     &["front"],
     &["runtime"],
-    &["inspect"],
+    &["inspect", "unstable"],
 ];
 
 fn layer_of(module: &str) -> Option<usize> {

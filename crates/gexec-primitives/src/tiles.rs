@@ -7,6 +7,7 @@
 //! | more, with sums of floats | the tiles' totals, their scan, and the pass |
 //! | wide items | the same, with `chunks.wgsl` in place of `tiles.wgsl` |
 
+use gexec::unstable::Hooks;
 use gexec::{
     Atomic, Declarations, GBuffer, GLayout, GLength, GProgram, GStruct, Graph, ProgramBuilder,
     Result, Size, Visitor,
@@ -25,7 +26,7 @@ const CHUNK: u32 = 16;
 const CHUNK_THREADS: u32 = 64;
 
 /// The storage bindings of a kernel with an input, marks, an output, its counter, and the chain.
-const BINDINGS_WITH_COUNTER: u32 = 5;
+pub(crate) const BINDINGS_WITH_COUNTER: u32 = 5;
 
 /// `MODE` in WGSL.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -205,7 +206,8 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
             (builder.constant("WORKGROUP_THREADS", CHUNK_THREADS), wgsl::CHUNKS)
         } else {
             let builder = collectives_for(graph.gpu(), builder, self.operator, threads);
-            (builder.tile(self.shape.items()).constant("ROWS", rows), wgsl::TILES)
+            let builder = builder.tile(self.shape.items()).constant("ROWS", rows);
+            (builder.hosts_producers(), wgsl::TILES)
         };
         let builder = (self.describe)(builder);
         let builder = match mode {

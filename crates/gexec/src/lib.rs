@@ -53,6 +53,8 @@
 
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
+pub use gexec_core::unstable;
 pub use gexec_core::{Atomic, GStruct, StructType, WgslType};
 pub use gexec_core::{CompileOptions, GExecution, HostLayout, IntoExecution, Params};
 pub use gexec_core::{Constant, Domain, Expression, Extent, GProgram, ProgramBuilder};

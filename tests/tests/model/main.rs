@@ -5,7 +5,8 @@
 //! | `GEXEC_SEEDS=N`, `A..B` | Plays the first `N` seeds, or those from `A` up to `B` |
 //! | `GEXEC_FAILURES=N` | Goes on until `N` seeds have failed, and not only one |
 //!
-//! A scenario that fails is shrunk and printed. Its seed alone decides it, and its device.
+//! A scenario that fails is shrunk and printed. Its seed alone decides it, its device, and
+//! whether the optimiser is on.
 
 mod action;
 mod driver;
@@ -17,8 +18,9 @@ mod shrink;
 use std::ops::Range;
 
 use action::Action;
-use driver::{Coverage, Failure, play};
-use gexec::Gpu;
+use driver::{Coverage, Failure, Setup, play};
+use gexec::CompileOptions;
+use gexec::unstable::Thresholds;
 
 const DEFAULT_SEEDS: Range<u64> = 0..100;
 
@@ -27,9 +29,9 @@ fn random_applications_agree_with_the_oracle() {
     let most_failures = variable("GEXEC_FAILURES").map_or(1, |count| number(&count) as usize);
     let (seeds, mut coverage, mut failed) = (seeds(), Coverage::default(), Vec::new());
     for seed in seeds.clone() {
-        let (scenario, (device, gpu)) = (generate::scenario(seed), device(seed));
-        if let Err(failure) = play(gpu, &scenario, &mut coverage) {
-            println!("seed {seed}, on the {device} device: {}", explain(gpu, scenario, failure));
+        let (scenario, setup) = (generate::scenario(seed), setup(seed));
+        if let Err(failure) = play(&setup, &scenario, &mut coverage) {
+            println!("seed {seed}, {}: {}", setup.description, explain(&setup, scenario, failure));
             failed.push(seed);
             if failed.len() == most_failures {
                 break;
@@ -43,6 +45,7 @@ fn random_applications_agree_with_the_oracle() {
             coverage;
         assert!(![culled_nodes, fused_maps, iterations, growths, tainted_reads].contains(&0));
         assert!(coverage.rolled_dispatches > 0, "some loops should be rolled");
+        assert!(coverage.merged_nodes > 0, "some nodes should share dispatches");
         assert!(coverage.clean_reads > coverage.open_reads, "most reads should have one outcome");
     }
 }
@@ -61,18 +64,30 @@ fn seeds() -> Range<u64> {
     number(first)..number(end)
 }
 
-fn device(seed: u64) -> (&'static str, &'static Gpu) {
-    match seed % 8 {
+/// The oracle is the same for all setups, so they agree with each other too.
+fn setup(seed: u64) -> Setup {
+    let (device, gpu) = match seed % 8 {
         0..4 => ("baseline", gexec_tests::baseline()),
         4..7 => ("fast", gexec_tests::fast()),
         _ => ("small", gexec_tests::small()),
+    };
+    let options = CompileOptions::default();
+    let (optimiser, options) = match seed % 3 {
+        0 => ("off", options.optimise(false)),
+        1 => ("on", options),
+        _ => ("taking all buffers for large", options.tiny_items(1).many_items(0)),
+    };
+    Setup {
+        gpu,
+        options,
+        description: format!("on the {device} device, with the optimiser {optimiser}"),
     }
 }
 
 /// Shrinks a scenario that has failed, and lists it with a mark at the action that fails.
-fn explain(gpu: &Gpu, scenario: Vec<Action>, mut failure: Failure) -> String {
+fn explain(setup: &Setup, scenario: Vec<Action>, mut failure: Failure) -> String {
     let scenario = shrink::shrink(scenario, |smaller| {
-        match play(gpu, smaller, &mut Coverage::default()) {
+        match play(setup, smaller, &mut Coverage::default()) {
             Err(again) if again.kind == failure.kind => failure = again,
             _ => return false,
         }

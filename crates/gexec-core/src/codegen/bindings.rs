@@ -3,6 +3,7 @@
 use super::{Arg, Node, UniformBinding, UniformId};
 use crate::base::arena::Interner;
 use crate::base::error::Result;
+use crate::base::handle::HandleId;
 use crate::ir::{
     Amount, BufferOperand, Ir, Launch, Leaf, OpId, Operand, ProgramRun, STATUS, StoreId, Target,
     Tiling, UniformData, Value, Work,
@@ -27,42 +28,116 @@ pub(super) fn bind(
         key.wide = target.can_bind(run.shader.binding_counts(&key));
     }
     let variant = run.shader.variant(ir.labels.name(label), &key)?;
-    let mut binder = Binder { ir, target, op, run, gate, words: &variant.words, uniforms };
-    let args = variant.bindings.iter().map(|binding| binder.arg(binding)).collect::<Result<_>>()?;
-    Ok(Node { op, shader: run.shader.clone(), variant, args, launch, enabled })
+    let mut args = Vec::with_capacity(variant.bindings.len());
+    for binding in &variant.bindings {
+        args.push(
+            match (Binder { ir, target, run, gate, words: &variant.words }).resolve(binding) {
+                Bound::Storage(STATUS) => Arg::Status,
+                Bound::Storage(store) => {
+                    match (storage(ir, target, op, binding, store)?, measured(ir, run, binding)) {
+                        (Arg::Buffer { store: bound, .. }, Some(bytes)) if bound == store => {
+                            Arg::Buffer { store, bytes }
+                        }
+                        (arg, _) => arg,
+                    }
+                }
+                Bound::FirstWord(store) => first_word(ir, store),
+                Bound::Uniform(data) => uniform(ir, uniforms, binding, data),
+                Bound::Texture(id) => Arg::Texture(id),
+                Bound::Sampler(id) => Arg::Sampler(id),
+            },
+        );
+    }
+    Ok(Node { op, shader: Some(run.shader.clone()), variant, args, launch, enabled })
 }
 
-struct Binder<'a> {
-    ir: &'a mut Ir,
-    target: &'a Target,
+pub(super) fn uniform(
+    ir: &Ir,
+    uniforms: &mut Interner<UniformId, UniformBinding>,
+    binding: &Binding,
+    data: UniformData,
+) -> Arg {
+    let uniform = UniformBinding { data, bytes: binding.min_bytes.next_multiple_of(16) };
+    assert!(
+        binding.has_dynamic_offset || uniform.cycle(&ir.values).is_none(),
+        "a uniform that differs from turn to turn needs a dynamic offset"
+    );
+    Arg::Uniform(uniforms.intern(uniform))
+}
+
+pub(super) fn first_word(ir: &mut Ir, store: StoreId) -> Arg {
+    Arg::Buffer { store, bytes: ir.values.constant(4_u32) }
+}
+
+/// All of `store`, for a `binding` of `op`.
+pub(super) fn storage(
+    ir: &mut Ir,
+    target: &Target,
     op: OpId,
-    run: &'a ProgramRun,
-    gate: Option<StoreId>,
-    words: &'a [Word],
-    uniforms: &'a mut Interner<UniformId, UniformBinding>,
+    binding: &Binding,
+    mut store: StoreId,
+) -> Result<Arg> {
+    target.check_binding(ir, store, ir.ops[op].label)?;
+    // A buffer that is too small to bind has no item to read or write, so a spare one stands in.
+    if ir.stores[store].bytes < binding.min_bytes {
+        store = ir.add_scratch(binding.min_bytes, ir.ops[op].block);
+    }
+    Ok(Arg::Buffer { store, bytes: ir.values.constant(ir.stores[store].bytes) })
+}
+
+/// The bytes to bind if `run` is a whole shader, which learns a length from the size of `binding`.
+fn measured(ir: &mut Ir, run: &ProgramRun, binding: &Binding) -> Option<Value> {
+    let Source::Field(field) = binding.source else { return None };
+    match *run.buffer(field)? {
+        BufferOperand { length: Amount::Host(items), stride, .. }
+            if binding.measured && run.shader.spec.form == Form::Whole =>
+        {
+            Some(ir.values.scale(items, stride, 1))
+        }
+        _ => None,
+    }
+}
+
+/// What a binding of a program stands for.
+pub(super) enum Bound {
+    Storage(StoreId),
+    /// A uniform that is the first word of a store.
+    FirstWord(StoreId),
+    Uniform(UniformData),
+    Texture(HandleId),
+    Sampler(HandleId),
+}
+
+/// Resolves the bindings of one variant of `run`, which has these `words`.
+pub(super) struct Binder<'a> {
+    pub(super) ir: &'a mut Ir,
+    pub(super) target: &'a Target,
+    pub(super) run: &'a ProgramRun,
+    pub(super) gate: Option<StoreId>,
+    pub(super) words: &'a [Word],
 }
 
 impl Binder<'_> {
-    fn arg(&mut self, binding: &Binding) -> Result<Arg> {
+    pub(super) fn resolve(&mut self, binding: &Binding) -> Bound {
         let run = self.run;
-        Ok(match binding.source {
+        match binding.source {
             Source::Field(field) => match &run.operands[field] {
-                Operand::Buffer(buffer) => self.storage(binding, buffer.store, Some(buffer))?,
-                Operand::Uniform(data) => self.uniform(binding, data.clone()),
-                Operand::Length(store) => self.first_word(*store),
-                Operand::Texture { id, .. } => Arg::Texture(*id),
-                Operand::Sampler { id, .. } => Arg::Sampler(*id),
+                Operand::Buffer(buffer) => Bound::Storage(buffer.store),
+                Operand::Uniform(data) => Bound::Uniform(data.clone()),
+                Operand::Length(store) => Bound::FirstWord(*store),
+                Operand::Texture { id, .. } => Bound::Texture(*id),
+                Operand::Sampler { id, .. } => Bound::Sampler(*id),
             },
             Source::Leaf(index) => {
                 let mut leaves = run.fused.iter().flat_map(|load| &load.leaves);
                 match leaves.nth(index).expect("the variant was made for these maps") {
-                    Leaf::Buffer { store, .. } => self.storage(binding, *store, None)?,
-                    Leaf::Uniform(data) => self.uniform(binding, data.clone()),
+                    Leaf::Buffer { store, .. } => Bound::Storage(*store),
+                    Leaf::Uniform(data) => Bound::Uniform(data.clone()),
                 }
             }
             Source::Counter(field) => {
                 let counter = self.buffer(field).counter.expect("the tracer checked for a counter");
-                self.storage(binding, counter.address.store, None)?
+                Bound::Storage(counter.address.store)
             }
             Source::Count(field) => {
                 let amount = field.map_or_else(|| self.items(0), |field| self.buffer(field).length);
@@ -71,56 +146,16 @@ impl Binder<'_> {
                     count.address.word, 0,
                     "a uniform starts at the start of its store"
                 );
-                self.first_word(count.address.store)
+                Bound::FirstWord(count.address.store)
             }
             Source::Params => {
                 let words = self.words.iter().map(|&word| self.word(word)).collect();
-                self.uniform(binding, UniformData::Words(words))
+                Bound::Uniform(UniformData::Words(words))
             }
-            Source::Gate => self.first_word(self.gate.expect("the variant was made for a gate")),
-            Source::Status => Arg::Status,
-        })
-    }
-
-    fn uniform(&mut self, binding: &Binding, data: UniformData) -> Arg {
-        let bytes = binding.min_bytes.next_multiple_of(16);
-        let uniform = UniformBinding { data, bytes };
-        assert!(
-            binding.has_dynamic_offset || uniform.cycle(&self.ir.values).is_none(),
-            "a uniform that differs from turn to turn needs a dynamic offset"
-        );
-        Arg::Uniform(self.uniforms.intern(uniform))
-    }
-
-    fn first_word(&mut self, store: StoreId) -> Arg {
-        Arg::Buffer { store, bytes: self.ir.values.constant(4_u32) }
-    }
-
-    fn storage(
-        &mut self,
-        binding: &Binding,
-        store: StoreId,
-        buffer: Option<&BufferOperand>,
-    ) -> Result<Arg> {
-        if store == STATUS {
-            return Ok(Arg::Status);
+            Source::Gate => Bound::FirstWord(self.gate.expect("the variant was made for a gate")),
+            Source::Status => Bound::Storage(STATUS),
+            Source::Slot(_) => unreachable!("only a linked module has slots"),
         }
-        let ir = &mut *self.ir;
-        self.target.check_binding(ir, store, ir.ops[self.op].label)?;
-        // A buffer that is too small to bind has no item to read or write, so a spare one stands in.
-        if ir.stores[store].bytes < binding.min_bytes {
-            let store = ir.add_scratch(binding.min_bytes, ir.ops[self.op].block);
-            return Ok(Arg::Buffer { store, bytes: ir.values.constant(binding.min_bytes) });
-        }
-        // A whole shader learns a length from the size of its binding.
-        let is_measured = binding.measured && self.run.shader.spec.form == Form::Whole;
-        let bytes = match buffer.filter(|_| is_measured) {
-            Some(&BufferOperand { length: Amount::Host(items), stride, .. }) => {
-                ir.values.scale(items, stride, 1)
-            }
-            _ => ir.values.constant(ir.stores[store].bytes),
-        };
-        Ok(Arg::Buffer { store, bytes })
     }
 
     fn word(&mut self, word: Word) -> Value {

@@ -58,6 +58,14 @@ pub(super) static CLAMP_AFTER_FAULT: Builtin = LazyLock::new(|| {
     fields.settings(&["word", "capacity", "excess_slot"]).run_once(wgsl::CLAMP_AFTER_FAULT, &[])
 });
 
+pub(super) static COPY_ITEM: Builtin = LazyLock::new(|| {
+    Fields::default().store("source").store("destination").run_once(wgsl::COPY_ITEM, &[])
+});
+
+pub(super) static FILL_ITEM: Builtin = LazyLock::new(|| {
+    Fields::default().settings(&["word"]).store("words").run_once(wgsl::FILL_ITEM, &[])
+});
+
 /// The kernel that copies words, with the fields `source` and `destination`.
 pub(super) fn copy(workgroup: DefaultWorkgroup) -> Arc<Shader> {
     static COPY: [OnceLock<Arc<Shader>>; 2] = [const { OnceLock::new() }; 2];
@@ -117,7 +125,7 @@ impl Fields {
         self.with("settings", words("Settings", names))
     }
 
-    /// A shader in which one invocation runs `body`.
+    /// A shader whose workgroups have one invocation, which runs `body`.
     fn run_once(self, body: &str, helpers: &[&str]) -> Arc<Shader> {
         let helpers = helpers.iter().map(|text| Piece::new("helpers", *text));
         let pieces = [Piece::new("body", body)].into_iter().chain(helpers).collect();

@@ -40,6 +40,23 @@ pub(super) fn of(ir: &mut Ir, target: &Target, op: OpId, nothing: StoreId) -> Pr
     }
 }
 
+/// Like [`of`], with a program that has a function for one item.
+pub(super) fn as_member(ir: &mut Ir, target: &Target, op: OpId, nothing: StoreId) -> ProgramRun {
+    let words_of = |store| Operand::Buffer(BufferOperand::words_of(store));
+    let (shader, destination, first) = match &ir.ops[op].kind {
+        OpKind::Fill { destination, pattern } => {
+            let word = ir.values.constant(bytemuck::pod_read_unaligned::<u32>(pattern));
+            (&builtin::FILL_ITEM, destination, Operand::Uniform(UniformData::Words(vec![word])))
+        }
+        OpKind::Copy { source, destination } => {
+            (&builtin::COPY_ITEM, destination, words_of(*source))
+        }
+        _ => return of(ir, target, op, nothing),
+    };
+    let operands = vec![first, words_of(destination.store)];
+    ProgramRun::new(shader, target, Work::of(destination.words), operands)
+}
+
 /// Fills `operands` for `op`, and gives its shader.
 fn scalar_operands(
     op: &ScalarOp,

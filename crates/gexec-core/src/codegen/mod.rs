@@ -8,16 +8,18 @@
 //! | `builtin` | the shaders of fills, copies and scalar ops |
 //! | `calls` | those ops as dispatches of their shaders |
 //! | `bindings` | the variant of a dispatch, and its arguments |
+//! | `linked` | the same for a dispatch that several ops share |
 
 mod bindings;
 mod builtin;
 mod calls;
+mod linked;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::base::arena::{Arena, Id, Interner, define_ids};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::handle::HandleId;
 use crate::ir::{
     BlockId, Ir, Launch, Numbers, Op, OpId, OpKind, ScalarOp, StoreId, Target, UniformData, Value,
@@ -34,7 +36,8 @@ define_ids! {
 #[derive(Debug)]
 pub(crate) struct Lowered {
     pub(crate) ir: Ir,
-    /// The live ops in the order written.
+    pub(crate) written: WrittenOps,
+    /// The dispatches, in an order that gives the same result.
     pub(crate) nodes: Arena<StepId, Node>,
     /// The ranges of the nodes that run once for each turn of a rolled loop.
     pub(crate) cycles: CycleRanges,
@@ -47,11 +50,25 @@ pub(crate) struct Lowered {
     pub(crate) may_taint: Arena<ResourceId, bool>,
 }
 
+/// The live ops in the order written, whether or not they share dispatches.
+#[derive(Debug)]
+pub(crate) struct WrittenOps {
+    pub(crate) ops: Vec<OpId>,
+    pub(crate) cycles: CycleRanges,
+}
+
+/// An error in lowering, with the IR that could not be lowered.
+pub(crate) struct Refusal {
+    pub(crate) error: Error,
+    pub(crate) ir: Ir,
+}
+
 /// One dispatch.
 #[derive(Debug)]
 pub(crate) struct Node {
     pub(crate) op: OpId,
-    pub(crate) shader: Arc<Shader>,
+    /// `None` for a linked op.
+    pub(crate) shader: Option<Arc<Shader>>,
     pub(crate) variant: Arc<Variant>,
     /// One for each binding of the variant.
     pub(crate) args: Vec<Arg>,
@@ -98,33 +115,44 @@ impl Node {
 
 impl Lowered {
     /// Lowers an IR that has been through all passes.
-    pub(crate) fn new(mut ir: Ir, target: &Target) -> Result<Self> {
+    pub(crate) fn new(mut ir: Ir, target: &Target) -> Result<Self, Box<Refusal>> {
         let (ops, cycles) = ir.split_off_cycles(ir.live_ops());
+        let written = WrittenOps { ops, cycles };
+        let (ops, cycles) = ir.split_off_cycles(ir.dispatched_ops());
         let mut steps = ir.steps(&ops, |_| true);
         let (mut nodes, mut uniforms) = (Arena::default(), Interner::default());
         let nothing = ir.add_scratch(0, BlockId::ROOT);
         for (index, &op) in ops.iter().enumerate() {
             let first_spare = ir.stores.len();
-            let call = calls::of(&mut ir, target, op, nothing);
-            nodes.push(bindings::bind(&mut ir, target, op, &call, &mut uniforms)?);
+            let node = if let OpKind::Linked(linked) = &ir.ops[op].kind {
+                let linked = linked.clone();
+                linked::bind(&mut ir, target, op, &linked, nothing, &mut uniforms)
+            } else {
+                let call = calls::of(&mut ir, target, op, nothing);
+                bindings::bind(&mut ir, target, op, &call, &mut uniforms)
+            };
+            match node {
+                Ok(node) => nodes.push(node),
+                Err(error) => return Err(Box::new(Refusal { error, ir })),
+            };
             // A spare buffer must be the node's alone while it runs, whatever it holds.
             for store in ir.stores.values().skip(first_spare) {
                 let access = Access { resource: store.resource, reads: false, write: Write::None };
                 steps[StepId::from_index(index)].add(access);
             }
         }
-        let status_words = status_words(&ir, &nodes, &cycles);
-        let may_taint = may_taint(&ir, &nodes, &steps);
-        Ok(Self { ir, nodes, cycles, steps, uniforms, status_words, may_taint })
+        let status_words = status_words(&ir, &nodes, &written);
+        let may_taint = may_taint(&ir, &written.ops, &steps);
+        Ok(Self { ir, written, nodes, cycles, steps, uniforms, status_words, may_taint })
     }
 
     pub(crate) fn op(&self, node: &Node) -> &Op {
         &self.ir.ops[node.op]
     }
 
-    /// For each node, the stores that it is the first to use or to taint, among those that a cycle
+    /// For each of `ops`, the stores that it is the first to use or to taint, among those that a cycle
     /// makes anew in each turn.
-    pub(crate) fn first_uses_in_turns(&self) -> Arena<StepId, Vec<StoreId>> {
+    pub(crate) fn first_uses_in_turns(&self, ops: impl Iterator<Item = OpId>) -> Vec<Vec<StoreId>> {
         let (ir, mut seen) = (&self.ir, HashSet::new());
         let first_uses = |op: &Op| {
             let mut stores = Vec::from_iter(ir.effects(op).iter().map(|effect| effect.store));
@@ -134,7 +162,7 @@ impl Lowered {
             stores.retain(|&store| ir.stores[store].cycle.is_some() && seen.insert(store));
             stores
         };
-        self.nodes.values().map(|node| self.op(node)).map(first_uses).collect()
+        ops.map(|op| &ir.ops[op]).map(first_uses).collect()
     }
 
     /// The turns of a cycle that the host allows in a run with these `numbers`.
@@ -143,23 +171,27 @@ impl Lowered {
     }
 }
 
-fn status_words(ir: &Ir, nodes: &Arena<StepId, Node>, cycles: &CycleRanges) -> usize {
+fn status_words(ir: &Ir, nodes: &Arena<StepId, Node>, written: &WrittenOps) -> usize {
     let reports = |node: &Node| node.args.iter().any(|arg| matches!(arg, Arg::Status));
     if !nodes.values().any(reports) && ir.status.entry_counters.is_empty() {
         return 0;
     }
-    let logs = |node: &Node| matches!(&ir.ops[node.op].kind, OpKind::Scalar(op) if op.logs());
-    let bits = nodes.values().zip(cycles.runs()).map(|(node, runs)| usize::from(logs(node)) * runs);
+    let logs = |op: OpId| matches!(&ir.ops[op].kind, OpKind::Scalar(op) if op.logs());
+    let bits = written
+        .ops
+        .iter()
+        .zip(written.cycles.runs())
+        .map(|(&op, runs)| usize::from(logs(op)) * runs);
     ir.status.log_slot() + bits.sum::<usize>().div_ceil(32)
 }
 
-fn may_taint(ir: &Ir, nodes: &Arena<StepId, Node>, steps: &Steps) -> Arena<ResourceId, bool> {
+fn may_taint(ir: &Ir, ops: &[OpId], steps: &Steps) -> Arena<ResourceId, bool> {
     let mut may_taint = Arena::filled(ir.resource_count(), false);
     for access in steps.values().flat_map(|step| &step.accesses) {
         may_taint[access.resource] |= access.writes();
     }
-    for node in nodes.values() {
-        if let OpKind::Scalar(ScalarOp::Check { taints, .. }) = &ir.ops[node.op].kind {
+    for &op in ops {
+        if let OpKind::Scalar(ScalarOp::Check { taints, .. }) = &ir.ops[op].kind {
             taints.iter().for_each(|tainted| may_taint[ir.stores[tainted.store].resource] = true);
         }
     }

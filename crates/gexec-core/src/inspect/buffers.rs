@@ -31,13 +31,13 @@ impl<'a> Buffers<'a> {
             made_by_name: HashMap::new(),
         };
         let mut span_of: HashMap<ResourceId, usize> = HashMap::new();
-        let first_used = lowered.first_uses_in_turns();
+        let first_used = lowered.first_uses_in_turns(lowered.nodes.values().map(|node| node.op));
         let mut cursor = Cursor::default();
         for position in 0.. {
             let Some(at) = cursor.advance(&lowered.cycles, |range| range.most_turns) else { break };
             let step = schedule.order[at];
             // A transient that each turn makes anew has a span for each.
-            for &store in &first_used[step] {
+            for &store in &first_used[step.index()] {
                 if cursor.repeating_depth() <= ir.cycle_depth(store) {
                     span_of.remove(&ir.stores[store].resource);
                 }
@@ -110,7 +110,7 @@ impl<'a> Buffers<'a> {
                 Via::Domain => "its item count".to_owned(),
                 Via::Map => "through a map".to_owned(),
                 Via::Gate => "its gate".to_owned(),
-                Via::Scalar | Via::Report | Via::Log => continue,
+                Via::Scalar | Via::Members | Via::Report | Via::Log => continue,
             };
             let verb = match (effect.reads, effect.writes) {
                 (true, true) => "updates",

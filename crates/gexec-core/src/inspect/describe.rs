@@ -9,10 +9,10 @@ use super::buffers::Buffers;
 use super::escape::plain;
 use super::explanation::{Edge, Explanation, Item, Reason, count};
 use super::outline::{Outline, Row};
-use crate::base::arena::Id;
+use super::sharing;
 use crate::ir::{Ir, Launch, Op, OpId, OpKind, OpOrigin};
 use crate::runtime::{Compiled, PlanStats};
-use crate::schedule::{StepId, build_dag};
+use crate::schedule::{Access, Step, StepId, Write, build_dag};
 use crate::shader::Form;
 
 const LONGEST_EXCERPT: usize = 40;
@@ -21,10 +21,12 @@ impl Explanation {
     pub(super) fn new(Compiled { lowered, schedule, .. }: &Compiled, stats: PlanStats) -> Self {
         let ir = &lowered.ir;
         let fused: HashSet<OpId> =
-            lowered.nodes.values().flat_map(|node| lowered.op(node).kind.fused_maps()).collect();
+            lowered.written.ops.iter().flat_map(|&op| ir.ops[op].kind.fused_maps()).collect();
         // Helpers are added in case they are needed, so the dead ones are not shown.
         let ((mut shown, _), runs) = (ir.split_off_cycles(ir.all_ops()), ir.runs_of_ops());
         shown.retain(|&op| ir.ops[op].origin == OpOrigin::User || !ir.ops[op].is_dead);
+        shown.retain(|&op| !matches!(ir.ops[op].kind, OpKind::Linked(_)));
+        let shared = ir.shared_dispatches();
         let outline = Outline::new(&ir.labels, shown.iter().map(|&op| ir.ops[op].label));
         let row_of_op = |op: OpId| outline.row_of(ir.ops[op].label);
         let row_of = |step: StepId| row_of_op(lowered.nodes[step].op);
@@ -37,7 +39,7 @@ impl Explanation {
         for id in shown {
             let (op, item) = (&ir.ops[id], &mut items[row_of_op(id)]);
             // A node is described by the first of its iterations that runs, if any does.
-            if item.kind.is_empty() || (item.dispatches == 0 && !op.is_dead) {
+            if item.kind.is_empty() || (item.dispatches + item.merged == 0 && !op.is_dead) {
                 (item.kind, item.is_helper) = (kind_of(ir, op), op.origin == OpOrigin::Helper);
                 if let OpKind::Run(run) = &op.kind {
                     item.source =
@@ -51,19 +53,26 @@ impl Explanation {
                 *if fused.contains(&id) { &mut item.fused } else { &mut item.culled } += runs[id];
                 continue;
             }
-            item.dispatches += runs[id];
+            item.merged += if shared.contains_key(&id) { runs[id] } else { 0 };
             let edge =
                 |map| Edge { from: row_of_op(map), to: row_of_op(id), reason: Reason::Fused };
             edges.extend(op.kind.fused_maps().map(edge));
         }
+        for &step in &order {
+            items[row_of(step)].dispatches += 1;
+        }
+        for (op, note) in sharing::notes(ir, &shared) {
+            items[row_of_op(op)].notes.insert(note);
+        }
         sum_groups(&mut items);
         // Two turns of each cycle show the hazards between one turn and the next.
-        let unrolled = Vec::from_iter(lowered.cycles.unrolled(|_| 2).map(StepId::from_index));
-        let steps = unrolled.iter().map(|&step| lowered.steps[step].clone()).collect();
+        let written = &lowered.written;
+        let unrolled = Vec::from_iter(written.cycles.unrolled(|_| 2).map(|at| written.ops[at]));
+        let steps = unrolled.iter().map(|&op| step_of(ir, op)).collect();
         let dag = build_dag(&steps, ir.resource_count());
         edges.extend(dag.edge_references().map(|edge| Edge {
-            from: row_of(unrolled[edge.source().index()]),
-            to: row_of(unrolled[edge.target().index()]),
+            from: row_of_op(unrolled[edge.source().index()]),
+            to: row_of_op(unrolled[edge.target().index()]),
             reason: Reason::Hazard(
                 edge.weight().hazard,
                 buffers.index(edge.weight().resource, None),
@@ -81,10 +90,21 @@ impl Explanation {
             scratch: schedule.pool.sizes.values().copied().collect(),
             order: order.into_iter().map(row_of).collect(),
             sources: sources.into_iter().collect(),
+            failure: ir.optimised.failure.clone(),
             total_time: None,
             fold_depth: None,
         }
     }
+}
+
+/// All that orders `op` among the others.
+fn step_of(ir: &Ir, op: OpId) -> Step {
+    let mut step = Step::default();
+    for effect in ir.effects(&ir.ops[op]) {
+        let write = if effect.writes { Write::Partial } else { Write::None };
+        step.add(Access { resource: ir.stores[effect.store].resource, reads: effect.reads, write });
+    }
+    step
 }
 
 fn new_item(ir: &Ir, row: Row) -> Item {
@@ -102,7 +122,9 @@ fn new_item(ir: &Ir, row: Row) -> Item {
         is_helper: row.is_group,
         dispatches: 0,
         fused: 0,
+        merged: 0,
         culled: 0,
+        notes: BTreeSet::new(),
         bindings: Vec::new(),
         source: None,
         time: None,
@@ -122,6 +144,7 @@ fn kind_of(ir: &Ir, op: &Op) -> String {
         _ => "kernel",
     };
     let shape = match op.launch {
+        _ if op.is_member => return form.to_owned(),
         Some(Launch::Direct(shape)) => shape,
         Some(Launch::Indirect(_)) => return format!("{form}, indirect"),
         None => return form.to_owned(),
@@ -142,11 +165,12 @@ fn excerpt(expression: &str) -> String {
 
 fn sum_groups(items: &mut [Item]) {
     for index in (0..items.len()).rev() {
-        let Item { row, is_helper, dispatches, fused, culled, .. } = items[index];
+        let Item { row, is_helper, dispatches, fused, merged, culled, .. } = items[index];
         if let Some(group) = row.parent.map(|parent| &mut items[parent]) {
             group.is_helper &= is_helper;
             group.dispatches += dispatches;
             group.fused += fused;
+            group.merged += merged;
             group.culled += culled;
         }
     }

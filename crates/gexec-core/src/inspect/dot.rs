@@ -61,7 +61,7 @@ fn group_colours(item: &Item) -> [&'static str; 2] {
 }
 
 fn node_style(item: &Item) -> String {
-    if item.dispatches == 0 {
+    if item.dispatches + item.merged == 0 {
         r##", style="rounded,dashed", fontcolor="#64748b""##.to_owned()
     } else if item.row.is_group {
         let [line, fill] = group_colours(item);

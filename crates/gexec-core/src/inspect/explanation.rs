@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::escape::plain;
 use super::outline::Row;
 use super::{Profile, dot, html, text, units};
 use crate::runtime::PlanStats;
@@ -30,6 +31,8 @@ pub struct Explanation {
     pub(super) sources: Vec<String>,
     /// Each module that a run uses, with the first item that does.
     pub(super) modules: Vec<(usize, Arc<Variant>)>,
+    /// The error for which nothing shares a dispatch.
+    pub(super) failure: Option<String>,
     pub(super) total_time: Option<Duration>,
     /// Groups at this depth hide their members.
     pub(super) fold_depth: Option<usize>,
@@ -49,7 +52,10 @@ pub(super) struct Item {
     /// What became of its nodes, over all iterations.
     pub(super) dispatches: usize,
     pub(super) fused: usize,
+    pub(super) merged: usize,
     pub(super) culled: usize,
+    /// With what it shares a dispatch, and why not with a node whose result it reads.
+    pub(super) notes: BTreeSet<String>,
     pub(super) bindings: Vec<BindingUse>,
     pub(super) source: Option<usize>,
     /// With its share of the run.
@@ -103,7 +109,7 @@ impl Explanation {
             profile.timings().iter().map(|timing| (timing.name(), timing)).collect();
         for item in &mut self.items {
             item.time = timings.get(&*item.path).map(|timing| (timing.time(), timing.share()));
-            item.was_skipped = item.time.is_none() && item.dispatches > 0;
+            item.was_skipped = item.time.is_none() && item.dispatches + item.merged > 0;
         }
         self.total_time = Some(profile.total());
         self
@@ -164,10 +170,10 @@ impl Explanation {
 
     /// The plan in a few figures.
     pub(super) fn headlines(&self) -> Vec<String> {
-        let PlanStats { dispatches, passes, fused, culled, .. } = self.stats;
+        let PlanStats { dispatches, passes, fused, merged, culled, .. } = self.stats;
         let mut lines = vec![
             format!("{} in {}", dispatch_count(dispatches), count(passes, "pass", "passes")),
-            format!("{fused} fused, {culled} culled"),
+            format!("{fused} fused, {merged} merged, {culled} culled"),
             format!(
                 "{} of scratch in {} ({} unshared)",
                 units::bytes(self.stats.scratch_bytes),
@@ -175,6 +181,9 @@ impl Explanation {
                 units::bytes(self.stats.unshared_bytes)
             ),
         ];
+        lines.extend(
+            self.failure.iter().map(|error| format!("not optimised, because of {}", plain(error))),
+        );
         lines.extend(self.total_time.map(|time| format!("{} on the GPU", units::time(time))));
         lines
     }
@@ -189,17 +198,20 @@ impl fmt::Display for Explanation {
 impl Item {
     /// Its kind, and what became of it.
     pub(super) fn summary(&self) -> String {
-        let mut fates = match (self.row.is_group, self.dispatches, self.fused, self.culled) {
-            (false, 1, 0, 0) => Vec::new(),
-            (false, 0, _, 0) => vec!["fused".to_owned()],
-            (false, 0, 0, _) => vec!["culled".to_owned()],
-            (_, dispatches, fused, culled) => {
-                let dropped = [(fused, "fused"), (culled, "culled")].into_iter();
-                let dropped =
-                    dropped.filter(|(n, _)| *n > 0).map(|(n, fate)| format!("{n} {fate}"));
-                [dispatch_count(dispatches)].into_iter().chain(dropped).collect()
-            }
-        };
+        let mut fates =
+            match (self.row.is_group, self.dispatches, self.fused, self.merged, self.culled) {
+                (false, 1, 0, 0, 0) => Vec::new(),
+                (false, 0 | 1, 0, 1, 0) => vec!["merged".to_owned()],
+                (false, 0, _, 0, 0) => vec!["fused".to_owned()],
+                (false, 0, 0, 0, _) => vec!["culled".to_owned()],
+                (_, dispatches, fused, merged, culled) => {
+                    let dropped =
+                        [(fused, "fused"), (merged, "merged"), (culled, "culled")].into_iter();
+                    let dropped =
+                        dropped.filter(|(n, _)| *n > 0).map(|(n, fate)| format!("{n} {fate}"));
+                    [dispatch_count(dispatches)].into_iter().chain(dropped).collect()
+                }
+            };
         fates.extend(self.was_skipped.then(|| "skipped".to_owned()));
         Vec::from_iter((!self.kind.is_empty()).then(|| self.kind.clone()).into_iter().chain(fates))
             .join(", ")

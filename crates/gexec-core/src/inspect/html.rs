@@ -49,6 +49,8 @@ fn item(item: &Item) -> String {
         ("isHelper", &item.is_helper),
         ("dispatches", &item.dispatches),
         ("fused", &item.fused),
+        ("merged", &item.merged),
+        ("notes", &array(item.notes.iter().map(|note| json(note)))),
         ("bindings", &array(item.bindings.iter().map(binding))),
         ("source", &nullable(item.source)),
         ("time", &nullable(item.time.map(|(time, _)| json(&units::time(time))))),

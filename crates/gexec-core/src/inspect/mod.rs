@@ -9,6 +9,7 @@ mod html;
 mod outline;
 mod plan;
 mod profile;
+mod sharing;
 mod tap;
 mod text;
 mod units;

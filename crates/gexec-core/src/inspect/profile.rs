@@ -15,7 +15,7 @@ use crate::runtime::Measured;
 #[derive(Clone, Debug)]
 pub struct Profile {
     timings: Vec<Timing>,
-    /// Each dispatch in the order run, with the index of its timing.
+    /// Each node of each dispatch in the order run, with the index of its timing.
     dispatches: Vec<(usize, Measured)>,
     total: Duration,
 }
@@ -49,7 +49,9 @@ impl Timing {
         self.dispatches
     }
 
-    /// The time of those dispatches, with the barriers that they waited at.
+    /// The time of those dispatches, with the barriers that they waited at. Nodes that share a
+    /// dispatch get equal parts of its time, and the first gets its bytes. To tell them apart, compile
+    /// [without the optimiser](crate::CompileOptions::optimise).
     pub fn time(&self) -> Duration {
         self.time
     }
@@ -86,16 +88,18 @@ impl Profile {
         let mut timings: Vec<_> = outline.rows.iter().map(empty).collect();
         let dispatches: Vec<_> =
             measured.into_iter().map(|each| (outline.row_of(each.label), each)).collect();
-        for (row, Measured { span, bytes, .. }) in &dispatches {
-            timings[*row].add(1, span.end - span.start, *bytes);
-        }
-        let total: Duration = timings.iter().map(Timing::time).sum();
-        for index in (0..timings.len()).rev() {
-            let Timing { row, dispatches, time, bytes, .. } = timings[index];
-            timings[index].share = time.div_duration_f64(total.max(Duration::from_nanos(1)));
-            if let Some(parent) = row.parent {
-                timings[parent].add(dispatches, time, bytes);
+        let mut last_dispatch = vec![None; timings.len()];
+        for &(row, Measured { ref span, bytes, dispatch, .. }) in &dispatches {
+            let groups = std::iter::successors(Some(row), |&row| outline.rows[row].parent);
+            for row in groups {
+                let is_new = last_dispatch[row].replace(dispatch) != Some(dispatch);
+                timings[row].add(is_new.into(), span.end - span.start, bytes);
             }
+        }
+        let total: Duration =
+            dispatches.iter().map(|(_, each)| each.span.end - each.span.start).sum();
+        for timing in &mut timings {
+            timing.share = timing.time.div_duration_f64(total.max(Duration::from_nanos(1)));
         }
         Self { timings, dispatches, total }
     }
@@ -180,7 +184,9 @@ impl fmt::Display for Profile {
             cells(name, timing.dispatches, timing.time, timing.share, timing.bytes)
         }));
         let bytes = self.dispatches.iter().map(|(_, each)| each.bytes).sum();
-        lines.push(cells("total".to_owned(), self.dispatches.len(), self.total, 1.0, bytes));
+        let dispatches =
+            self.dispatches.chunk_by(|(_, a), (_, b)| a.dispatch == b.dispatch).count();
+        lines.push(cells("total".to_owned(), dispatches, self.total, 1.0, bytes));
         let width = lines.iter().map(|[name, ..]| name.chars().count()).max().unwrap_or(0).min(80);
         for [name, dispatches, time, share, bytes] in lines {
             writeln!(f, "{name:<width$}  {dispatches:>10}  {time:>9}  {share:>6}  {bytes:>9}")?;

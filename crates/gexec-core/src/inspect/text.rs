@@ -24,6 +24,7 @@ fn nodes(plan: &Explanation, f: &mut Formatter<'_>) -> Result {
             let names: Vec<_> = binding.buffers.iter().map(|&at| quoted(plan, at)).collect();
             writeln!(f, "{margin}  | {} {}: {}", binding.verb, binding.name, names.join(" or "))?;
         }
+        item.notes.iter().try_for_each(|note| writeln!(f, "{margin}  | {}", plain(note)))?;
         for (&(_, from), reasons) in edges.range((index, 0)..(index + 1, 0)) {
             let earlier = &plan.items[from];
             let is_sibling = earlier.row.parent == item.row.parent;

@@ -37,6 +37,8 @@ pub(crate) enum Via {
     Gate,
     /// An operand of a scalar op.
     Scalar,
+    /// Any route of any member of a linked op.
+    Members,
     /// The status words, which report a fault or the iterations of a loop.
     Report,
     /// The status words, only for the log. That is no reason to keep an op alive.
@@ -59,7 +61,7 @@ pub(crate) struct Effect {
 }
 
 impl Effect {
-    fn read(store: StoreId, via: Via, reach: Part) -> Self {
+    pub(crate) fn read(store: StoreId, via: Via, reach: Part) -> Self {
         Self {
             store,
             via,
@@ -69,6 +71,10 @@ impl Effect {
             overwrites: None,
             is_exclusive: false,
         }
+    }
+
+    pub(crate) fn gate(flag: StoreId) -> Self {
+        Self::read(flag, Via::Gate, Part::All)
     }
 
     fn read_word(address: Address, via: Via) -> Self {
@@ -103,6 +109,7 @@ impl Ir {
                 effects.push(filled(destination, 1));
             }
             OpKind::Scalar(scalar) => add_scalar(scalar, &mut effects),
+            OpKind::Linked(linked) => return linked.effects.clone(),
             _ => return effects,
         }
         match (op.kind.work(), op.launch) {
@@ -121,7 +128,7 @@ impl Ir {
                 effects.push(Effect::read(arguments, Via::Scalar, Part::All));
             }
             (_, Some(flag)) if !is_snapshot => {
-                effects.push(Effect::read(flag, Via::Gate, Part::All));
+                effects.push(Effect::gate(flag));
             }
             _ => {}
         }

@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | `op`, `run`, `scalar` | the ops, and the blocks that hold them |
 //! | `cycle` | ranges of ops that run once for each turn of a rolled loop |
+//! | `linked` | the dispatches that several ops share |
 //! | `memory` | stores, buffers, and the results of a plan |
 //! | `values`, `amount` | numbers that the host computes, and numbers that may be on the GPU |
 //! | `effects` | what each op reads and writes |
@@ -20,6 +21,7 @@ mod amount;
 mod cycle;
 mod effects;
 mod labels;
+mod linked;
 mod memory;
 mod op;
 mod print;
@@ -37,6 +39,7 @@ pub(crate) use amount::{Address, Amount, GpuCount};
 pub(crate) use cycle::{Cycle, LoopGate, TracedLoop};
 pub(crate) use effects::{Effect, Part, Via};
 pub(crate) use labels::{Label, Labels};
+pub(crate) use linked::{Driver, KeptApart, Linked, Optimised, Register, Stage};
 pub(crate) use memory::{
     Buffer, BufferId, Export, ExportedBuffer, Initially, Length, Owner, STATUS, Store, StoreId,
 };
@@ -74,6 +77,7 @@ pub(crate) struct Ir {
     pub(crate) iterations: HashMap<Label, u32>,
     /// Each `node.field` whose indices checked mode should check and cannot.
     pub(crate) unchecked: BTreeSet<String>,
+    pub(crate) optimised: Optimised,
     /// The root block holds all ops, and the other blocks only give their predicates.
     pub(crate) is_flat: bool,
     resource_count: usize,
@@ -94,6 +98,7 @@ impl Ir {
             results: Vec::new(),
             iterations: HashMap::new(),
             unchecked: BTreeSet::new(),
+            optimised: Optimised::default(),
             is_flat: false,
             resource_count: 0,
         };
@@ -162,10 +167,17 @@ impl Ir {
         }
     }
 
-    /// The ops that are not dead, in the order written.
+    /// The ops that are not dead, in the order written. A linked op is there as its members.
     pub(crate) fn live_ops(&self) -> Vec<OpId> {
         let mut ops = self.all_ops();
-        ops.retain(|&op| !self.ops[op].is_dead);
+        ops.retain(|&op| !self.ops[op].is_dead && !matches!(self.ops[op].kind, OpKind::Linked(_)));
+        ops
+    }
+
+    /// The ops that have a dispatch each, in the order in which they run.
+    pub(crate) fn dispatched_ops(&self) -> Vec<OpId> {
+        let mut ops = self.all_ops();
+        ops.retain(|&op| !self.ops[op].is_dead && !self.ops[op].is_member);
         ops
     }
 
@@ -181,6 +193,14 @@ impl Ir {
             rewrite(self, op, &mut rewritten);
         }
         self.blocks[block].ops = rewritten;
+    }
+
+    /// Whether two stores are the same bytes, as those are by which a cycle hands a transient from one
+    /// turn to the next.
+    pub(crate) fn is_same_memory(&self, a: StoreId, b: StoreId) -> bool {
+        let [first, second] = [a, b].map(|store| &self.stores[store]);
+        let is_pooled = !first.outlives_the_run() && !second.outlives_the_run();
+        a == b || (is_pooled && first.resource == second.resource && first.bytes == second.bytes)
     }
 
     /// Whether `inner` is `outer`, or lies within it.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Address, Amount, BufferId, Condition, GpuCount, Label, Operand, Part, ProgramRun, ScalarOp,
-    StoreId, Value, Via,
+    Address, Amount, BufferId, Condition, GpuCount, Label, Linked, Numbers, Operand, Part,
+    ProgramRun, ScalarOp, StoreId, Value, Via,
 };
 use crate::base::arena::define_ids;
 use crate::schedule::{CycleId, Role};
@@ -52,6 +52,8 @@ pub(crate) struct Op {
     pub(crate) launch: Option<Launch>,
     /// Nothing can see its writes. It stays in its block so that `explain` can show it.
     pub(crate) is_dead: bool,
+    /// A linked op does its work, or runs all turns of the cycle that it starts or ends.
+    pub(crate) is_member: bool,
 }
 
 impl Op {
@@ -62,7 +64,17 @@ impl Op {
         block: BlockId,
         enabled: Value,
     ) -> Self {
-        Self { label, origin, kind, block, enabled, role: Role::Work, launch: None, is_dead: false }
+        let (role, launch) = (Role::Work, None);
+        Self { label, origin, kind, block, enabled, role, launch, is_dead: false, is_member: false }
+    }
+
+    /// Whether the host records it in a run with these `numbers`, or would if it were no member.
+    pub(crate) fn is_recorded(&self, numbers: &Numbers) -> bool {
+        let is_empty = match self.launch {
+            Some(Launch::Direct(shape)) => shape.iter().any(|&side| numbers[side] == 0),
+            Some(Launch::Indirect(_)) | None => false,
+        };
+        !is_empty && numbers[self.enabled] != 0
     }
 }
 
@@ -87,6 +99,7 @@ pub(crate) enum OpKind {
         destination: WordRange,
     },
     Scalar(ScalarOp),
+    Linked(Box<Linked>),
     If {
         condition: Condition,
         body: BlockId,
@@ -123,6 +136,7 @@ impl OpKind {
     pub(crate) fn work(&self) -> Option<Work> {
         match self {
             Self::Run(run) => Some(run.over),
+            Self::Linked(linked) => Some(linked.work),
             Self::Fill { destination, .. } | Self::Copy { destination, .. } => {
                 Some(Work::of(destination.words))
             }

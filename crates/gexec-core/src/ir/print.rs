@@ -6,10 +6,10 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::values::Formula;
 use super::{
-    Address, Amount, BlockId, Condition, Input, Ir, Launch, Leaf, Op, OpKind, Operand, Owner,
-    ProgramRun, ScalarOp, StoreId, Subject, Value, Work,
+    Address, Amount, BlockId, Condition, Driver, Input, Ir, Launch, Leaf, Linked, Op, OpKind,
+    Operand, Owner, ProgramRun, ScalarOp, StoreId, Subject, Value, Work,
 };
-use crate::shader::ReadAt;
+use crate::shader::{ReadAt, Spread};
 
 impl Display for Ir {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
@@ -26,7 +26,8 @@ impl Printer<'_> {
         for op in self.0.blocks[block].ops.iter().map(|&op| &self.0.ops[op]) {
             let margin = "    ".repeat(depth);
             match &op.kind {
-                _ if op.is_dead => {}
+                _ if op.is_dead || op.is_member => {}
+                OpKind::Linked(linked) => self.linked(f, op, linked, &margin)?,
                 OpKind::If { condition, body } => {
                     writeln!(f, "{margin}if {}:", self.condition(*condition))?;
                     self.block(f, *body, depth + 1)?;
@@ -41,6 +42,44 @@ impl Printer<'_> {
                 }
                 OpKind::CycleEnd(_) => depth -= 1,
                 _ => writeln!(f, "{margin}{}{}", self.action(op), self.suffix(op))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// A heading, and under it the members.
+    fn linked(self, f: &mut Formatter<'_>, op: &Op, linked: &Linked, margin: &str) -> Result {
+        let heading = match linked.driver {
+            Driver::Host(host) => format!("{} with", self.action(&self.0.ops[host])),
+            Driver::Own(division) => match division.spread {
+                Spread::Serial => match linked.cycle {
+                    Some(cycle) => format!(
+                        "in one workgroup, {} times",
+                        self.value(self.0.cycles[cycle].turns)
+                    ),
+                    None => "in one workgroup".to_owned(),
+                },
+                Spread::Items(1) => "for each item".to_owned(),
+                Spread::Items(items) => format!("for each {items} items"),
+                Spread::Quads { .. } => "for each quad".to_owned(),
+            },
+        };
+        let registers = linked.stages.iter().flat_map(|stage| &stage.registers);
+        let private = Vec::from_iter(
+            registers.filter(|each| each.is_private()).map(|each| self.store(each.store)),
+        );
+        let private = if private.is_empty() {
+            String::new()
+        } else {
+            format!(" ({} not stored)", private.join(", "))
+        };
+        writeln!(f, "{margin}{heading}{private}{}:", self.launch(op))?;
+        for stage in &linked.stages {
+            if stage.follows_barrier {
+                writeln!(f, "{margin}    barrier")?;
+            }
+            for member in stage.members.iter().map(|&member| &self.0.ops[member]) {
+                writeln!(f, "{margin}    {}{}", self.action(member), self.suffix(member))?;
             }
         }
         Ok(())
@@ -70,7 +109,8 @@ impl Printer<'_> {
             OpKind::If { .. }
             | OpKind::Iteration { .. }
             | OpKind::CycleStart(_)
-            | OpKind::CycleEnd(_) => unreachable!("`block` prints these"),
+            | OpKind::CycleEnd(_)
+            | OpKind::Linked(_) => unreachable!("`block` prints these"),
         }
     }
 
@@ -139,12 +179,16 @@ impl Printer<'_> {
         }
     }
 
+    fn launch(self, op: &Op) -> String {
+        match op.launch {
+            Some(Launch::Indirect(arguments)) => format!(", launched by {}", self.store(arguments)),
+            _ => String::new(),
+        }
+    }
+
     /// The launch of `op` if it is indirect, and its predicate once the blocks are gone.
     fn suffix(self, op: &Op) -> String {
-        let mut suffix = String::new();
-        if let Some(Launch::Indirect(arguments)) = op.launch {
-            suffix += &format!(", launched by {}", self.store(arguments));
-        }
+        let mut suffix = self.launch(op);
         let flag = self.0.blocks[op.block].flag.map(|flag| self.store(flag));
         let is_snapshot = matches!(op.kind, OpKind::Scalar(ScalarOp::Snapshot { .. }));
         let enabled = (self.0.is_flat && op.enabled != Value::ONE).then(|| self.value(op.enabled));
@@ -205,6 +249,7 @@ impl Printer<'_> {
             Formula::Product(a, b) => format!("({})", pair(a, b).join(") * (")),
             Formula::Less(a, b) => pair(a, b).join(" < "),
             Formula::Min(a, b) => format!("min({})", pair(a, b).join(", ")),
+            Formula::Max(a, b) => format!("max({})", pair(a, b).join(", ")),
             Formula::Tiles { .. } | Formula::Folded(_) | Formula::Launched(..) => {
                 "workgroups".to_owned()
             }

@@ -12,6 +12,9 @@ pub(crate) struct Target {
     /// The adapter runs on the CPU.
     pub(crate) is_software: bool,
     pub(crate) is_lavapipe: bool,
+    pub(crate) is_metal: bool,
+    /// Shaders may go through Direct3D's old compiler. wgpu does not tell, but only DXC has subgroups.
+    pub(crate) is_fxc: bool,
 }
 
 impl Target {
@@ -26,6 +29,9 @@ impl Target {
             is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
             is_software: info.device_type == wgpu::DeviceType::Cpu,
             is_lavapipe: info.driver == "llvmpipe",
+            is_metal: info.backend == wgpu::Backend::Metal,
+            is_fxc: info.backend == wgpu::Backend::Dx12
+                && !features.contains(wgpu::Features::SUBGROUP),
         }
     }
 
@@ -33,7 +39,15 @@ impl Target {
     #[cfg(test)]
     pub(crate) fn baseline() -> Self {
         let (limits, features) = (wgpu::Limits::default(), wgpu::Features::empty());
-        Self { limits, features, is_browser: false, is_software: false, is_lavapipe: false }
+        Self {
+            limits,
+            features,
+            is_browser: false,
+            is_software: false,
+            is_lavapipe: false,
+            is_metal: false,
+            is_fxc: false,
+        }
     }
 
     pub(crate) fn has_subgroups(&self) -> bool {

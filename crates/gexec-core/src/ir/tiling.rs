@@ -1,7 +1,7 @@
 //! How the work of an op is divided into workgroups.
 
 use super::{Amount, OpKind, Target, Value, Values, Work};
-use crate::shader::{Form, Shader};
+use crate::shader::{Division, Form, Shader};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Tiling {
@@ -34,6 +34,12 @@ impl Tiling {
             return Self { tile: [words, 1, 1], is_guarded: true, ..Self::IDENTITY };
         };
         Self::of_program(&run.shader, target)
+    }
+
+    /// The tiling of a linked op over `rank` dimensions.
+    pub(crate) fn of_division(division: Division, rank: usize) -> Self {
+        let (least_workgroups, most_workgroups) = division.workgroups;
+        Self { tile: division.tile(), rank, least_workgroups, most_workgroups, is_guarded: true }
     }
 
     pub(crate) fn of_program(shader: &Shader, target: &Target) -> Self {
@@ -71,6 +77,20 @@ impl Tiling {
 }
 
 impl Work {
+    /// The most items that it can have in any run, unless a uniform decides that.
+    pub(crate) fn most_items(self, values: &Values) -> Option<u64> {
+        match self {
+            Self::Grid(sides) => sides.into_iter().try_fold(1_u64, |items, side| {
+                Some(items.saturating_mul(values.upper_bound(side)?))
+            }),
+            Self::Counted(count) => {
+                let bound = values.upper_bound(count.bound)?;
+                Some(bound.saturating_mul(count.times.into()) / u64::from(count.per))
+            }
+            Self::Workgroups(_) | Self::Indirect(_) => None,
+        }
+    }
+
     /// The items, unless it is a number of workgroups.
     pub(crate) fn items(self, values: &mut Values) -> Option<Amount> {
         match self {

@@ -51,6 +51,7 @@ pub(super) enum Formula {
     Product(Value, Value),
     Less(Value, Value),
     Min(Value, Value),
+    Max(Value, Value),
     /// Whether a grid of workgroups is too large to launch in its own shape.
     Folded([Value; 3]),
     /// One axis of the shape in which a grid of workgroups is launched.
@@ -85,7 +86,9 @@ impl Formula {
             Self::Scale { value, .. }
             | Self::Tiles { items: value, .. }
             | Self::Turns { limit: value, .. } => vec![value],
-            Self::Product(a, b) | Self::Less(a, b) | Self::Min(a, b) => vec![a, b],
+            Self::Product(a, b) | Self::Less(a, b) | Self::Min(a, b) | Self::Max(a, b) => {
+                vec![a, b]
+            }
             Self::Folded(grid) | Self::Launched(grid, _) => grid.iter_mut().collect(),
         }
     }
@@ -157,6 +160,11 @@ impl Values {
 
     pub(crate) fn min(&mut self, a: Value, b: Value) -> Value {
         if a == b { a } else { self.derive(Formula::Min(a, b), &[a, b]) }
+    }
+
+    /// Also the "or" of two switches.
+    pub(crate) fn max(&mut self, a: Value, b: Value) -> Value {
+        if a == b { a } else { self.derive(Formula::Max(a, b), &[a, b]) }
     }
 
     pub(crate) fn folded(&mut self, grid: [Value; 3]) -> Value {
@@ -242,6 +250,24 @@ impl Values {
         self.estimates[value]
     }
 
+    /// The most that a number of items can be in any run, unless a uniform decides that.
+    pub(crate) fn upper_bound(&self, value: Value) -> Option<u64> {
+        match self.formulas[value] {
+            // The estimate of a length is its capacity.
+            Formula::Constant(_) | Formula::Input(Input::Length(_)) => Some(self.estimate(value)),
+            Formula::Scale { value, times, per } => {
+                Some(self.upper_bound(value)?.saturating_mul(times.into()) / u64::from(per))
+            }
+            Formula::Product(a, b) => {
+                Some(self.upper_bound(a)?.saturating_mul(self.upper_bound(b)?))
+            }
+            Formula::Min(a, b) => {
+                [a, b].into_iter().filter_map(|each| self.upper_bound(each)).min()
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn as_constant(&self, value: Value) -> Option<u64> {
         matches!(self.formulas[value], Formula::Constant(_)).then(|| self.estimate(value))
     }
@@ -297,6 +323,7 @@ impl Values {
                 let iterations = get(limit).saturating_sub(first.into());
                 iterations.div_ceil(period.into()).clamp(1, most.into())
             }
+            Formula::Max(a, b) => get(a).max(get(b)),
             Formula::Folded(grid) => is_folded(grid).into(),
             Formula::Launched(grid, axis) if is_folded(grid) => {
                 let total = grid.into_iter().map(get).fold(1, u64::saturating_mul);

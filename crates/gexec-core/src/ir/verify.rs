@@ -1,6 +1,6 @@
 //! The rules that the IR obeys between passes. A broken one is a bug in gexec.
 
-use super::{BlockId, Effect, Initially, Ir, OpId, OpKind, Owner, ScalarOp, StoreId, Via};
+use super::{BlockId, Effect, Initially, Ir, Linked, OpId, OpKind, Owner, ScalarOp, StoreId, Via};
 use crate::base::arena::Arena;
 use crate::schedule::Role;
 
@@ -50,12 +50,26 @@ impl Verifier<'_> {
                 }
                 _ => {}
             }
-            if !op.is_dead {
-                self.effects(id)?;
+            match &op.kind {
+                _ if op.is_dead => {}
+                OpKind::Linked(linked) => self.members(id, linked)?,
+                _ => self.effects(id)?,
             }
             op.kind.blocks().try_for_each(|inner| self.block(inner))?;
         }
         open_cycles.pop().map_or(Ok(()), |cycle| Err(format!("{cycle:?} has no end")))
+    }
+
+    fn members(&self, id: OpId, linked: &Linked) -> Result<(), String> {
+        let is_member = |op: OpId| self.ir.ops[op].is_member && !self.ir.ops[op].is_dead;
+        if !linked.members().all(is_member) {
+            return Err(self.broken(id, "links an op that is dead, or is dispatched as well"));
+        }
+        let clashes = |effect| linked.effects.iter().any(|other| self.clash(effect, other));
+        match linked.effects.iter().any(clashes) {
+            true => Err(self.broken(id, "binds a resource twice, and once as writable")),
+            false => Ok(()),
+        }
     }
 
     fn effects(&mut self, id: OpId) -> Result<(), String> {

@@ -38,6 +38,19 @@ pub(super) fn choose_launches(ir: &mut Ir, target: &Target) {
     });
 }
 
+/// Whether `work` is so little that it is launched for its upper bound, whatever the GPU decides.
+pub(super) fn is_launched_directly(
+    ir: &mut Ir,
+    target: &Target,
+    work: Work,
+    tiling: Tiling,
+) -> bool {
+    let workgroups = tiling.workgroups(work, &mut ir.values);
+    let total = ir.values.volume(workgroups);
+    let most_idle = if target.is_software { MOST_IDLE_IN_SOFTWARE } else { MOST_IDLE_WORKGROUPS };
+    tiling.is_guarded && ir.values.estimate(total) <= most_idle
+}
+
 /// All that decides the arguments of a dispatch.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Sizing {
@@ -70,11 +83,11 @@ impl Launcher<'_> {
         let shape = tiling.shape(workgroups, &mut ir.values);
         let total = ir.values.volume(workgroups);
         let most = ir.values.estimate(total);
-        let most_idle =
-            if self.target.is_software { MOST_IDLE_IN_SOFTWARE } else { MOST_IDLE_WORKGROUPS };
         let arguments = match work {
             Work::Indirect(source) => self.guard(ir, op, source, ops),
-            _ if tiling.is_guarded && most <= most_idle => return Launch::Direct(shape),
+            _ if is_launched_directly(ir, self.target, work, tiling) => {
+                return Launch::Direct(shape);
+            }
             Work::Counted(count) => {
                 let sizing =
                     Sizing { items: Amount::Gpu(count), tiling, rest: [Value::ONE; 2], block };

@@ -12,12 +12,14 @@ mod gates;
 mod index_checks;
 mod init;
 mod launch;
+mod optimise;
 mod rewritten;
 mod roll;
 mod taps;
 #[cfg(test)]
 mod testing;
 
+pub(crate) use optimise::ThresholdChanges;
 pub(crate) use taps::Tap;
 
 use crate::base::error::Result;
@@ -31,11 +33,12 @@ pub(crate) struct Options {
     pub(crate) is_checked: bool,
     /// Each node gets a dispatch of its own.
     pub(crate) skips_optimiser: bool,
+    pub(crate) thresholds: ThresholdChanges,
 }
 
 type Pass = fn(&mut Ir, &Target, &Options);
 
-const PASSES: [(&str, Pass); 12] = [
+const PASSES: [(&str, Pass); 14] = [
     ("roll", |ir, _, options| {
         if !options.skips_optimiser {
             roll::roll_loops(ir, &options.taps);
@@ -56,6 +59,16 @@ const PASSES: [(&str, Pass); 12] = [
     ("forward_counts", |ir, _, _| forward_counts::forward_counts(ir)),
     ("dead_code", |ir, _, _| dead_code::mark_dead_code(ir)),
     ("entry_checks", |ir, _, _| entry_checks::check_counters_on_entry(ir)),
+    ("fuse_items", |ir, target, options| {
+        if !options.skips_optimiser {
+            optimise::fuse_items(ir, target, options.thresholds.applied_to(target));
+        }
+    }),
+    ("merge", |ir, target, options| {
+        if !options.skips_optimiser {
+            optimise::merge_tiny_ops(ir, target, options.thresholds.applied_to(target));
+        }
+    }),
 ];
 
 /// Runs all passes. In a debug build, the verifier runs before the first and after each.

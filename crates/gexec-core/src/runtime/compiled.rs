@@ -15,7 +15,7 @@ use crate::device::{Gpu, Pipeline, PipelineRequest};
 use crate::front::graph::Signature;
 use crate::ir::{Label, Launch, Numbers, StoreId};
 use crate::region::{GBufferRegion, allocate};
-use crate::schedule::{Schedule, ScratchId};
+use crate::schedule::{Schedule, ScratchId, StepId};
 
 /// What the device needs to run one node.
 pub(super) struct Dispatch {
@@ -46,7 +46,7 @@ impl Compiled {
         earlier: Option<&Self>,
     ) -> Result<Self> {
         let schedule = Schedule::new(&lowered.steps, &lowered.ir.resources(), &lowered.cycles);
-        let dispatches = dispatches(gpu, &lowered, &schedule)?;
+        let dispatches = dispatches(gpu, &lowered, schedule.order.iter().copied())?;
         let earlier = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
         let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier)?;
         let status_bytes = 4 * lowered.status_words as u64;
@@ -97,18 +97,22 @@ impl Compiled {
 }
 
 /// The name and the pipeline of each node, in the order in which they run.
-fn dispatches(gpu: &Gpu, lowered: &Lowered, schedule: &Schedule) -> Result<Vec<Dispatch>> {
+fn dispatches(
+    gpu: &Gpu,
+    lowered: &Lowered,
+    order: impl Iterator<Item = StepId>,
+) -> Result<Vec<Dispatch>> {
     let mut names: FastMap<Label, Arc<str>> = FastMap::default();
     let (mut requests, mut request_by_variant) = (Vec::new(), FastMap::default());
-    let mut named = Vec::with_capacity(schedule.order.len());
-    for node in schedule.order.iter().map(|&step| &lowered.nodes[step]) {
+    let mut named = Vec::with_capacity(lowered.nodes.len());
+    for node in order.map(|step| &lowered.nodes[step]) {
         let (label, variant) = (lowered.op(node).label, &node.variant);
         let name = names.entry(label).or_insert_with(|| lowered.ir.labels.path(label).into());
         let request = *request_by_variant.entry(variant.serial).or_insert_with(|| {
             requests.push(PipelineRequest {
                 name: name.clone(),
                 variant,
-                shader: Some(&node.shader),
+                shader: node.shader.as_ref(),
             });
             requests.len() - 1
         });
@@ -118,6 +122,11 @@ fn dispatches(gpu: &Gpu, lowered: &Lowered, schedule: &Schedule) -> Result<Vec<D
     let dispatch =
         |(name, request): (_, usize)| Dispatch { pipeline: pipelines[request].clone(), name };
     Ok(named.into_iter().map(dispatch).collect())
+}
+
+/// Makes the pipelines of all nodes, which the device then keeps.
+pub(super) fn make_pipelines(gpu: &Gpu, lowered: &Lowered) -> Result<()> {
+    dispatches(gpu, lowered, lowered.nodes.ids()).map(drop)
 }
 
 /// The scratch buffers, and how many of them are new.

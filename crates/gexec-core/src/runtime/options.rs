@@ -1,6 +1,7 @@
 //! What the application can choose when it compiles.
 
 use super::source::Settings;
+use crate::passes::ThresholdChanges;
 
 /// How [`GExecution::compile_with`](crate::GExecution::compile_with) compiles. The default is what
 /// [`compile`](crate::GExecution::compile) does.
@@ -10,6 +11,7 @@ use super::source::Settings;
 #[must_use]
 pub struct CompileOptions {
     skips_optimiser: bool,
+    pub(crate) thresholds: ThresholdChanges,
 }
 
 impl CompileOptions {
@@ -26,6 +28,7 @@ impl CompileOptions {
     pub(super) fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         settings.options.skips_optimiser = self.skips_optimiser;
+        settings.options.thresholds = self.thresholds;
         settings
     }
 }

@@ -4,8 +4,9 @@
 //! neither, and makes the pipelines and the scratch buffers. A `Runner` then *installs* the result.
 
 use super::Compiled;
+use super::compiled::make_pipelines;
 use crate::base::error::Result;
-use crate::codegen::Lowered;
+use crate::codegen::{Lowered, Refusal};
 use crate::device::Gpu;
 use crate::front::graph::{Graph, GrownBytes, Signature, finish};
 use crate::front::layout::{GLayout, Visitor};
@@ -80,6 +81,25 @@ impl Traced {
     pub(super) fn build(self, earlier: Option<&Compiled>) -> Result<Compiled> {
         let Self { gpu, target, options, mut ir, signature } = self;
         run_passes(&mut ir, &target, &options)?;
-        Compiled::new(&gpu, Lowered::new(ir, &target)?, signature, earlier)
+        Compiled::new(&gpu, lower(&gpu, &target, ir)?, signature, earlier)
     }
+}
+
+/// Lowers `ir`, and takes its linked ops apart again if the device does not take them. An error then
+/// speaks of the node that causes it. If there is none, the optimiser has a bug.
+fn lower(gpu: &Gpu, target: &Target, ir: Ir) -> Result<Lowered> {
+    let Refusal { error, mut ir } = match Lowered::new(ir, target) {
+        Ok(lowered) if !lowered.ir.has_linked_ops() => return Ok(lowered),
+        Ok(lowered) => match make_pipelines(gpu, &lowered) {
+            Ok(()) => return Ok(lowered),
+            Err(error) => Refusal { error, ir: lowered.ir },
+        },
+        Err(refusal) if refusal.ir.has_linked_ops() => *refusal,
+        Err(refusal) => return Err(refusal.error),
+    };
+    ir.unlink(error.to_string());
+    let lowered = Lowered::new(ir, target).map_err(|refusal| refusal.error)?;
+    make_pipelines(gpu, &lowered)?;
+    debug_assert!(false, "the nodes work apart, but not fused: {error}");
+    Ok(lowered)
 }

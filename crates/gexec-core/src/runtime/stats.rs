@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::Compiled;
-use crate::ir::{OpOrigin, Store};
+use crate::ir::{OpId, OpOrigin, Store};
 
 /// The size of a [plan](crate::GPlan), and what it has created.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub struct PlanStats {
     pub culled: usize,
     /// The maps that are computed in their consumers' loads and never written out.
     pub fused: usize,
+    /// The nodes that share a dispatch with others, or whose loop runs within one dispatch.
+    pub merged: usize,
     /// The compute passes of a run.
     pub passes: usize,
     /// The buffers that transients share. Those that the result holds are not among them.
@@ -34,7 +36,7 @@ impl PlanStats {
     /// All but the counts of what was created.
     pub(super) fn of(Compiled { lowered, schedule, .. }: &Compiled) -> Self {
         let ir = &lowered.ir;
-        let maps = lowered.nodes.values().flat_map(|node| lowered.op(node).kind.fused_maps());
+        let maps = lowered.written.ops.iter().flat_map(|&op| ir.ops[op].kind.fused_maps());
         let runs = ir.runs_of_ops();
         let fused = HashSet::<_>::from_iter(maps.filter(|&map| ir.ops[map].is_dead));
         let fused = fused.into_iter().map(|map| runs[map]).sum();
@@ -42,12 +44,21 @@ impl PlanStats {
         let pooled =
             ir.stores.values().filter(|store| schedule.pool.buffer_of[store.resource].is_some());
         let copies = |store: &Store| store.cycle.map_or(1, |id| ir.cycles[id].most_turns_in_run);
+        let shares = ir.shared_dispatches();
+        let is_merged = |op: OpId| shares.contains_key(&op);
         let dispatches = lowered.cycles.runs().into_iter().sum();
         Self {
             dispatches,
             rolled: dispatches - lowered.nodes.len(),
             culled: dropped.map(|(op, _)| runs[op]).sum::<usize>() - fused,
             fused,
+            merged: lowered
+                .written
+                .ops
+                .iter()
+                .filter(|&&op| is_merged(op))
+                .map(|&op| runs[op])
+                .sum(),
             passes: schedule.pass_count,
             scratch_buffers: schedule.pool.sizes.len(),
             scratch_bytes: schedule.pool.bytes(),

@@ -6,11 +6,11 @@ use std::time::Duration;
 use wgpu::{BufferUsages, Features};
 
 use super::Compiled;
-use crate::base::arena::Id;
+use crate::base::arena::Arena;
 use crate::base::error::{Error, Result};
-use crate::codegen::{Arg, Node};
+use crate::codegen::{Arg, Lowered, Node};
 use crate::device::{Backing, Download, Gpu};
-use crate::ir::{Label, Numbers};
+use crate::ir::{Label, Numbers, OpId, OpKind};
 use crate::region::GBufferRegion;
 use crate::schedule::MOST_PASSES;
 
@@ -18,10 +18,12 @@ use crate::schedule::MOST_PASSES;
 const SET_SIZE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
 const STAMP_BYTES: u64 = wgpu::QUERY_SIZE as u64;
 
-/// One dispatch of a run that was timed.
+/// One node's part of a dispatch, in a run that was timed.
 #[derive(Clone, Debug)]
 pub(crate) struct Measured {
     pub(crate) label: Label,
+    /// Tells the dispatches of the run apart.
+    pub(crate) dispatch: usize,
     /// From the start of the run.
     pub(crate) span: Range<Duration>,
     pub(crate) bytes: u64,
@@ -43,11 +45,30 @@ pub(super) struct Timer {
 }
 
 struct Timed {
-    label: Label,
+    /// The nodes whose work it does, each with those of the run's visits to it that it makes.
+    nodes: Vec<(OpId, Label, Range<usize>)>,
     /// The bytes that it binds.
     bytes: u64,
-    /// Its index among all nodes in the order written, with cycles unrolled.
-    index: usize,
+}
+
+impl Timed {
+    /// The dispatch of `node`, which has been recorded `earlier` times before in this run.
+    fn new(lowered: &Lowered, node: &Node, numbers: &Numbers, earlier: usize, bytes: u64) -> Self {
+        let ir = &lowered.ir;
+        let (mut ops, turns) = match &ir.ops[node.op].kind {
+            OpKind::Linked(linked) => {
+                let turns = linked.cycle.map_or(1, |cycle| numbers[ir.cycles[cycle].turns]);
+                (Vec::from_iter(linked.members()), turns as usize)
+            }
+            _ => (vec![node.op], 1),
+        };
+        ops.retain(|&op| ir.ops[op].is_recorded(numbers));
+        let visits = earlier * turns..(earlier + 1) * turns;
+        Self {
+            nodes: ops.into_iter().map(|op| (op, ir.ops[op].label, visits.clone())).collect(),
+            bytes,
+        }
+    }
 }
 
 impl Timer {
@@ -65,13 +86,13 @@ impl Timer {
         }
         let (lowered, mut dispatches) = (&compiled.lowered, Vec::new());
         let positions = lowered.cycles.unrolled(|range| lowered.turns(range, numbers));
-        for (count, position) in positions.enumerate() {
+        let mut recorded = vec![0; lowered.nodes.len()];
+        for position in positions {
             let node = compiled.node_at(position);
             if node.is_recorded(numbers) {
-                // The scheduler moves a node only within one turn.
-                let index = count + compiled.schedule.order[position].index() - position;
                 let bytes = bytes_bound(region, node, numbers)?;
-                dispatches.push(Timed { label: lowered.op(node).label, bytes, index });
+                dispatches.push(Timed::new(lowered, node, numbers, recorded[position], bytes));
+                recorded[position] += 1;
             }
         }
         let is_inside_passes = gpu.features().contains(Features::TIMESTAMP_QUERY_INSIDE_PASSES);
@@ -185,21 +206,31 @@ impl Timer {
     pub(super) fn finish(
         self,
         stamps: &Download,
-        is_in_ended_loop: &[bool],
+        is_in_ended_loop: &Arena<OpId, Vec<bool>>,
     ) -> Result<Vec<Measured>> {
         let mut stamps = stamps.to_vec::<u64>(self.stamps as usize)?;
         repair(&mut stamps)?;
         let time =
             |ticks: u64| Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64);
         let spans = stamps.windows(2).step_by(if self.is_inside_passes { 1 } else { 2 });
-        let timed = self.dispatches.iter().zip(spans);
-        let counted = timed.filter(|(dispatch, _)| !is_in_ended_loop[dispatch.index]);
-        let measured = counted.map(|(&Timed { label, bytes, .. }, span)| Measured {
-            label,
-            span: time(span[0] - stamps[0])..time(span[1] - stamps[0]),
-            bytes,
-        });
-        Ok(measured.collect())
+        let mut measured = Vec::new();
+        for (dispatch, (timed, span)) in self.dispatches.iter().zip(spans).enumerate() {
+            let has_run = |(op, _, visits): &&(OpId, _, Range<usize>)| {
+                is_in_ended_loop[*op][visits.clone()].contains(&false)
+            };
+            let nodes = Vec::from_iter(timed.nodes.iter().filter(has_run));
+            // No timestamp can tell apart the nodes of one dispatch, so each gets an equal part.
+            let after = |count: usize| {
+                time(span[0] - stamps[0] + (span[1] - span[0]) * count as u64 / nodes.len() as u64)
+            };
+            measured.extend(nodes.iter().enumerate().map(|(index, &&(_, label, _))| Measured {
+                label,
+                dispatch,
+                span: after(index)..after(index + 1),
+                bytes: if index == 0 { timed.bytes } else { 0 },
+            }));
+        }
+        Ok(measured)
     }
 }
 

@@ -23,6 +23,22 @@ impl Fused {
         }
     }
 
+    /// Its maps, outermost first.
+    pub(crate) fn maps(&self) -> Vec<&Shader> {
+        let Self::Map { shader, inputs } = self else { return Vec::new() };
+        [&**shader].into_iter().chain(inputs.iter().flat_map(|input| input.maps())).collect()
+    }
+
+    /// The item type of each buffer among its leaves, in order.
+    pub(crate) fn leaf_items(&self) -> Vec<&WgslType> {
+        match self {
+            Self::Buffer(item) => vec![item],
+            Self::Map { inputs, .. } => {
+                inputs.iter().flat_map(|input| input.leaf_items()).collect()
+            }
+        }
+    }
+
     /// Whether it can stand in for a buffer of `item`, which a program loads as `reader` describes.
     fn can_replace(&self, item: &WgslType, reader: &FieldFacts) -> bool {
         let (shader, inputs) = match self {
@@ -61,6 +77,12 @@ impl Shader {
     /// a map has no variables, and uses nothing that gexec generates for its own dispatch.
     pub(crate) fn is_movable(&self) -> bool {
         self.analysis(false).movable.is_some()
+    }
+
+    /// Whether this is a map whose expression mentions its index.
+    pub(crate) fn uses_index(&self) -> bool {
+        let map = self.analysis(false).movable.as_ref();
+        map.is_none_or(|map| map.expression.iter().any(|token| token.is("i")))
     }
 
     /// Whether the loads of `field` can compute `fused`. If so, the variant that does it compiles,

@@ -1,7 +1,7 @@
 //! Finds out from naga's module which items of each buffer a per-item function can reach, and what
 //! kind of loops it has. Both are followed through calls.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use naga::{AddressSpace, Block, Expression, Function, Handle, Module, ScalarKind, Statement};
 
@@ -34,9 +34,11 @@ pub(crate) enum Loops {
 /// What some functions of a module do, with all that they call.
 pub(super) struct ItemWork<'a> {
     module: &'a Module,
-    /// The functions that are reached, and for each parameter whether it is always the item's index.
+    /// The functions that are called and not yet visited, and for each parameter whether it is always
+    /// the item's index.
     own_parameters: HashMap<Handle<Function>, Vec<bool>>,
     indexing: HashMap<&'a str, Indexing>,
+    reached: HashSet<&'a str>,
     pub(super) loops: Loops,
 }
 
@@ -46,9 +48,9 @@ impl<'a> ItemWork<'a> {
     pub(super) fn new(module: &'a Module, per_item: &str, others: &[&str]) -> Self {
         let mut this = Self::of(module, per_item, true);
         for other in others {
-            for (buffer, indexing) in Self::of(module, other, false).indexing {
-                this.note(buffer, indexing);
-            }
+            let other = Self::of(module, other, false);
+            this.reached.extend(other.reached);
+            other.indexing.into_iter().for_each(|(buffer, indexing)| this.note(buffer, indexing));
         }
         this
     }
@@ -58,9 +60,13 @@ impl<'a> ItemWork<'a> {
         self.indexing.get(buffer).copied().unwrap_or_default()
     }
 
+    pub(super) fn reaches(&self, function: &str) -> bool {
+        self.reached.contains(function)
+    }
+
     fn of(module: &'a Module, root: &str, takes_index: bool) -> Self {
-        let (own_parameters, indexing) = (HashMap::new(), HashMap::new());
-        let mut this = Self { module, own_parameters, indexing, loops: Loops::None };
+        let (own_parameters, indexing, reached) = Default::default();
+        let mut this = Self { module, own_parameters, indexing, reached, loops: Loops::None };
         // naga puts a function after all that it calls, so this visits it after all its callers.
         for (handle, function) in module.functions.iter().rev() {
             if function.name.as_deref() == Some(root) {
@@ -68,6 +74,7 @@ impl<'a> ItemWork<'a> {
                 this.own_parameters.insert(handle, own.collect());
             }
             if let Some(own) = this.own_parameters.remove(&handle) {
+                this.reached.extend(function.name.as_deref());
                 this.accesses(function, &own);
                 this.calls_and_loops(function, &own, &function.body);
             }
@@ -144,9 +151,15 @@ impl<'a> ItemWork<'a> {
 fn is_own_index(function: &Function, own: &[bool], index: Handle<Expression>) -> bool {
     match function.expressions[index] {
         Expression::FunctionArgument(at) => own[at as usize],
+        #[cfg(feature = "wgpu-30")]
         Expression::As { expr, kind: ScalarKind::Uint | ScalarKind::Sint, convert: Some(4) } => {
             is_own_index(function, own, expr)
         }
+        #[cfg(not(feature = "wgpu-30"))]
+        Expression::As {
+            expr,
+            target: naga::Scalar { kind: ScalarKind::Uint | ScalarKind::Sint, width: 4 },
+        } => is_own_index(function, own, expr),
         _ => false,
     }
 }

@@ -44,6 +44,8 @@ pub(crate) struct Linkable {
     /// The size that its workgroups must have, if it has one of its own.
     pub(crate) workgroup: Option<[u32; 3]>,
     pub(crate) workgroup_bytes: u64,
+    /// Its work for an item asks how many items there are.
+    pub(crate) uses_item_count: bool,
     /// The tokens of its text, as a measure of its code.
     pub(crate) size: usize,
 }
@@ -93,6 +95,7 @@ impl Linkable {
             loops: work.loops,
             workgroup: if is_sweep { Some(reflection.workgroup_size) } else { spec.workgroup_size },
             workgroup_bytes: if is_sweep { reflection.workgroup_bytes } else { 0 },
+            uses_item_count: work.reaches("gexec_items"),
             // The collectives of a kernel are not repeated for each item.
             size: if spec.is_per_item() { text.tokens().count() } else { 0 },
         })

@@ -58,7 +58,10 @@ pub(crate) use facts::FieldFacts;
 pub(crate) use features::missing_features;
 pub(crate) use fused::Fused;
 pub(crate) use indexing::{Indexing, Loops};
-pub(crate) use link::{Division, Linkage, LinkedPart, LinkedRegister, LinkedStage, Place, Spread};
+pub(crate) use link::{
+    Division, Hook, Linkage, LinkedDriver, LinkedPart, LinkedRegister, LinkedStage, Place, Spread,
+    Turns,
+};
 pub(crate) use linkable::{ItemForm, Obstacle};
 pub(crate) use map::{MAP_FIELDS, ReadAt};
 pub(crate) use spec::{Form, Spec};

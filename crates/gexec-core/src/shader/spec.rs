@@ -51,6 +51,10 @@ pub(crate) struct Spec {
     pub(crate) zero_workgroup_memory: bool,
     /// The functions that a stock kernel offers to the optimiser.
     pub(crate) item_form: Option<ItemForm>,
+    /// Its loads can compute the items of a producer.
+    pub(crate) is_host: bool,
+    /// The field whose stores can run a consumer.
+    pub(crate) stored_once: Option<String>,
 }
 
 impl Spec {
@@ -73,6 +77,8 @@ impl Spec {
             never_overflows: false,
             zero_workgroup_memory: true,
             item_form: None,
+            is_host: false,
+            stored_once: None,
         }
     }
 
@@ -130,11 +136,7 @@ impl Spec {
 
     /// The workgroup size of the entry point that gexec writes.
     pub(super) fn per_item_workgroup(&self, default: DefaultWorkgroup) -> [u32; 3] {
-        default.fitted(self.workgroup_size.unwrap_or(match self.rank {
-            1 => [256, 1, 1],
-            2 => [32, 8, 1],
-            _ => [32, 4, 2],
-        }))
+        default.for_items(self.workgroup_size, self.rank)
     }
 
     /// Checks that the fields, constants and aliases have names that WGSL can declare.

@@ -24,8 +24,17 @@ impl DefaultWorkgroup {
         }
     }
 
+    /// The workgroup of a per-item program over `rank` dimensions, which may have a `size` of its own.
+    pub(crate) fn for_items(self, size: Option<[u32; 3]>, rank: usize) -> [u32; 3] {
+        self.fitted(size.unwrap_or(match rank {
+            1 => [256, 1, 1],
+            2 => [32, 8, 1],
+            _ => [32, 4, 2],
+        }))
+    }
+
     /// `size`, halved along its last axes if it is too large here but fits the default limits.
-    pub(super) fn fitted(self, mut size: [u32; 3]) -> [u32; 3] {
+    fn fitted(self, mut size: [u32; 3]) -> [u32; 3] {
         let volume = |size: [u32; 3]| size.into_iter().fold(1, u32::saturating_mul);
         while (self.invocations() + 1..=Self::Full.invocations()).contains(&volume(size)) {
             let last = size.iter().rposition(|&side| side > 1).unwrap_or(0);

@@ -1,5 +1,6 @@
 //! One pass that scans the marks and moves the items.
 
+use gexec::unstable::Hooks;
 use gexec::{GBuffer, GLayout, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 use gexec_shaders::compact as wgsl;
@@ -7,7 +8,7 @@ use gexec_shaders::compact as wgsl;
 use crate::marks::Marks;
 use crate::operator::Operator;
 use crate::stock::{counted_output, words_of};
-use crate::tiles::{Builder, Shape, Tiles, is_wide};
+use crate::tiles::{BINDINGS_WITH_COUNTER, Builder, Shape, Tiles, is_wide};
 use crate::tuning::Tuning;
 
 /// Larger items would not fit the registers.
@@ -55,9 +56,12 @@ pub(crate) fn add<T: GStruct, K: GStruct>(
     let (loads, capacity) = (Loads::of::<T>(graph), graph.capacity(input)?);
     let output = counted_output(graph, given, input)?;
     let always_fits = graph.capacity(output)? >= capacity;
+    let sets_length = Tuning::of(graph.gpu()).storage_bindings >= BINDINGS_WITH_COUNTER;
     let describe = |builder: Builder<u32, Compaction<T, K>>| {
         let builder =
             loads.declare(marks.declare(builder)).helpers(wgsl::COMPACT).overwrites("output");
+        // Without the length that it sets, nothing tells which items it has stored.
+        let builder = if sets_length { builder.filters().stores_once("output") } else { builder };
         if always_fits { builder.never_overflows() } else { builder }
     };
     let kernel = Tiles {

@@ -1,5 +1,6 @@
 //! The pass that counts bin numbers.
 
+use gexec::unstable::Hooks;
 use gexec::{Atomic, GBuffer, GProgram, Graph, Result};
 use gexec_derive::GLayout;
 
@@ -44,6 +45,7 @@ pub(super) fn add(
         .constant("COPIES", copies)
         .constant("IS_ALONE", is_alone)
         .uninit_workgroup_memory()
+        .sweeps(shape.rows)
         .helpers(gexec_shaders::shared::SWEEP);
     let builder = if is_alone { builder.overwrites("counts") } else { builder };
     graph.add(

@@ -12,6 +12,7 @@
 //!
 //! The total of no items is the operator's identity. Floats round alike in every run.
 
+use gexec::unstable::Hooks;
 use gexec::{GBuffer, GExecution, GProgram, GStruct, Graph, Result, Size};
 use gexec_shaders::{reduce as wgsl, shared};
 
@@ -124,15 +125,18 @@ fn add_commutative<T: GStruct>(
             .constant("IS_PARTIAL", workgroups > 1)
             .overwrites("output")
             .never_overflows()
+            .sweeps(shape.rows)
             .helpers(shared::SWEEP)
             .kernel(wgsl::COMMUTATIVE)
     };
     // Sums of floats must not depend on the capacity, and the two ways agree only within a tile.
     let serial_tiles = if operator.needs_fixed_order { 1 } else { tuning.serial_tiles };
-    let tiles = graph.capacity(layout.input)?.div_ceil(shape.items() as usize);
-    if tiles > serial_tiles as usize {
+    let capacity = graph.capacity(layout.input)?;
+    if capacity > (serial_tiles * shape.items()) as usize {
         let workgroups = tuning.reduce_workgroups.max(2);
-        let partial = graph.uninit(Size::counted(tiles.min(workgroups as usize)))?;
+        // Fused with a producer, the kernel may give each invocation a single item.
+        let most = capacity.div_ceil(shape.threads as usize).min(workgroups as usize);
+        let partial = graph.uninit(Size::counted(most))?;
         graph.add(program("partial", workgroups)?, Through { output: partial, ..layout })?;
         layout.input = partial;
     }

@@ -13,6 +13,7 @@
 //! A scan reads its input once, and its scratch is under 1% of that. Where there are floats it
 //! reads twice, so that every run [rounds alike](Operator::unreproducible). It cannot run in place.
 
+use gexec::unstable::Hooks;
 use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
 
 use crate::extreme::Extreme;
@@ -153,6 +154,7 @@ fn with_kernel<T: GStruct>(
             .helpers(gexec_shaders::scan::STORE)
             .helpers(gexec_shaders::scan::SCAN)
             .overwrites("output")
+            .stores_once("output")
     };
     let (shape, capacity) = (Shape::of_scan::<T>(graph), graph.capacity(layout.input)?);
     // Over the output, which is the shorter of the two after an overflow.

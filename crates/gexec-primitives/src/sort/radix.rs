@@ -1,6 +1,7 @@
 //! The dispatches of a radix sort: one count of all digits, and a round for each 8 bits.
 
 use bytemuck::{Pod, Zeroable};
+use gexec::unstable::Hooks;
 use gexec::{
     Atomic, Error, GBuffer, GLayout, GProgram, GStruct, GUniform, Graph, ProgramBuilder, Result,
 };
@@ -221,6 +222,7 @@ fn counting<I: GStruct>(
         .constant("COPIES", 1_u32 << fitting.ilog2())
         .constant("SORT_TILE", sort.items())
         .uninit_workgroup_memory()
+        .sweeps(shape.rows)
         .helpers(shared::SWEEP)
         .kernel(wgsl::COUNT)
 }

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use gexec::prelude::*;
-use gexec::{Readback, Report, Result, Run, wgpu};
+use gexec::{CompileOptions, Readback, Report, Result, Run, wgpu};
 
+use super::Setup;
 use super::lower::{UniformHandles, execution, path_of};
 use super::programs::Words;
 use crate::action::*;
@@ -34,6 +35,7 @@ pub(super) struct Plan {
 pub(super) struct Application {
     pub plans: BTreeMap<Name, Plan>,
     region: GBufferRegion,
+    options: CompileOptions,
     buffers: BTreeMap<Name, Words>,
     uniforms: UniformHandles,
     arenas: [wgpu::Buffer; ARENAS],
@@ -41,7 +43,7 @@ pub(super) struct Application {
 }
 
 impl Application {
-    pub(super) fn new(gpu: &Gpu) -> Self {
+    pub(super) fn new(Setup { gpu, options, .. }: &Setup) -> Self {
         let mut region = GBufferRegion::new(gpu);
         let [addend, prefix, first, second] = [(); 4].map(|()| region.uniform(0).unwrap());
         let arena = wgpu::BufferDescriptor {
@@ -55,6 +57,7 @@ impl Application {
         Self {
             plans: BTreeMap::new(),
             region,
+            options: options.clone(),
             buffers: BTreeMap::new(),
             uniforms: UniformHandles { addend, prefix, switches: [first, second] },
             arenas: [(); ARENAS].map(|()| gpu.device().create_buffer(&arena)),
@@ -136,7 +139,12 @@ impl Application {
     fn compile(&mut self, name: Name, script: &Rc<Script>) -> Result<()> {
         let inputs = script.inputs().iter().map(|input| self.buffers[input]).collect();
         let layout = (inputs, self.uniforms);
-        let compiled = execution(Script::clone(script)).compile(&mut self.region, &(), layout)?;
+        let compiled = execution(Script::clone(script)).compile_with(
+            &mut self.region,
+            &(),
+            layout,
+            &self.options,
+        )?;
         self.buffers.extend(script.results.iter().copied().zip(compiled.output()));
         self.plans.insert(name, Plan { compiled, last_report: None, script: script.clone() });
         Ok(())

@@ -11,10 +11,17 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use application::{Application, Request};
 use compare::{Checked, check_items, check_read, check_report, unexpected};
 pub(crate) use compare::{Failure, FailureKind};
-use gexec::Gpu;
+use gexec::{CompileOptions, Gpu};
 
 use crate::action::{Action, PlanAction};
 use crate::oracle::{Expected, Oracle, Ticket};
+
+/// Where and how a scenario is played.
+pub(crate) struct Setup {
+    pub gpu: &'static Gpu,
+    pub options: CompileOptions,
+    pub description: String,
+}
 
 /// Shows that the scenarios reach what they are meant to.
 #[derive(Debug, Default)]
@@ -23,6 +30,7 @@ pub(crate) struct Coverage {
     pub culled_nodes: usize,
     pub fused_maps: usize,
     pub rolled_dispatches: usize,
+    pub merged_nodes: usize,
     pub iterations: usize,
     pub overflows: usize,
     pub growths: usize,
@@ -44,9 +52,13 @@ struct Player<'a> {
 }
 
 /// Every action of `scenario` must be defined.
-pub(crate) fn play(gpu: &Gpu, scenario: &[Action], coverage: &mut Coverage) -> Result<(), Failure> {
+pub(crate) fn play(
+    setup: &Setup,
+    scenario: &[Action],
+    coverage: &mut Coverage,
+) -> Result<(), Failure> {
     let mut player = Player {
-        application: Application::new(gpu),
+        application: Application::new(setup),
         oracle: Oracle::new(),
         requests: BTreeMap::new(),
         in_flight: Vec::new(),
@@ -77,6 +89,7 @@ impl Player<'_> {
         for plan in self.application.plans.values() {
             self.coverage.culled_nodes += plan.compiled.stats().culled;
             self.coverage.fused_maps += plan.compiled.stats().fused;
+            self.coverage.merged_nodes += plan.compiled.stats().merged;
             self.coverage.rolled_dispatches += plan.compiled.stats().rolled;
         }
         self.wait()

@@ -52,7 +52,7 @@ use crate::wgsl::Piece;
 pub struct ProgramBuilder<P, L> {
     name: Arc<str>,
     over: Option<Over<P, L>>,
-    spec: Spec,
+    pub(crate) spec: Spec,
 }
 
 impl<P: Params, L: GLayout> ProgramBuilder<P, L> {

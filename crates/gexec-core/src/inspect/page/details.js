@@ -38,6 +38,7 @@ function itemDetails(item) {
     item.time && html("p", {}, `${item.time}, ${percent(item.share)} of the run`),
     kindOf(item) === "culled" && html("p", {}, "Nothing can see what it writes, so it never runs."),
     isGroup(item) && slowest(item),
+    section("Its dispatch", item.notes, (note) => note),
     section("Bindings", item.bindings, bound),
     neighbours("It comes after", plan.edges.filter((edge) => crosses(edge.to, edge.from)), "from"),
     neighbours("These come after it", plan.edges.filter((edge) => crosses(edge.from, edge.to)), "to"),
@@ -70,7 +71,9 @@ function searchResults(text) {
 function overview() {
   const nodes = (kind) => plan.items.filter((item) => !isGroup(item) && kindOf(item) === kind);
   const legend = byId("legend").content.cloneNode(true);
-  return [legend, slowest(root), section("Fused", nodes("fused"), itemLink), section("Culled", nodes("culled"), itemLink)];
+  const merged = nodes("node").filter((item) => item.merged > 0);
+  const fates = [["Fused", nodes("fused")], ["Merged", merged], ["Culled", nodes("culled")]];
+  return [legend, slowest(root), fates.map(([title, items]) => section(title, items, itemLink))];
 }
 
 function detailsView() {

@@ -27,7 +27,7 @@ const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const heading = (item) => (isGroup(item) ? (item.isOpen ? "▾ " : "▸ ") : "") + item.name;
 
 function kindOf(item) {
-  if (item.dispatches === 0) return item.fused > 0 ? "fused" : "culled";
+  if (item.dispatches === 0 && item.merged === 0) return item.fused > 0 ? "fused" : "culled";
   if (isGroup(item)) return item.isLoop ? "loop" : "group";
   return item.isHelper ? "helper" : "node";
 }

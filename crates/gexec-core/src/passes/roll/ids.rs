@@ -24,7 +24,7 @@ pub(super) trait IdVisitor: Sized {
 }
 
 pub(super) fn visit_op(op: &mut Op, visitor: &mut impl IdVisitor) {
-    let Op { label, origin, kind, block, enabled, role, launch: _, is_dead: _ } = op;
+    let Op { label, origin, kind, block, enabled, role, launch: _, is_dead: _, is_member: _ } = op;
     visitor.plain((*label, *origin as u8, discriminant(kind), discriminant(role)));
     visitor.block(block);
     visitor.value(enabled);

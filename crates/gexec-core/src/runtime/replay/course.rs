@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::base::arena::Id;
-use crate::codegen::{Lowered, Node};
-use crate::ir::{Numbers, OpKind, ScalarOp, StoreId};
+use crate::codegen::Lowered;
+use crate::ir::{Numbers, Op, OpKind, ScalarOp, StoreId};
 use crate::runtime::report::StatusWords;
-use crate::schedule::{Cursor, StepId};
+use crate::schedule::Cursor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fate {
@@ -25,7 +24,8 @@ pub(super) enum Fate {
 /// One node in one turn of the cycles round it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Visit {
-    pub(super) step: StepId,
+    /// Its place among the ops as they were written.
+    pub(super) index: usize,
     pub(super) fate: Fate,
     /// It belongs to an iteration that did not run.
     pub(super) is_in_ended_loop: bool,
@@ -39,13 +39,14 @@ pub(super) fn visits(lowered: &Lowered, numbers: &Numbers, status: StatusWords<'
     let (set_flags, allowed) = (HashSet::new(), HashMap::new());
     let mut course = Course { lowered, numbers, status, log_position: 0, set_flags, allowed };
     let (mut cursor, mut visits) = (Cursor::default(), Vec::new());
-    while let Some(index) = cursor.advance(&lowered.cycles, |range| lowered.turns(range, numbers)) {
-        let step = StepId::from_index(index);
-        let node = &lowered.nodes[step];
-        let (is_in_ended_loop, fate) = (course.is_in_ended_loop(node), course.fate(node));
-        course.count_iteration(node);
+    while let Some(index) =
+        cursor.advance(&lowered.written.cycles, |range| lowered.turns(range, numbers))
+    {
+        let op = &lowered.ir.ops[lowered.written.ops[index]];
+        let (is_in_ended_loop, fate) = (course.is_in_ended_loop(op), course.fate(op));
+        course.count_iteration(op);
         let repeating_depth = cursor.repeating_depth();
-        visits.push(Visit { step, fate, is_in_ended_loop, repeating_depth });
+        visits.push(Visit { index, fate, is_in_ended_loop, repeating_depth });
     }
     visits
 }
@@ -63,46 +64,43 @@ struct Course<'a> {
 }
 
 impl Course<'_> {
-    /// The flags of the blocks round `node`.
-    fn flags_around(&self, node: &Node) -> impl Iterator<Item = StoreId> {
+    /// The flags of the blocks round `op`.
+    fn flags_around(&self, op: &Op) -> impl Iterator<Item = StoreId> {
         let ir = &self.lowered.ir;
-        ir.blocks_around(self.lowered.op(node).block).filter_map(|block| ir.blocks[block].flag)
+        ir.blocks_around(op.block).filter_map(|block| ir.blocks[block].flag)
     }
 
-    fn is_in_ended_loop(&self, node: &Node) -> bool {
+    fn is_in_ended_loop(&self, op: &Op) -> bool {
         let has_ended = |flag| self.allowed.contains_key(&flag) && !self.set_flags.contains(&flag);
-        match self.lowered.op(node).kind {
+        match op.kind {
             OpKind::Scalar(ScalarOp::LoopTest { state, is_first: false, .. }) => has_ended(state),
-            _ => self.flags_around(node).any(has_ended),
+            _ => self.flags_around(op).any(has_ended),
         }
     }
 
-    /// Notes how many iterations the limit allows after `node`, if that is the test of a loop.
-    fn count_iteration(&mut self, node: &Node) {
-        if let OpKind::Scalar(ScalarOp::LoopTest { state, is_first, limit, .. }) =
-            self.lowered.op(node).kind
-        {
+    /// Notes how many iterations the limit allows after `op`, if that is the test of a loop.
+    fn count_iteration(&mut self, op: &Op) {
+        if let OpKind::Scalar(ScalarOp::LoopTest { state, is_first, limit, .. }) = op.kind {
             let allowed = self.allowed.entry(state).or_default();
             *allowed = if is_first { self.numbers[limit] } else { allowed.saturating_sub(1) };
         }
     }
 
-    fn fate(&mut self, node: &Node) -> Fate {
-        let op = self.lowered.op(node);
+    fn fate(&mut self, op: &Op) -> Fate {
         let block = &self.lowered.ir.blocks[op.block];
         // The host records whole turns, so the last one may hold iterations past the limit.
-        let is_past_limit = self.flags_around(node).any(|flag| self.allowed.get(&flag) == Some(&0))
+        let is_past_limit = self.flags_around(op).any(|flag| self.allowed.get(&flag) == Some(&0))
             && !matches!(op.kind, OpKind::Scalar(ScalarOp::Snapshot { .. }));
         if self.numbers[block.enabled] == 0 || is_past_limit {
             return Fate::Absent;
         }
         let closed = block.flag.filter(|flag| !self.set_flags.contains(flag));
-        let is_enabled = self.numbers[node.enabled] != 0;
+        let is_enabled = self.numbers[op.enabled] != 0;
         let OpKind::Scalar(scalar) = &op.kind else {
             return match closed {
                 _ if !is_enabled => Fate::Absent,
                 Some(flag) => Fate::Skipped(flag),
-                None if node.is_recorded(self.numbers) => Fate::Ran,
+                None if op.is_recorded(self.numbers) => Fate::Ran,
                 None => Fate::Empty,
             };
         };

@@ -63,7 +63,7 @@ impl<'a> MarkTable<'a> {
         run: Rerun,
     ) -> Self {
         let ir = &lowered.ir;
-        let effects = lowered.nodes.values().flat_map(|node| ir.effects(lowered.op(node)));
+        let effects = lowered.written.ops.iter().flat_map(|&op| ir.effects(&ir.ops[op]));
         let mut this = Self {
             ir,
             numbers,

@@ -28,7 +28,7 @@ use crate::ir::{
     Fault, FaultId, Ir, Label, Numbers, OpId, OpKind, Part, STATUS, ScalarOp, StoreId, TaintedAs,
     TaintedPart,
 };
-use crate::schedule::{Role, StepId};
+use crate::schedule::Role;
 
 /// What tells one run from others.
 pub(super) struct RunInfo {
@@ -53,8 +53,8 @@ pub(super) fn replay(
     let (visits, authors) = (course::visits(lowered, numbers, status), authors(lowered, run.plan));
     let has_run = |visit: &&Visit| matches!(visit.fate, Fate::Ran | Fate::Failed);
     let running: HashSet<_> =
-        visits.iter().filter(has_run).map(|visit| authors[visit.step]).collect();
-    let skipped = authors.values().copied().filter(|author| !running.contains(author)).collect();
+        visits.iter().filter(has_run).map(|visit| authors[visit.index]).collect();
+    let skipped = authors.iter().copied().filter(|author| !running.contains(author)).collect();
     let mut replay = Replay {
         ir,
         status,
@@ -77,36 +77,43 @@ pub(super) fn replay(
         let author = Author { plan: run.plan, node: 0 };
         replay.taint(&[TaintedPart { store, part, kind: TaintedAs::Input }], entry.fault, author);
     }
-    let first_used = lowered.first_uses_in_turns();
-    for Visit { step, fate, repeating_depth, .. } in visits {
+    let first_used = lowered.first_uses_in_turns(lowered.written.ops.iter().copied());
+    for Visit { index, fate, repeating_depth, .. } in visits {
         // A transient that each turn makes anew has none of the marks of the turn before.
-        for &store in &first_used[step] {
+        for &store in &first_used[index] {
             if repeating_depth <= ir.cycle_depth(store) {
                 replay.marks.forget(store);
             }
         }
-        replay.node(lowered.nodes[step].op, fate, authors[step]);
+        replay.node(lowered.written.ops[index], fate, authors[index]);
     }
     replay.marks.store(lasting);
 }
 
-/// For each node of a run in the order written, with cycles unrolled, whether it belongs to an
-/// iteration that did not run.
-pub(super) fn in_ended_loops(lowered: &Lowered, numbers: &Numbers, status: &[u32]) -> Vec<bool> {
-    let visits = course::visits(lowered, numbers, StatusWords::new(&lowered.ir, status));
-    visits.into_iter().map(|visit| visit.is_in_ended_loop).collect()
+/// For each op, and each time that a run came to it, whether that was in an iteration that did not
+/// run.
+pub(super) fn in_ended_loops(
+    lowered: &Lowered,
+    numbers: &Numbers,
+    status: &[u32],
+) -> Arena<OpId, Vec<bool>> {
+    let mut has_ended = Arena::filled(lowered.ir.ops.len(), Vec::new());
+    for visit in course::visits(lowered, numbers, StatusWords::new(&lowered.ir, status)) {
+        has_ended[lowered.written.ops[visit.index]].push(visit.is_in_ended_loop);
+    }
+    has_ended
 }
 
 /// What identifies each node in every run. It goes by the node's path, which stays the same when the
 /// plan is compiled again, and which all iterations of a loop share.
-fn authors(lowered: &Lowered, plan: u64) -> Arena<StepId, Author> {
+fn authors(lowered: &Lowered, plan: u64) -> Vec<Author> {
     let mut hashes: HashMap<Label, u64> = HashMap::new();
     let hash_of = |label: Label| {
         let mut hasher = DefaultHasher::new();
         lowered.ir.labels.path(label).hash(&mut hasher);
         hasher.finish()
     };
-    let labels = lowered.nodes.values().map(|node| lowered.op(node).label);
+    let labels = lowered.written.ops.iter().map(|&op| lowered.ir.ops[op].label);
     labels
         .map(|label| Author { plan, node: *hashes.entry(label).or_insert_with(|| hash_of(label)) })
         .collect()

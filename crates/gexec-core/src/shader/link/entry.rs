@@ -1,31 +1,46 @@
 //! The entry point of a linked module, which divides the items among the invocations.
 
-use super::part::WORKGROUP_COUNT;
+use super::part::{Part, WORKGROUP_COUNT};
 use super::resources::Resources;
 use super::stage::Stage;
-use super::{Division, Linkage, Spread};
-use crate::shader::FOLD_WIDTH;
+use super::{Division, Linkage, LinkedPart, Spread, Turns};
+use crate::shader::{FOLD_WIDTH, ItemForm};
+
+/// The variable that holds the turn of the module's own loop.
+const TURN: &str = "gexec_turn";
 
 pub(super) fn entry_point(
     linkage: &Linkage,
+    division: Division,
     stages: &[Stage<'_>],
     resources: &mut Resources<'_>,
 ) -> String {
-    let mut writer = EntryWriter { linkage, division: linkage.division, resources };
-    let (workgroups, body) = match (linkage.division.spread, stages) {
+    let mut writer = EntryWriter { linkage, division, resources };
+    let (workgroups, body) = match (division.spread, stages) {
         (Spread::Serial, _) => ("return 1u;".to_owned(), writer.serial(stages)),
         (_, [stage]) if stage.rank() > 1 => ("return 1u;".to_owned(), writer.grid(stage)),
         (_, [stage]) => (writer.workgroup_count(stage), writer.parallel(stage)),
         _ => unreachable!("only one workgroup can run several stages"),
     };
     let Threads { declarations, parameters, statements } = Threads::of(linkage);
-    let [x, y, z] = linkage.division.workgroup;
+    let [x, y, z] = division.workgroup;
     format!(
-        "\n{declarations}\nfn {WORKGROUP_COUNT}() -> u32 {{ {workgroups} }}\
+        "\n{declarations}\nvar<private> {TURN}: u32;\nfn {WORKGROUP_COUNT}() -> u32 {{ {workgroups} }}\
          \n@compute @workgroup_size({x}, {y}, {z})\
          \nfn gexec_main(@builtin(workgroup_id) group: vec3<u32>, \
          @builtin(local_invocation_id) local: vec3<u32>{parameters}) {{\n{statements}\n{body}}}"
     )
+}
+
+/// Makes `loop_iteration()` of `part` count the turns of the module's own loop, and gives the function
+/// that it then needs.
+pub(super) fn count_iterations(part: &mut Part<'_>) -> String {
+    let (step, first) = (part.linked.iterations_in_turn, part.name("loop_iteration"));
+    if step == 0 {
+        return String::new();
+    }
+    part.replace(&first, &format!("{first}_in_turn"));
+    format!("\nfn {first}_in_turn() -> u32 {{ return {first}() + {step}u * {TURN}; }}")
 }
 
 /// How an invocation learns its place `thread` in the workgroup, and the `lanes` of its subgroup.
@@ -39,8 +54,8 @@ impl Threads {
     fn of(linkage: &Linkage) -> Self {
         let mut declarations = gexec_shaders::core::UNIFORMLY.to_owned();
         let subgroups = wgpu::Features::SUBGROUP;
-        let is_collective = |part: &super::LinkedPart| {
-            matches!(part.form, Some(crate::shader::ItemForm::Sweep { .. }))
+        let is_collective = |part: &LinkedPart| {
+            matches!(part.form, Some(ItemForm::Sweep { .. }))
                 && part.variant.features.contains(subgroups)
         };
         if !linkage.parts().any(is_collective) {
@@ -57,7 +72,11 @@ impl Threads {
             parameters += ", @builtin(subgroup_id) subgroup: u32";
             "subgroup"
         };
-        Self { declarations, parameters, statements: format!("let thread = {subgroup} * lanes + lane;") }
+        Self {
+            declarations,
+            parameters,
+            statements: format!("let thread = {subgroup} * lanes + lane;"),
+        }
     }
 }
 
@@ -144,7 +163,8 @@ impl EntryWriter<'_, '_> {
     }
 
     fn grid(&mut self, stage: &Stage<'_>) -> String {
-        let ([x, y, z], most) = (self.division.workgroup, self.linkage.most_workgroups_per_dimension);
+        let ([x, y, z], most) =
+            (self.division.workgroup, self.linkage.most_workgroups_per_dimension);
         format!(
             "{}let size = {}; let tile = vec3({x}u, {y}u, {z}u);\n\
              let tiles = (size + tile - 1u) / tile; var place = group;\n\
@@ -161,7 +181,18 @@ impl EntryWriter<'_, '_> {
 
     fn serial(&mut self, stages: &[Stage<'_>]) -> String {
         let stages: String = stages.iter().map(|stage| self.serial_stage(stage)).collect();
-        format!("let workgroup_index = 0u;\n{stages}")
+        let Some(Turns { most, state }) = self.linkage.turns else {
+            return format!("let workgroup_index = 0u;\n{stages}");
+        };
+        let flag = state.map(|slot| self.resources.first_word(slot));
+        let exit =
+            flag.map(|flag| format!("if gexec_uniformly({flag}, thread) == 0u {{ break; }}\n"));
+        format!(
+            "let workgroup_index = 0u;\nfor (var turn = 0u; turn < {}; turn++) {{\n\
+             {TURN} = turn;\n{stages}storageBarrier();\n{}}}\n",
+            self.resources.piece(most, "u32"),
+            exit.unwrap_or_default()
+        )
     }
 
     fn serial_stage(&mut self, stage: &Stage<'_>) -> String {

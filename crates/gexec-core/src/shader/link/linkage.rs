@@ -11,9 +11,11 @@ use crate::shader::{ItemForm, Variant};
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Linkage {
     pub(crate) stages: Vec<LinkedStage>,
+    /// The stages of one workgroup run again and again.
+    pub(crate) turns: Option<Turns>,
     /// For each slot, whether it is bound as writable.
     pub(crate) writable_slots: Vec<bool>,
-    pub(crate) division: Division,
+    pub(crate) driver: LinkedDriver,
     pub(crate) most_workgroups_per_dimension: u32,
     pub(crate) is_browser: bool,
     pub(crate) is_lavapipe: bool,
@@ -23,6 +25,24 @@ impl Linkage {
     pub(super) fn parts(&self) -> impl Iterator<Item = &LinkedPart> {
         self.stages.iter().flat_map(|stage| &stage.parts)
     }
+}
+
+/// A loop round all stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Turns {
+    /// The piece that holds the most turns.
+    pub(crate) most: usize,
+    /// It ends after a turn that leaves zero in the first word of this slot.
+    pub(crate) state: Option<usize>,
+}
+
+/// What calls the stages.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) enum LinkedDriver {
+    /// An entry point that gexec writes.
+    Own(Division),
+    /// The entry point of a kernel, through the places of its [hooks](Place::Hook).
+    Host(LinkedPart),
 }
 
 /// How the items are divided among the invocations.
@@ -85,7 +105,7 @@ pub(crate) struct LinkedRegister {
 /// One program in a stage.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LinkedPart {
-    /// It has no gate and no wide bindings.
+    /// Only that of a host has a gate or wide bindings.
     pub(crate) variant: Arc<Variant>,
     /// `None` for an `each` program or a map.
     pub(crate) form: Option<ItemForm>,
@@ -96,6 +116,8 @@ pub(crate) struct LinkedPart {
     pub(crate) is_built_in: bool,
     /// It runs only for the items that the stage's filter keeps.
     pub(crate) is_filtered: bool,
+    /// How much `loop_iteration()` rises with each of the linkage's own [`Turns`].
+    pub(crate) iterations_in_turn: u32,
     /// A piece whose word is zero. The driver cannot know that, so it cannot optimise across it.
     pub(crate) zero: usize,
 }
@@ -108,6 +130,15 @@ pub(crate) enum Place {
     FirstWord(usize),
     Piece(usize),
     Register(usize),
+    /// A host's loads run a stage and then take its register. Its stores fill the register and then
+    /// run the stage.
+    Hook(Hook),
     /// A buffer whose items are never used.
     Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Hook {
+    pub(crate) stage: usize,
+    pub(crate) register: usize,
 }

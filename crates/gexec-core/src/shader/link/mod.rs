@@ -10,8 +10,10 @@
 //! | `resources` | the shared bindings, and what stands in for each program's variables |
 //! | `stage` | the functions that run a stage's programs for one item, or for four |
 //! | `entry` | the entry point, which divides the items among the invocations |
+//! | `hooks` | the loads and stores of a stock kernel that keeps its own entry point |
 
 mod entry;
+mod hooks;
 mod linkage;
 mod part;
 mod resources;
@@ -20,7 +22,8 @@ mod stage;
 use std::sync::{Arc, LazyLock};
 
 pub(crate) use linkage::{
-    Division, LinkedPart, LinkedRegister, LinkedStage, Linkage, Place, Spread,
+    Division, Hook, Linkage, LinkedDriver, LinkedPart, LinkedRegister, LinkedStage, Place, Spread,
+    Turns,
 };
 use part::{Part, SharedStructs};
 use resources::Resources;
@@ -28,7 +31,7 @@ use resources::Resources;
 use super::cache::WeakCache;
 use super::generate::GeneratedModule;
 use super::reflect::Reflection;
-use super::{Form, Spec, Variant};
+use super::{Form, Spec, Variant, Word};
 use crate::base::error::Result;
 
 impl Linkage {
@@ -39,45 +42,66 @@ impl Linkage {
         if let Some(variant) = LINKED.get(&self) {
             return Ok(variant);
         }
-        let spec = Spec {
-            zero_workgroup_memory: false,
-            ..Spec::new(Form::Kernel, Vec::new(), Vec::new())
-        };
+        let zero_workgroup_memory =
+            matches!(&self.driver, LinkedDriver::Host(host) if host.variant.zero_workgroup_memory);
+        let spec =
+            Spec { zero_workgroup_memory, ..Spec::new(Form::Kernel, Vec::new(), Vec::new()) };
+        let has_iteration = self.parts().any(|part| part.variant.words.contains(&Word::Iteration));
         let module = self.generate(name)?;
         let reflection = Reflection::of_generated(name, &spec, &module)?;
         let (linkage, source) = (Arc::new(self), module.text.source);
         let entry = Box::new(LINKED.entry(linkage.clone()));
         let mut variant = Variant::of_module(&spec, reflection, source, Vec::new(), entry);
+        variant.let_parameters_vary(has_iteration);
         let uses_subgroups = variant.features.contains(wgpu::Features::SUBGROUP);
         variant.adapt(linkage.is_browser && uses_subgroups, linkage.is_lavapipe);
         Ok(LINKED.insert(linkage, variant))
     }
 
     fn generate(&self, name: &str) -> Result<GeneratedModule> {
+        let host = match &self.driver {
+            LinkedDriver::Host(host) => Some((host, true)),
+            LinkedDriver::Own(_) => None,
+        };
         let (mut structs, mut parts) = (SharedStructs::default(), Vec::new());
-        for (index, part) in self.parts().enumerate() {
-            let part = Part::read(part, index, &mut structs);
+        for (index, (part, is_host)) in
+            self.parts().map(|part| (part, false)).chain(host).enumerate()
+        {
+            let part = Part::read(part, index, is_host, &mut structs);
             parts.push(part.map_err(|error| error.without_place().into_error(name, &[]))?);
         }
         let mut resources = Resources::new(self, &parts);
-        let mut text = String::new();
-        for part in &mut parts {
-            text += &resources.replace_variables(part);
-            text += &part.text();
-        }
-        let mut rest = &parts[..];
-        let mut stages = Vec::new();
+        let mut text: String =
+            parts.iter_mut().map(|part| resources.replace_variables(part)).collect();
+        text.extend(parts.iter_mut().map(entry::count_iterations));
+        let mut host = parts.pop_if(|part| part.is_host);
+
+        let (mut rest, mut stages) = (&parts[..], Vec::new());
         for (index, linked) in self.stages.iter().enumerate() {
             let own;
             (own, rest) = rest.split_at(linked.parts.len());
             stages.push(stage::Stage { index, linked, parts: own });
+            text += &stages[index].functions(&mut resources);
         }
-        for stage in &stages {
-            text += &stage.functions(&mut resources);
+        if let Some(host) = &mut host {
+            for variable in std::mem::take(&mut host.variables) {
+                if let Place::Hook(hook) = variable.place {
+                    let stage = &stages[hook.stage];
+                    text += &hooks::replace_accesses(host, &variable, hook, stage, &mut resources);
+                }
+            }
         }
-        text += &entry::entry_point(self, &stages, &mut resources);
+        if let LinkedDriver::Own(division) = self.driver {
+            text += &entry::entry_point(self, division, &stages, &mut resources);
+        }
+        // Every piece is declared, because its type decides where the next one starts.
+        for part in parts.iter().chain(&host) {
+            resources.piece(part.linked.zero, "u32");
+        }
         let mut module = resources.declare();
-        module.text.line(structs.text() + &text);
+        module.text.line(structs.text());
+        parts.iter().chain(&host).for_each(|part| module.text.line(part.text()));
+        module.text.line(text);
         Ok(module)
     }
 }

@@ -12,12 +12,14 @@ use crate::wgsl::{
     tokenize,
 };
 
-/// Each program's module declares this function, and the linked module replaces it with its own.
+/// Each program's module declares this function, and gexec's entry point replaces it with its own.
 pub(super) const WORKGROUP_COUNT: &str = "gexec_workgroups";
 
 /// The declarations that a program's work for one item needs, with new names.
 pub(super) struct Part<'a> {
     pub(super) linked: &'a LinkedPart,
+    /// It keeps its entry point.
+    pub(super) is_host: bool,
     prefix: String,
     /// All but the structs and the resource variables.
     tokens: Vec<Token>,
@@ -42,6 +44,7 @@ impl<'a> Part<'a> {
     pub(super) fn read(
         linked: &'a LinkedPart,
         index: usize,
+        is_host: bool,
         structs: &mut SharedStructs,
     ) -> Result<Self, WgslError> {
         let mut tokens = tokenize(&linked.variant.source, 0)?;
@@ -49,20 +52,22 @@ impl<'a> Part<'a> {
         let bound = || linked.variant.bindings.iter().zip(&linked.places);
         // Every piece is declared, because its type decides where the next one starts.
         let pieces = bound().filter(|(_, place)| matches!(place, Place::Piece(_)));
-        let roots = ItemForm::functions(linked.form).iter().copied();
-        let roots = roots
-            .chain(["gexec_items", "gexec_size"])
-            .chain(pieces.map(|(binding, _)| &*binding.variable));
+        let functions = match is_host {
+            true => vec![&*linked.variant.entry_point],
+            false => [ItemForm::functions(linked.form), &["gexec_items", "gexec_size"]].concat(),
+        };
+        let roots = functions.into_iter().chain(pieces.map(|(binding, _)| &*binding.variable));
         let all = declarations(&tokens);
         let is_reached = reachable_declarations(&tokens, &all, roots);
 
         let prefix = format!("gexec_p{index}_");
-        let by_name = all.iter().map(|declaration| (declaration.name.clone(), declaration)).collect();
+        let is_own = |declaration: &&Declaration| is_host || &*declaration.name != WORKGROUP_COUNT;
+        let by_name = all.iter().filter(is_own).map(|each| (each.name.clone(), each)).collect();
         let mut renamer =
             Renamer { tokens: &tokens, by_name, prefix: &prefix, structs, known: HashMap::new() };
         let (mut kept, mut variables, mut reset) = (Vec::new(), Vec::new(), String::new());
         for (declaration, _) in all.iter().zip(is_reached).filter(|(_, is_reached)| *is_reached) {
-            if declaration.is("struct") || &*declaration.name == WORKGROUP_COUNT {
+            if declaration.is("struct") || !is_own(&declaration) {
                 continue;
             }
             let own = renamer.renamed(&tokens[declaration.range.clone()]);
@@ -85,7 +90,7 @@ impl<'a> Part<'a> {
             }
             kept.extend(own);
         }
-        Ok(Self { linked, prefix, tokens: kept, variables, reset })
+        Ok(Self { linked, is_host, prefix, tokens: kept, variables, reset })
     }
 
     /// How the linked module spells a `name` that the program's own module declares.
@@ -145,7 +150,8 @@ fn prefixed(prefix: &str, name: &str) -> String {
 
 /// `tokens` on one line. Equal tokens with equal gaps give equal text.
 fn text_of(tokens: &[Token]) -> String {
-    let text = tokens.iter().flat_map(|token| [if token.gap.is_empty() { "" } else { " " }, &token.text]);
+    let text =
+        tokens.iter().flat_map(|token| [if token.gap.is_empty() { "" } else { " " }, &token.text]);
     String::from_iter(text).trim().to_owned()
 }
 
@@ -204,8 +210,8 @@ impl Renamer<'_> {
                 let members = text_of(&self.renamed(members));
                 self.structs.name_for(members).into()
             }
-            Some(_) if &**name != WORKGROUP_COUNT => prefixed(self.prefix, name).into(),
-            _ => name.clone(),
+            Some(_) => prefixed(self.prefix, name).into(),
+            None => name.clone(),
         };
         self.known.insert(name.clone(), spelling.clone());
         spelling

@@ -35,7 +35,7 @@ impl<'a> Resources<'a> {
     pub(super) fn new(linkage: &'a Linkage, parts: &[Part<'_>]) -> Self {
         // A user's program that writes a slot cannot convert, so its type comes before any other.
         let mut ranked = Vec::new();
-        for part in parts {
+        for part in parts.iter().filter(|part| !part.is_host) {
             for Variable { place, item, binding, .. } in &part.variables {
                 if let (&Place::Slot(slot), Some(item), Some(binding)) = (place, item, binding) {
                     ranked.push((binding.is_exclusive() && !part.linked.is_built_in, slot, item));
@@ -71,7 +71,9 @@ impl<'a> Resources<'a> {
         let expression = match (*place, item) {
             (Place::Slot(slot), None) => self.bind(slot, true, ty),
             (Place::Slot(slot), Some(item))
-                if self.linkage.writable_slots[slot] && self.item_of(slot) != item =>
+                if self.linkage.writable_slots[slot]
+                    && self.item_of(slot) != item
+                    && !part.is_host =>
             {
                 return self.convert_accesses(part, name, item, slot);
             }
@@ -81,6 +83,7 @@ impl<'a> Resources<'a> {
                 part.replace(name, &format!("{name}()"));
                 return format!("\nfn {name}() -> u32 {{ return {}; }}", self.first_word(slot));
             }
+            (Place::Hook(_), _) => return String::new(),
             (Place::Piece(piece), _) => self.piece(piece, ty),
             (Place::Register(_) | Place::Nothing, Some(item)) if binding.is_some() => {
                 part.replace_items(name, name);
@@ -154,7 +157,13 @@ impl<'a> Resources<'a> {
     }
 
     /// The statements that set the four words of `quad` to those of the vector `value`.
-    pub(super) fn store_quad(&mut self, slot: usize, quad: &str, value: &str, is_wide: bool) -> String {
+    pub(super) fn store_quad(
+        &mut self,
+        slot: usize,
+        quad: &str,
+        value: &str,
+        is_wide: bool,
+    ) -> String {
         if let Some(wide) = self.wide_binding(slot, is_wide) {
             return format!("{wide}[{quad}] = {value};");
         }
@@ -182,7 +191,8 @@ impl<'a> Resources<'a> {
 
     /// The name of the binding of `slot` with the type `ty`.
     fn bind(&mut self, slot: usize, is_uniform: bool, ty: &str) -> String {
-        let (index, _) = self.bindings.insert_full(SlotBinding { slot, is_uniform, ty: ty.to_owned() });
+        let (index, _) =
+            self.bindings.insert_full(SlotBinding { slot, is_uniform, ty: ty.to_owned() });
         format!("gexec_slot{index}")
     }
 

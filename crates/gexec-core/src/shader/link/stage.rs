@@ -1,7 +1,7 @@
 //! The functions that run the programs of one stage.
 //!
 //! A driver contracts floating-point operations wherever it can see one feed another, and so would
-//! round differently across two programs than it does in each. So a program takes each float from a
+//! round differently across two programs than it does in each. So a program takes each word from a
 //! register, and its index, through an exclusive or with a zero that the driver cannot see.
 
 use super::part::Part;
@@ -49,10 +49,10 @@ impl Stage<'_> {
         self.sweeps().next().is_some()
     }
 
-    /// The statements before the first item. They need `thread` and `lanes`.
+    /// The statements before the first item. They need `workgroup_index`, `thread` and `lanes`.
     pub(super) fn begin(&self) -> String {
         let begin = |part: &Part<'_>| {
-            format!("{}{}(thread, lanes);\n", part.reset, part.name("sweep_begin"))
+            format!("{}{}(workgroup_index, thread, lanes);\n", part.reset, part.name("sweep_begin"))
         };
         self.sweeps().map(begin).collect()
     }
@@ -86,11 +86,25 @@ impl Stage<'_> {
         is_wide: bool,
         resources: &mut Resources<'_>,
     ) -> String {
+        self.quad_with(row, quad, is_wide, resources, |_| String::new(), |_| String::new())
+    }
+
+    /// The same, with further statements `before` and `after` each of the four items.
+    pub(super) fn quad_with(
+        &self,
+        row: u32,
+        quad: &str,
+        is_wide: bool,
+        resources: &mut Resources<'_>,
+        before: impl Fn(usize) -> String,
+        after: impl Fn(usize) -> String,
+    ) -> String {
         let mut text = String::new();
         for (register, _) in self.stored() {
             text += &format!("var results{register}: vec4<u32>;\n");
         }
         for k in 0..4 {
+            text += &before(k);
             for (register, _) in self.loaded() {
                 text += &format!("{} = row{row}_{register}[{k}]; ", self.word(register, 0));
             }
@@ -98,7 +112,7 @@ impl Stage<'_> {
             for (register, _) in self.stored() {
                 text += &format!(" results{register}[{k}] = {};", self.word(register, 0));
             }
-            text += "\n";
+            text += &(after(k) + "\n");
         }
         for (register, slot) in self.stored() {
             text += &resources.store_quad(slot, quad, &format!("results{register}"), is_wide);
@@ -146,8 +160,7 @@ impl Stage<'_> {
             let item = binding.item.as_ref().expect("a register's item consists of words");
             for_each_scalar(item, &variable.name, 0, &mut |path, scalar, word| {
                 let word = self.word(register, word);
-                let taken = if scalar == "f32" { hidden(&word) } else { word.clone() };
-                before += &format!("{path} = bitcast<{scalar}>({taken}); ");
+                before += &format!("{path} = bitcast<{scalar}>({}); ", hidden(&word));
                 if binding.writes {
                     after += &format!(" {word} = bitcast<u32>({path});");
                 }
@@ -167,7 +180,8 @@ impl Stage<'_> {
         }
     }
 
-    fn word(&self, register: usize, word: usize) -> String {
+    /// The variable for one `word` of a `register`.
+    pub(super) fn word(&self, register: usize, word: usize) -> String {
         format!("gexec_stage{}_register{register}_{word}", self.index)
     }
 

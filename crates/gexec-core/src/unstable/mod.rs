@@ -1,0 +1,97 @@
+//! Hooks by which the stock programs and the tests talk to the optimiser.
+//!
+//! They are not part of the API: any version may change or remove them.
+
+use crate::front::execution::Params;
+use crate::front::layout::GLayout;
+use crate::front::program::ProgramBuilder;
+use crate::runtime::CompileOptions;
+use crate::shader::ItemForm;
+
+/// Promises about a `kernel`, which let it share a dispatch with other programs.
+pub trait Hooks {
+    /// The kernel visits each item of its domain once, in any order, with `rows` loads of four items
+    /// in flight. It also has its work as three functions, which others can call in its place:
+    ///
+    /// - `sweep_begin(workgroup: u32, thread: u32, lanes: u32)`, where `thread` counts the
+    ///   invocations subgroup by subgroup if the kernel uses subgroups, and `lanes` is their size
+    /// - `sweep_item(i: u32)`
+    /// - `sweep_end(workgroup: u32, thread: u32)`
+    ///
+    /// No barrier in them depends on a length, and they read no workgroup memory that they have not
+    /// written. They work with as many workgroups as give each invocation one item, within the range
+    /// of `workgroups`.
+    #[must_use]
+    fn sweeps(self, rows: u32) -> Self;
+
+    /// The kernel keeps some items of its domain in the one buffer whose length it sets. Its
+    /// function `filter_item(i: u32) -> bool` assigns item `i` of that buffer as if all items were
+    /// kept, and tells whether this one is.
+    #[must_use]
+    fn filters(self) -> Self;
+
+    /// The kernel loads each item of its inputs about once, so a producer can compute it there.
+    #[must_use]
+    fn hosts_producers(self) -> Self;
+
+    /// The kernel never reads `field`, and plainly assigns each of its items once: those within the
+    /// length that it sets, or else those of its domain.
+    #[must_use]
+    fn stores_once(self, field: &str) -> Self;
+}
+
+impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
+    fn sweeps(mut self, rows: u32) -> Self {
+        self.spec.item_form = Some(ItemForm::Sweep { rows });
+        self
+    }
+
+    fn filters(mut self) -> Self {
+        self.spec.item_form = Some(ItemForm::Filter);
+        self
+    }
+
+    fn hosts_producers(mut self) -> Self {
+        self.spec.is_host = true;
+        self
+    }
+
+    fn stores_once(mut self, field: &str) -> Self {
+        self.spec.stored_once = Some(field.to_owned());
+        self
+    }
+}
+
+/// Changes the sizes at which the optimiser changes its mind, so that tests can reach all its paths
+/// with little data, and benchmarks can look for better sizes.
+pub trait Thresholds {
+    /// An op with room for at most this many `items` can share one workgroup with others.
+    #[must_use]
+    fn tiny_items(self, items: u64) -> Self;
+
+    /// From this many `items` on, an invocation may take several.
+    #[must_use]
+    fn many_items(self, items: u64) -> Self;
+
+    /// Fuses programs with loops on lavapipe as on a GPU. It is for programs whose loops stay far
+    /// below that driver's limit.
+    #[must_use]
+    fn ignore_loop_limit(self) -> Self;
+}
+
+impl Thresholds for CompileOptions {
+    fn tiny_items(mut self, items: u64) -> Self {
+        self.thresholds.tiny_items = Some(items);
+        self
+    }
+
+    fn many_items(mut self, items: u64) -> Self {
+        self.thresholds.many_items = Some(items);
+        self
+    }
+
+    fn ignore_loop_limit(mut self) -> Self {
+        self.thresholds.ignores_loop_limit = true;
+        self
+    }
+}

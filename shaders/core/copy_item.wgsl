@@ -1,0 +1,2 @@
+// A copy that shares its dispatch with other ops.
+destination[i] = source[i];
