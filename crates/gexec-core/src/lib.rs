@@ -61,6 +61,6 @@ pub use front::program::{Domain, Expression, Extent, GProgram, ProgramBuilder};
 pub use inspect::{Explanation, Profile, Timing};
 pub use region::GBufferRegion;
 pub use runtime::{
-    CompileOptions, GPlan, HostLayout, LoopReport, Overflow, PlanStats, Report, Run,
+    CompileOptions, GPlan, HostLayout, LoopReport, Overflow, PlanStats, Report, Run, SlicedRun,
 };
 pub use trace::MAX_NODES;

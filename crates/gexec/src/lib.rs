@@ -61,7 +61,7 @@ pub use gexec_core::{Error, GBufferRegion, Gpu, GpuRequest, Result};
 pub use gexec_core::{Explanation, Profile, Timing};
 pub use gexec_core::{Flag, Graph, MAX_NODES, Size};
 pub use gexec_core::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
-pub use gexec_core::{GPlan, LoopReport, Overflow, PlanStats, Readback, Report, Run};
+pub use gexec_core::{GPlan, LoopReport, Overflow, PlanStats, Readback, Report, Run, SlicedRun};
 pub use gexec_core::{bytemuck, wgpu};
 /// Makes a struct an element of buffers and uniforms, with a WGSL twin of the same name.
 ///

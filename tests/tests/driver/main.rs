@@ -5,6 +5,7 @@
 #![cfg(target_os = "linux")]
 
 mod awaiting;
+mod batches;
 mod command_buffers;
 mod common;
 mod driver;

@@ -2,6 +2,7 @@
 
 mod abuse;
 mod advice;
+mod batches;
 mod combinators;
 mod common;
 mod composite;
@@ -14,6 +15,7 @@ mod maps;
 mod mutations;
 mod overflow;
 mod readback;
+mod rolling;
 mod runs;
 mod textures;
 mod transients;

@@ -115,3 +115,19 @@ fn hostile_names_stay_text() -> Result<()> {
     assert!(!table.contains('\u{1b}'));
     Ok(())
 }
+
+#[test]
+fn only_the_iterations_that_ran_are_counted() {
+    let decrement = GProgram::<(), Items>::each("down", |l| l.items, "items[i] -= 1u;").unwrap();
+    with_both_timers(|region| {
+        // The first loop is too short to be rolled.
+        for max in [9, 300] {
+            let layout = Items { items: region.upload(&[7])? };
+            let count_down = decrement.repeat_until(move |_| max, |l| !Flag::from(l.items));
+            let profile = count_down.compile(region, &(), layout)?.profile(region)?.wait()?;
+            let dispatches = |name| profile.timing(name).unwrap().dispatches();
+            assert_eq!([dispatches("loop/down"), dispatches("loop/test")], [7, 8]);
+        }
+        Ok(())
+    });
+}

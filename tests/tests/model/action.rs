@@ -46,6 +46,7 @@ pub(crate) enum BufferAction {
 pub(crate) enum PlanAction {
     Compile(Rc<Script>),
     Run(Via),
+    RunToEnd(Batching),
     /// With the report of the plan's last run that was submitted.
     Grow,
     Shrink,
@@ -60,6 +61,18 @@ pub(crate) enum PlanAction {
     Untap(Name),
     SetChecked(bool),
     Drop,
+}
+
+/// How a run is submitted in several command buffers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Batching {
+    Blocking,
+    Async,
+    /// If it `waits` for each slice, the host hears of the end of a loop as early as it can.
+    Slices {
+        dispatches: usize,
+        waits: bool,
+    },
 }
 
 /// Whether work is submitted at once, or recorded into an encoder. An encoder opens when it is

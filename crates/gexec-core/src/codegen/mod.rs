@@ -137,6 +137,12 @@ impl Lowered {
         self.nodes.values().map(|node| self.op(node)).map(first_uses).collect()
     }
 
+    /// The stores that any node writes.
+    pub(crate) fn written_stores(&self) -> HashSet<StoreId> {
+        let effects = self.nodes.values().flat_map(|node| self.ir.effects(self.op(node)));
+        effects.filter(|effect| effect.writes).map(|effect| effect.store).collect()
+    }
+
     /// The turns of a cycle that the host allows in a run with these `numbers`.
     pub(crate) fn turns(&self, range: &CycleRange, numbers: &Numbers) -> u32 {
         numbers[self.ir.cycles[range.cycle].turns] as u32

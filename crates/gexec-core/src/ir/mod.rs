@@ -193,6 +193,11 @@ impl Ir {
         std::iter::successors(Some(block), |&block| self.blocks[block].parent)
     }
 
+    /// The flags of `block` and of the blocks round it.
+    pub(crate) fn flags_around(&self, block: BlockId) -> impl Iterator<Item = StoreId> {
+        self.blocks_around(block).filter_map(|block| self.blocks[block].flag)
+    }
+
     /// The store whose first word must not be zero for `op` to do its work.
     pub(crate) fn gate_of(&self, op: &Op) -> Option<StoreId> {
         self.blocks[op.block].flag.filter(|_| !op.kind.is_ungated())

@@ -99,7 +99,10 @@ impl Spans {
                 for (taint, bytes) in &self.after_growth {
                     taint.marks().remove_if(bytes, |mark| mark.cause.was_cured_before(serial));
                 }
-                self.iter().for_each(|(taint, bytes)| taint.marks().remove(bytes));
+                for (taint, bytes) in self.iter() {
+                    taint.marks().remove(bytes);
+                    taint.note_write(bytes, None);
+                }
             }
         })
     }

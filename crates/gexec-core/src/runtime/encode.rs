@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Compiled;
+use super::open_loops::Probe;
 use super::timer::Timer;
 use super::walk::{Stop, Walk};
 use crate::base::error::Result;
@@ -52,6 +53,23 @@ pub(super) fn signal(
         None if hides_loss => gpu.staging().download_receipt(gpu, encoder),
         None => Ok(Signal::after(encoder)),
     }
+}
+
+/// The signal that a batch is over, which delivers the flag of each of `probes`.
+pub(super) fn probe(
+    gpu: &Gpu,
+    compiled: &Compiled,
+    probes: &[Probe],
+    encoder: &mut wgpu::CommandEncoder,
+) -> Result<Arc<Signal>> {
+    if probes.is_empty() {
+        return gpu.staging().download_receipt(gpu, encoder);
+    }
+    gpu.staging().download_words(gpu, encoder, 4 * probes.len() as u64, |encoder, staging| {
+        for (probe, offset) in probes.iter().zip((0..).step_by(4)) {
+            encoder.copy_buffer_to_buffer(compiled.pooled(probe.state), 0, staging, offset, 4);
+        }
+    })
 }
 
 /// Records the dispatches of `walk` until it pauses or ends, and tells how many passes that took.

@@ -7,16 +7,22 @@
 //! 2. `bind`: the bind groups, which last while the wgpu resources behind the handles do.
 //! 3. `params`: lengths and uniforms, which are worked out for every run.
 //!
+//! `walk` gives the dispatches of a run in order, and `encode` records them. `batches` submits a run
+//! in several parts, with `open_loops` to leave out loops that have ended, and `unfinished` for the
+//! taint in between.
+//!
 //! After a run, `report` reads its status words, and `replay` works out what it has tainted.
 
 mod accept;
 mod apply;
+mod batches;
 mod bind;
 mod compiled;
 mod encode;
 mod exports;
 mod growth;
 mod limits;
+mod open_loops;
 mod options;
 mod params;
 mod plan;
@@ -28,6 +34,8 @@ mod source;
 mod stats;
 mod taint;
 mod timer;
+mod to_end;
+mod unfinished;
 mod walk;
 
 pub use apply::HostLayout;
@@ -37,3 +45,4 @@ pub use plan::GPlan;
 pub use report::{LoopReport, Overflow, Report, Run};
 pub use stats::PlanStats;
 pub(crate) use timer::Measured;
+pub use to_end::SlicedRun;

@@ -43,6 +43,8 @@ pub(crate) struct Runner {
     was_encoded: bool,
     pending_shrink: PendingShrink,
     runs: usize,
+    /// Rises whenever a run begins, or the plan is compiled or bound again.
+    generation: u64,
     buffers_created: u64,
     bind_groups_created: u64,
 }
@@ -80,6 +82,7 @@ impl Runner {
             was_encoded: false,
             pending_shrink: PendingShrink::None,
             runs: 0,
+            generation: 0,
             buffers_created: compiled.buffers_created,
             bind_groups_created: 0,
             compiled,
@@ -97,6 +100,25 @@ impl Runner {
 
     pub(crate) fn compiled(&self) -> &Compiled {
         &self.compiled
+    }
+
+    /// A run in batches can go on only while this stays the same.
+    pub(super) fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    pub(super) fn numbers(&self) -> &Arc<Numbers> {
+        &self.numbers
+    }
+
+    pub(super) fn taint(&self) -> &RunTaint {
+        &self.taint
+    }
+
+    /// Whether the handles of `region` still stand for the memory that the plan is bound to.
+    pub(super) fn has_its_memory(&self, region: &GBufferRegion) -> bool {
+        let (lowered, handles) = (&self.compiled.lowered, self.exports.store_handles());
+        self.compiled.signature.fits(region) && self.taint.is_bound_to(region, lowered, handles)
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -163,7 +185,11 @@ impl Runner {
     }
 
     /// The results keep their items unless gexec is about to submit the run that replaces them.
-    fn catch_up_for(&mut self, region: &mut GBufferRegion, submitter: Submitter) -> Result<()> {
+    pub(super) fn catch_up_for(
+        &mut self,
+        region: &mut GBufferRegion,
+        submitter: Submitter,
+    ) -> Result<()> {
         region.sweep();
         let drops_items = submitter == Submitter::Gexec;
         let frees_room = self.pending_shrink.is_due(drops_items);
@@ -188,6 +214,7 @@ impl Runner {
         })?);
         if self.freshness == Freshness::Published || !self.compiled.bindings.fit(&self.numbers) {
             self.freshness = Freshness::Published;
+            self.generation += 1;
             self.bind_groups_created +=
                 self.compiled.bind(region, self.exports.store_handles(), &self.numbers)?;
             self.taint.bind(region, &self.compiled.lowered, self.exports.store_handles())?;
@@ -217,6 +244,7 @@ impl Runner {
             self.pending_shrink = PendingShrink::None;
         }
         self.limits.apply_to(&compiled.lowered.ir);
+        self.generation += 1;
         let earlier = std::mem::replace(&mut self.compiled, compiled);
         if may_come_back {
             self.spares.push_back((earlier, self.runs));
@@ -298,21 +326,42 @@ impl Runner {
         passes: Passes,
         timer: Option<&mut Timer>,
     ) -> Result<Arc<Signal>> {
-        let (gpu, numbers, lowered) = (region.gpu(), &self.numbers, self.compiled.lowered.clone());
-        lowered.ir.status.check_requirements(numbers, &lowered.ir.labels)?;
-        self.was_encoded |= recording.submitter == Submitter::Application;
-        self.compiled.params.update(region, &lowered, numbers)?;
-        self.compiled.params.encode(gpu, recording.encoder, !self.was_encoded)?;
-        encode::prepare_status(region, &self.compiled, recording.encoder)?;
-        let walk = &mut Walk::default();
+        self.record_start(region, recording)?;
+        let (gpu, numbers, walk) = (region.gpu(), &self.numbers, &mut Walk::default());
         encode::passes(&self.compiled, numbers, walk, recording.encoder, passes, timer);
         let run = encode::signal(gpu, &self.compiled, recording.encoder)?;
-        self.taint.record(gpu, recording, &run, &lowered, numbers)?;
-        self.exports.set_lengths(region, &lowered.ir, numbers, Some(&run))?;
-        self.pending_shrink.note_run(&run);
+        self.taint.record(gpu, recording, &run, &self.compiled.lowered, numbers)?;
+        self.note_run(region, &run)?;
+        Ok(run)
+    }
+
+    /// Records what comes before the dispatches of a run.
+    pub(super) fn record_start(
+        &mut self,
+        region: &GBufferRegion,
+        recording: &mut Recording<'_>,
+    ) -> Result<()> {
+        let (numbers, lowered) = (&self.numbers, &self.compiled.lowered);
+        lowered.ir.status.check_requirements(numbers, &lowered.ir.labels)?;
+        self.generation += 1;
+        self.was_encoded |= recording.submitter == Submitter::Application;
+        self.compiled.params.update(region, lowered, numbers)?;
+        self.compiled.params.encode(region.gpu(), recording.encoder, !self.was_encoded)?;
+        encode::prepare_status(region, &self.compiled, recording.encoder)
+    }
+
+    /// Gives the results the lengths of a run that has been recorded, whose signal is `run`.
+    pub(super) fn note_run(&mut self, region: &mut GBufferRegion, run: &Arc<Signal>) -> Result<()> {
+        self.exports.set_lengths(region, &self.compiled.lowered.ir, &self.numbers, Some(run))?;
+        self.pending_shrink.note_run(run);
         self.runs += 1;
         self.spares.retain(|&(_, last_used)| self.runs - last_used <= REMEMBERED_IMPORTS);
-        Ok(run)
+        Ok(())
+    }
+
+    /// Notes that the start of the last run has been submitted.
+    pub(super) fn mark_uploaded(&mut self) {
+        self.compiled.params.mark_uploaded();
     }
 
     fn submit(
@@ -323,12 +372,12 @@ impl Runner {
         run: Arc<Signal>,
     ) -> Result<Run> {
         let submission = gpu.budget().submit(gpu, "running a plan", encoder, passes)?;
-        self.compiled.params.mark_uploaded();
+        self.mark_uploaded();
         self.in_flight.push_back((run.clone(), submission.clone()));
         Ok(self.report(gpu, run).submitted(submission))
     }
 
-    fn report(&self, gpu: &Gpu, run: Arc<Signal>) -> Run {
+    pub(super) fn report(&self, gpu: &Gpu, run: Arc<Signal>) -> Run {
         let (lowered, plan) = (self.compiled.lowered.clone(), self.serial);
         Readback::new(gpu, vec![run.clone()], move || Report::new(plan, &lowered.ir, run.words()?))
     }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::exports::StoreHandles;
 use super::replay::{self, Lasting, RunInfo};
+use super::unfinished::Unfinished;
 use crate::base::error::Result;
 use crate::base::next_serial;
 use crate::codegen::Lowered;
-use crate::device::taint::{GrowthClock, Recording, Submitter};
+use crate::device::taint::{GrowthClock, Recording, Submitter, Taint};
 use crate::device::{Gpu, Signal};
 use crate::ir::Numbers;
 use crate::region::GBufferRegion;
@@ -17,12 +18,15 @@ pub(super) struct RunTaint {
     plan: u64,
     /// The stores that outlive a run.
     lasting: Arc<[Lasting]>,
+    /// It stands for the plan's scratch, parameters and status, which never have marks.
+    own_memory: Taint,
     pub(super) growth: GrowthClock,
 }
 
 impl RunTaint {
     pub(super) fn new(plan: u64) -> Self {
-        Self { plan, lasting: Arc::default(), growth: GrowthClock::default() }
+        let (lasting, own_memory, growth) = Default::default();
+        Self { plan, lasting, own_memory, growth }
     }
 
     /// Finds the memory behind the stores that outlive a run.
@@ -43,6 +47,29 @@ impl RunTaint {
         Ok(())
     }
 
+    /// Whether those stores still have the memory that was found for them.
+    pub(super) fn is_bound_to(
+        &self,
+        region: &GBufferRegion,
+        lowered: &Lowered,
+        store_handles: &StoreHandles,
+    ) -> bool {
+        self.lasting.iter().all(|Lasting { store, taint, offset }| {
+            let now = store_handles.of(&lowered.ir, *store).and_then(|id| region.taint_of(id).ok());
+            now.is_some_and(|now| now.0.is_of_same_resource(taint) && now.1 == *offset)
+        })
+    }
+
+    /// The taint of a run whose first batch has just been recorded, and is not its last.
+    pub(super) fn unfinished(&self, lowered: &Arc<Lowered>, numbers: &Arc<Numbers>) -> Unfinished {
+        let (lasting, own_memory) = (self.lasting.clone(), self.own_memory.clone());
+        Unfinished::new(lowered.clone(), numbers.clone(), lasting, own_memory, self.new_run())
+    }
+
+    fn new_run(&self) -> RunInfo {
+        RunInfo { plan: self.plan, serial: next_serial(), plan_growth: self.growth.clone() }
+    }
+
     /// `run` is the signal of a run that has just been recorded.
     pub(super) fn record(
         &self,
@@ -54,12 +81,8 @@ impl RunTaint {
     ) -> Result<()> {
         let can_fault = lowered.status_words > 0 && lowered.ir.status.faults.len() > 0;
         // By the time that the application submits an encoder, anything may be tainted.
-        let may_matter = |lasting: &Lasting| {
-            can_fault
-                || recording.submitter == Submitter::Application
-                || lasting.taint.may_have_marks()
-        };
-        if !self.lasting.iter().any(may_matter) {
+        let may_matter = |lasting: &Lasting| can_fault || lasting.taint.may_have_marks();
+        if recording.submitter == Submitter::Gexec && !self.lasting.iter().any(may_matter) {
             return Ok(());
         }
         let changed = self
@@ -67,11 +90,12 @@ impl RunTaint {
             .iter()
             .filter(|lasting| lowered.may_taint[lowered.ir.stores[lasting.store].resource]);
         let pending = Vec::from_iter(changed.map(|lasting| lasting.taint.expect_marks()));
-        let info =
-            RunInfo { plan: self.plan, serial: next_serial(), plan_growth: self.growth.clone() };
+        let (info, own_memory) = (self.new_run(), self.own_memory.clone());
         let (lowered, numbers, lasting) = (lowered.clone(), numbers.clone(), self.lasting.clone());
         gpu.ledger().record(gpu, recording, run.clone(), move |status| {
             if let Ok(status) = status {
+                own_memory.note_write(&(0..1), None);
+                replay::note_writes(&lowered, &lasting, None);
                 replay::replay(&lowered, &numbers, status, &lasting, &info);
             }
             drop(pending);

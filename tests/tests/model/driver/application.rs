@@ -21,8 +21,22 @@ pub(super) enum Request {
     },
     Run {
         plan: Name,
-        run: Run,
+        run: PendingReport,
     },
+}
+
+pub(super) enum PendingReport {
+    InFlight(Run),
+    Arrived(Report),
+}
+
+impl PendingReport {
+    pub(super) fn wait(self) -> Result<Report> {
+        match self {
+            Self::InFlight(run) => run.wait(),
+            Self::Arrived(report) => Ok(report),
+        }
+    }
 }
 
 pub(super) struct Plan {
@@ -149,11 +163,16 @@ impl Application {
         match *action {
             PlanAction::Compile(_) => unreachable!("a name is used once"),
             PlanAction::Run(Via::Queue) => {
-                return Ok(Some(Request::Run { plan: name, run: compiled.run(region)? }));
+                let run = PendingReport::InFlight(compiled.run(region)?);
+                return Ok(Some(Request::Run { plan: name, run }));
+            }
+            PlanAction::RunToEnd(batching) => {
+                let report = run_to_end(compiled, region, batching, self.uniforms)?;
+                return Ok(Some(Request::Run { plan: name, run: PendingReport::Arrived(report) }));
             }
             PlanAction::Run(Via::Encoder(index)) => {
                 let encoder = open(&mut encoders[index], region);
-                let run = compiled.encode(region, encoder)?;
+                let run = PendingReport::InFlight(compiled.encode(region, encoder)?);
                 return Ok(Some(Request::Run { plan: name, run }));
             }
             PlanAction::Grow => {
@@ -172,6 +191,32 @@ impl Application {
             PlanAction::Drop => drop(self.plans.remove(&name)),
         }
         Ok(None)
+    }
+}
+
+fn run_to_end(
+    plan: &mut GPlan<Vec<Words>>,
+    region: &mut GBufferRegion,
+    batching: Batching,
+    uniforms: UniformHandles,
+) -> Result<Report> {
+    let (dispatches, waits) = match batching {
+        Batching::Blocking => return plan.run_to_end(region),
+        Batching::Async => return pollster::block_on(plan.run_to_end_async(region)),
+        Batching::Slices { dispatches, waits } => (dispatches, waits),
+    };
+    let mut run = plan.run_in_slices(region, dispatches)?;
+    // The run must keep the uniforms of its start.
+    let addend = region.get(uniforms.addend)?;
+    region.set(uniforms.addend, addend + 1)?;
+    loop {
+        if waits {
+            region.gpu().device().poll(wgpu::PollType::wait_indefinitely()).expect("a live device");
+        }
+        if let Some(report) = run.advance(plan, region, dispatches)? {
+            return region.set(uniforms.addend, addend).map(|()| report);
+        }
+        std::thread::yield_now();
     }
 }
 

@@ -159,6 +159,12 @@ impl Generator {
         ])
     }
 
+    fn batching(&mut self) -> Batching {
+        let (dispatches, waits) = (self.pick(&[1, 2, 3, 7, 30]), self.rng.bool());
+        let slices = Batching::Slices { dispatches, waits };
+        self.pick(&[Batching::Blocking, Batching::Async, slices, slices])
+    }
+
     fn new_buffer(&mut self, kind: BufferKind) -> Name {
         let name = self.new_name().expect("buffers are named first");
         if let BufferKind::Imported(_) = kind {
@@ -276,7 +282,11 @@ impl Generator {
     }
 
     fn run_and_read(&mut self, name: Name, script: &Script, via: Via) {
-        if !self.propose(Action::Plan(name, PlanAction::Run(via))) {
+        let run = match via == Via::Queue && self.one_in(3) {
+            true => PlanAction::RunToEnd(self.batching()),
+            false => PlanAction::Run(via),
+        };
+        if !self.propose(Action::Plan(name, run)) {
             return;
         }
         let taps = self.taps.clone();

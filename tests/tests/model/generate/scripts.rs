@@ -204,7 +204,7 @@ impl Generator {
         };
         let condition = self.pick(&[Condition::If(test), Condition::Unless(test)]);
         if depth < 2 && self.favours(Theme::Loops) {
-            let most = if depth == 0 && self.one_in(4) { 60 } else { 20 };
+            let most = if depth == 0 && self.one_in(4) { 130 } else { 20 };
             let count = self.rng.u32(6..most);
             return self
                 .pick(&[Control::Repeat(count), Control::Until { max: count, done: condition }]);

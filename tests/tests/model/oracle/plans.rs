@@ -47,6 +47,9 @@ impl Oracle {
                 }
                 return self.enqueue(via, Command::Run(self.ticket, Rc::new(recording)));
             }
+            PlanAction::RunToEnd(_) => {
+                return self.apply_to_plan(name, &PlanAction::Run(Via::Queue));
+            }
             PlanAction::LimitLoop { name: loop_name, max } => {
                 let (plan, inputs) = (self.plan(name)?.clone(), self.inputs(name, Via::Queue)?);
                 let steps = record(self, name, &plan, inputs)?.steps;

@@ -118,6 +118,16 @@ impl Marks {
         });
     }
 
+    /// Gives `bytes` the marks that they have in `earlier`, and no others.
+    pub(crate) fn restore(&mut self, earlier: &Self, bytes: &Range<u64>) {
+        self.remove(bytes);
+        for (mark, ranges) in earlier.0.values() {
+            for range in &ranges.0 {
+                self.add(mark.clone(), range.start.max(bytes.start)..range.end.min(bytes.end));
+            }
+        }
+    }
+
     pub(crate) fn remove(&mut self, bytes: &Range<u64>) {
         self.remove_if(bytes, |_| true);
     }
@@ -151,7 +161,7 @@ impl Ranges {
     }
 }
 
-fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
+pub(super) fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
     a.start.max(b.start) < a.end.min(b.end)
 }
 

@@ -1,10 +1,12 @@
 //! The marks of each wgpu resource, which all handles to it share, in all regions of a `Gpu`.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
-use super::{GrowthClock, Marks};
+use super::watch::Watchers;
+use super::{GrowthClock, Marks, Watch};
 use crate::base::sync::lock;
 
 /// A resource as wgpu tracks it. Two imports of one buffer have the same.
@@ -24,6 +26,7 @@ struct TaintState {
     /// The events that may add marks, and are still to be applied.
     pending: AtomicUsize,
     growth: GrowthClock,
+    watchers: Mutex<Watchers>,
 }
 
 /// Counts as an event that may add marks to a [`Taint`], until it is dropped.
@@ -45,6 +48,25 @@ impl Taint {
     pub(crate) fn may_have_marks(&self) -> bool {
         // An event adds its marks before it stops being pending, so the order here matters.
         self.0.pending.load(Ordering::SeqCst) > 0 || !self.marks().is_empty()
+    }
+
+    pub(crate) fn is_of_same_resource(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Lets `watch` hear of the writes to `bytes` for as long as it exists. Only an event may call it.
+    pub(crate) fn watch(&self, bytes: Range<u64>, watch: &Watch) {
+        lock(&self.0.watchers).add(bytes, watch);
+    }
+
+    /// Whether there is a watch on it, other than the writer's `own`.
+    pub(crate) fn is_watched(&self, own: Option<&Watch>) -> bool {
+        lock(&self.0.watchers).others(own).next().is_some()
+    }
+
+    /// Tells the watches on `bytes` of a write, but for the writer's `own`. Only an event may call it.
+    pub(crate) fn note_write(&self, bytes: &Range<u64>, own: Option<&Watch>) {
+        lock(&self.0.watchers).note_write(bytes, own);
     }
 
     pub(crate) fn expect_marks(&self) -> Pending {

@@ -17,8 +17,8 @@ use crate::ir::{BlockId, BufferId, Ir, Op, OpId, OpKind, Owner, StoreId, TracedL
 /// How many iterations after its birth a local store may still be used.
 const LONGEST_LIFE: usize = 8;
 /// Maps are not fused from one turn into the next. So where each iteration maps the result of the
-/// last, a turn holds as many iterations as can be fused.
-const PERIOD_FOR_CHAINED_MAPS: usize = 16;
+/// last, a turn holds twice as many iterations as can be fused, for two dispatches that ping-pong.
+const PERIOD_FOR_CHAINED_MAPS: usize = 32;
 
 /// What all loops of a plan are compared by.
 pub(super) struct Traced<'a> {

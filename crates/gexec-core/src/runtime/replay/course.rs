@@ -65,8 +65,7 @@ struct Course<'a> {
 impl Course<'_> {
     /// The flags of the blocks round `node`.
     fn flags_around(&self, node: &Node) -> impl Iterator<Item = StoreId> {
-        let ir = &self.lowered.ir;
-        ir.blocks_around(self.lowered.op(node).block).filter_map(|block| ir.blocks[block].flag)
+        self.lowered.ir.flags_around(self.lowered.op(node).block)
     }
 
     fn is_in_ended_loop(&self, node: &Node) -> bool {

@@ -26,6 +26,14 @@ pub(in crate::runtime) struct Lasting {
     pub(in crate::runtime) offset: u64,
 }
 
+impl Lasting {
+    /// Its bytes within its resource. A texture counts as one.
+    pub(in crate::runtime) fn bytes(&self, ir: &Ir) -> Range<u64> {
+        let store = &ir.stores[self.store];
+        self.offset..self.offset + if store.is_texture { 1 } else { store.bytes }
+    }
+}
+
 /// What is tainted among the things that a node reads.
 #[derive(Default)]
 pub(super) struct Inputs {
@@ -63,7 +71,6 @@ impl<'a> MarkTable<'a> {
         run: Rerun,
     ) -> Self {
         let ir = &lowered.ir;
-        let effects = lowered.nodes.values().flat_map(|node| ir.effects(lowered.op(node)));
         let mut this = Self {
             ir,
             numbers,
@@ -71,7 +78,7 @@ impl<'a> MarkTable<'a> {
             marks: Arena::filled(ir.resource_count(), Marks::default()),
             offsets: lasting.iter().map(|lasting| (lasting.store, lasting.offset)).collect(),
             counters: HashMap::new(),
-            written: effects.filter(|effect| effect.writes).map(|effect| effect.store).collect(),
+            written: lowered.written_stores(),
         };
         // A transient starts each run afresh, even if the result holds it.
         for Lasting { store, taint, .. } in lasting {
@@ -165,7 +172,7 @@ impl<'a> MarkTable<'a> {
     }
 
     /// Taints the writes among `effects`, unless `inputs` are clean.
-    fn taint_writes(&mut self, effects: &[Effect], inputs: &Inputs, author: Author) {
+    pub(super) fn taint_writes(&mut self, effects: &[Effect], inputs: &Inputs, author: Author) {
         let Some(cause) = &inputs.cause else { return };
         for effect in effects.iter().filter(|effect| effect.writes) {
             let (resource, bytes) = self.locate(effect.store, written_part(effect));

@@ -22,8 +22,9 @@ use mark_table::{Inputs, MarkTable};
 
 use super::report::StatusWords;
 use crate::base::arena::Arena;
+use crate::base::error::Error;
 use crate::codegen::Lowered;
-use crate::device::taint::{Author, Cause, GrowthClock, MarkKind};
+use crate::device::taint::{Author, Cause, GrowthClock, MarkKind, Watch};
 use crate::ir::{
     Fault, FaultId, Ir, Label, Numbers, OpId, OpKind, Part, STATUS, ScalarOp, StoreId, TaintedAs,
     TaintedPart,
@@ -88,6 +89,38 @@ pub(super) fn replay(
         replay.node(lowered.nodes[step].op, fate, authors[step]);
     }
     replay.marks.store(lasting);
+}
+
+/// Taints all that a run with these `numbers` may write, with `error` as the cause.
+pub(super) fn taint_all_writes(
+    lowered: &Lowered,
+    numbers: &Numbers,
+    lasting: &[Lasting],
+    run: &RunInfo,
+    error: Error,
+) {
+    let rerun = Rerun { serial: run.serial, running: HashSet::new(), skipped: HashSet::new() };
+    let mut marks = MarkTable::load(lowered, numbers, lasting, rerun);
+    let inputs = Inputs::failed(Arc::new(Cause { error, run: run.serial, cures: Vec::new() }));
+    for (node, &author) in lowered.nodes.values().zip(authors(lowered, run.plan).values()) {
+        if numbers[node.enabled] != 0 {
+            let mut effects = lowered.ir.effects(lowered.op(node));
+            effects.retain(|effect| lowered.ir.stores[effect.store].outlives_the_run());
+            marks.taint_writes(&effects, &inputs, author);
+        }
+    }
+    marks.store(lasting);
+}
+
+/// Tells all watches on `lasting`, but the run's `own`, what a run of `lowered` may have written.
+pub(super) fn note_writes(lowered: &Lowered, lasting: &[Lasting], own: Option<&Watch>) {
+    if !lasting.iter().any(|lasting| lasting.taint.is_watched(own)) {
+        return;
+    }
+    let written = lowered.written_stores();
+    for lasting in lasting.iter().filter(|lasting| written.contains(&lasting.store)) {
+        lasting.taint.note_write(&lasting.bytes(&lowered.ir), own);
+    }
 }
 
 /// For each node of a run in the order written, with cycles unrolled, whether it belongs to an
