@@ -15,6 +15,7 @@
 
 mod accept;
 mod apply;
+mod background;
 mod batches;
 mod bind;
 mod compiled;
@@ -25,6 +26,7 @@ mod limits;
 mod open_loops;
 mod options;
 mod params;
+mod pending;
 mod plan;
 mod replay;
 mod report;
@@ -41,6 +43,7 @@ mod walk;
 pub use apply::HostLayout;
 pub(crate) use compiled::Compiled;
 pub use options::CompileOptions;
+pub use pending::PendingPlan;
 pub use plan::GPlan;
 pub use report::{LoopReport, Overflow, Report, Run};
 pub use stats::PlanStats;
