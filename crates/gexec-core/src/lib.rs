@@ -65,5 +65,6 @@ pub use inspect::{Explanation, Profile, Timing};
 pub use region::GBufferRegion;
 pub use runtime::{
     CompileOptions, GPlan, HostLayout, LoopReport, Overflow, PendingPlan, PlanStats, Report, Run,
+    SlicedRun,
 };
 pub use trace::MAX_NODES;

@@ -2,6 +2,7 @@
 
 mod abuse;
 mod advice;
+mod batches;
 mod combinators;
 mod common;
 mod compiling;
@@ -16,6 +17,7 @@ mod maps;
 mod mutations;
 mod overflow;
 mod readback;
+mod rolling;
 mod runs;
 mod textures;
 mod transients;

@@ -165,6 +165,12 @@ impl Lowered {
         ops.map(|op| &ir.ops[op]).map(first_uses).collect()
     }
 
+    /// The stores that any op writes.
+    pub(crate) fn written_stores(&self) -> HashSet<StoreId> {
+        let effects = self.written.ops.iter().flat_map(|&op| self.ir.effects(&self.ir.ops[op]));
+        effects.filter(|effect| effect.writes).map(|effect| effect.store).collect()
+    }
+
     /// The turns of a cycle that the host allows in a run with these `numbers`.
     pub(crate) fn turns(&self, range: &CycleRange, numbers: &Numbers) -> u32 {
         numbers[self.ir.cycles[range.cycle].turns] as u32

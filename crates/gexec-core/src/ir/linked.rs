@@ -113,6 +113,16 @@ impl Ir {
         self.ops.push(Op::new(label, OpOrigin::Helper, kind, block, enabled))
     }
 
+    /// The ops whose work the dispatch of `op` does: its members if it is linked, or else itself.
+    pub(crate) fn done_by(&self, op: OpId) -> impl Iterator<Item = OpId> {
+        let linked = match &self.ops[op].kind {
+            OpKind::Linked(linked) => Some(linked),
+            _ => None,
+        };
+        let members = linked.into_iter().flat_map(|linked| linked.members());
+        members.chain(linked.is_none().then_some(op))
+    }
+
     /// Each op that does not have a dispatch to itself, with the first linked op that does its work.
     pub(crate) fn shared_dispatches(&self) -> FastMap<OpId, &Linked> {
         let mut shared = FastMap::default();

@@ -66,8 +66,7 @@ struct Course<'a> {
 impl Course<'_> {
     /// The flags of the blocks round `op`.
     fn flags_around(&self, op: &Op) -> impl Iterator<Item = StoreId> {
-        let ir = &self.lowered.ir;
-        ir.blocks_around(op.block).filter_map(|block| ir.blocks[block].flag)
+        self.lowered.ir.flags_around(op.block)
     }
 
     fn is_in_ended_loop(&self, op: &Op) -> bool {
