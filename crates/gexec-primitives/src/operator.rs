@@ -1,3 +1,5 @@
+use std::hash::Hash;
+
 use gexec::{GLayout, GStruct, Params, ProgramBuilder, WgslType, bytemuck};
 
 use crate::number::{Kind, Number};
@@ -72,6 +74,12 @@ impl<T: GStruct> Operator<T> {
         let (helpers, needs_fixed_order) = (self.helpers.clone(), self.needs_fixed_order);
         Operator { helpers, needs_fixed_order, ..Operator::new(expression, lift(self.identity)) }
             .helpers(&function)
+    }
+
+    /// All that [`declare`](Self::declare) goes by, as a key for [`Graph::cached`](gexec::Graph::cached).
+    pub(crate) fn key(&self) -> impl Hash + Eq + use<T> {
+        let identity = bytemuck::bytes_of(&self.identity).to_vec();
+        (self.expression.clone(), self.helpers.clone(), identity, self.is_integer_sum)
     }
 
     /// Declares `op_item`, `op_combine` and `op_identity`.

@@ -57,7 +57,7 @@ fn solve(gpu: &Gpu, side: u32, b: &[f32]) -> Result<(Vec<f32>, u32)> {
     let system = System { a, b: region.upload(b)?, tolerance: region.uniform(TOLERANCE)? };
     // The iterations that this matrix needs grow with the side of the grid.
     let mut plan = solver(4 * side)?.compile(&mut region, &(), system)?;
-    let report = plan.run(&mut region)?.wait()?;
+    let report = plan.run_to_end(&mut region)?;
     let iterations = report.loops()[0].iterations;
     ensure!(report.finished(), "the solver has not converged after {iterations} iterations");
     Ok((region.read(plan.output())?.wait()?, iterations))

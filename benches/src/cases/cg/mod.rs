@@ -18,7 +18,10 @@ const TOLERANCE: f32 = 1e-4;
 type Drive = fn(&mut GPlan<Vector>, &mut GBufferRegion) -> gexec::Result<Report>;
 
 /// The ways to run the loop, each with the name of its contender.
-const DRIVES: &[(&str, Drive)] = &[("gexec_run", |plan, region| plan.run(region)?.wait())];
+const DRIVES: &[(&str, Drive)] = &[
+    ("gexec", |plan, region| plan.run_to_end(region)),
+    ("gexec_run", |plan, region| plan.run(region)?.wait()),
+];
 
 /// Solving in at most `MAX` iterations, with a wait after each solution.
 pub(super) fn solve<const MAX: u32>(gpu: &Gpu, unknowns: usize) -> Result<Vec<Contender>> {

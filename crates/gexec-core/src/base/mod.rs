@@ -10,7 +10,7 @@ pub(crate) mod handle;
 pub(crate) mod parallel;
 pub(crate) mod sync;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use constant::Constant;
@@ -18,6 +18,7 @@ pub(crate) use field::{Field, FieldKind};
 
 /// A map for the lookups that are made for each node. Its hasher takes a fifth off a compile.
 pub(crate) type FastMap<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
+pub(crate) type FastSet<T> = HashSet<T, foldhash::fast::RandomState>;
 
 /// A number that this process never gives out twice, so a stale handle can name nothing else.
 pub(crate) fn next_serial() -> u64 {

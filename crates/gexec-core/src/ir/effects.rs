@@ -22,7 +22,7 @@ pub(crate) enum Part {
 }
 
 /// The route by which an op reaches a store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Via {
     /// A field of a program. A fill has one, and a copy has its source and its destination.
     Field(usize),
@@ -97,7 +97,8 @@ impl Effect {
 impl Ir {
     /// The effects of `op` itself. Those of the ops within an `If` or an `Iteration` are not among them.
     pub(crate) fn effects(&self, op: &Op) -> Vec<Effect> {
-        let mut effects = Vec::with_capacity(4);
+        let fields = if let OpKind::Run(run) = &op.kind { run.operands.len() } else { 0 };
+        let mut effects = Vec::with_capacity(fields + 4);
         let filled = |range: &WordRange, field: usize| {
             Effect::overwrite(range.store, Via::Field(field), range.part)
         };

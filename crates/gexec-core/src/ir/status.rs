@@ -12,12 +12,12 @@
 //!
 //! All iterations of a loop share the words of their faults. The log tells them apart.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Address, BufferId, Label, Labels, Numbers, StoreId, Value, Values};
+use crate::base::FastSet;
 use crate::base::arena::{Id, Interner, define_ids};
 use crate::base::error::{Error, Limit, Result};
 use crate::base::handle::HandleId;
@@ -167,7 +167,7 @@ pub(crate) struct Status {
     excesses: Interner<ExcessId, (Address, u64)>,
     /// The maximum of each loop.
     loops: IndexMap<Label, u32>,
-    required: HashSet<[Value; 3]>,
+    required: FastSet<[Value; 3]>,
     /// The first store of each counted transient. A loop makes it anew in each iteration.
     transients: IndexMap<Arc<str>, StoreId>,
 }
@@ -214,7 +214,7 @@ impl Status {
 
     /// Removes the requirements, so that a pass can [`require`](Self::require) them in another form.
     pub(crate) fn take_requirements(&mut self) -> Vec<Requirement> {
-        self.required = HashSet::new();
+        self.required = FastSet::default();
         std::mem::take(&mut self.requirements)
     }
 

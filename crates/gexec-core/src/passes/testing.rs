@@ -110,7 +110,7 @@ impl Sketch {
 
     /// Traces a `repeat` that carries nothing. `body` gets the number of each iteration.
     pub(super) fn repeat(&mut self, count: u32, body: impl FnMut(&mut Self, u32)) {
-        self.builder.open_group(&"repeat".into());
+        self.builder.open_group("repeat");
         self.iterations(count, None, body);
     }
 
@@ -172,7 +172,7 @@ impl Sketch {
     }
 
     fn run(&mut self, name: &str, spec: Spec, buffers: &[View]) {
-        let (shader, label) = (Shader::new(name, spec).unwrap(), self.builder.label(&name.into()));
+        let (shader, label) = (Shader::new(name, spec).unwrap(), self.builder.label(name));
         let over = Work::of(self.builder.length(buffers[0]));
         let arguments = buffers.iter().copied().map(Argument::Buffer).collect();
         run::add(&mut self.builder, label, &shader, over, arguments).unwrap();

@@ -1,13 +1,13 @@
 //! A cache that does not keep its values alive.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, Weak};
 
+use crate::base::FastMap;
 use crate::base::sync::lock;
 
-type Table<K, V> = Mutex<HashMap<Arc<K>, Weak<V>>>;
+type Table<K, V> = Mutex<FastMap<Arc<K>, Weak<V>>>;
 
 /// Finds a value by its key for as long as someone else holds the value. Each value owns a
 /// [`CacheEntry`], so the cache lets go of the key when the value is dropped.

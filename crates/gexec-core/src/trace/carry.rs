@@ -38,7 +38,7 @@ struct NewLength<'a> {
 pub(crate) fn carry(builder: &mut Builder, fields: &[CarriedBuffer]) -> Result<()> {
     let (mut moves, mut new_lengths) = (Vec::new(), Vec::new());
     for field in fields.iter().filter(|field| field.source != field.destination) {
-        let label = builder.label(&format!("carry {}", field.name).into());
+        let label = builder.label(&format!("carry {}", field.name));
         let (source, destination) = (field.source, field.destination);
         let words = if has_carried_counter(builder, field, fields) {
             // The counter may describe items anywhere in the buffer, as that of a ring does.
@@ -152,7 +152,7 @@ fn break_cycle(builder: &mut Builder, moves: &mut [Move]) -> Result<StoreId> {
     let aside = builder.buffer(aside).store;
     builder.ir.stores[aside].visible_words = Some(words);
     let copy = OpKind::Copy { source, destination: WordRange::new(aside, words) };
-    let label = builder.label(&"set aside".into());
+    let label = builder.label("set aside");
     memory::append_move(builder, label, copy)?;
     moves[last].source = aside;
     Ok(source)

@@ -67,7 +67,7 @@ pub(crate) struct LoopBuilder {
 impl LoopBuilder {
     /// Opens the loop's group.
     pub(crate) fn new(builder: &mut Builder, max: u32) -> Self {
-        let group = builder.open_group(&"loop".into());
+        let group = builder.open_group("loop");
         let id = builder.ir.status.add_loop(group, max);
         let limit = builder.ir.values.input(Input::LoopLimit(id), max.into());
         let gate = LoopGate { state: builder.ir.add_scratch(12, builder.block), limit };

@@ -1,7 +1,5 @@
 //! Traces transients, fills and copies.
 
-use std::sync::Arc;
-
 use super::{Builder, View, lengths, run};
 use crate::base::error::Result;
 use crate::ir::{
@@ -61,7 +59,7 @@ pub(crate) fn counted(
     grown_bytes: impl FnOnce(&str) -> u64,
 ) -> View {
     let label = builder.helper_label("counted");
-    let key = Arc::<str>::from(builder.ir.labels.path(label));
+    let key = builder.path(label);
     let capacity = capacity.max(grown_bytes(&key).div_ceil(stride.into()));
     let counter = builder.ir.add_scratch(4, builder.block);
     builder.ir.stores[counter].initially = Initially::Zero;
@@ -91,14 +89,14 @@ pub(super) fn range_of(builder: &Builder, view: View, words: Amount) -> WordRang
 
 /// Sets each item within the length of `view` to `pattern`.
 pub(crate) fn fill(builder: &mut Builder, name: &str, view: View, pattern: &[u8]) -> Result<()> {
-    let (label, words) = (builder.label(&name.into()), builder.words(view));
+    let (label, words) = (builder.label(name), builder.words(view));
     let destination = range_of(builder, view, words);
     append_move(builder, label, OpKind::Fill { destination, pattern: pattern.into() })
 }
 
 /// Copies the items of `source` to the start of `destination`, which is fitted to them.
 pub(crate) fn copy(builder: &mut Builder, source: View, destination: View) -> Result<()> {
-    let (label, items) = (builder.label(&"copy".into()), builder.length(source));
+    let (label, items) = (builder.label("copy"), builder.length(source));
     let destination = lengths::fit(builder, destination, items, label)?;
     // After an overflow the destination is the shorter of the two.
     let words = builder.words(destination);

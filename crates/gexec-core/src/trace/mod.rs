@@ -73,19 +73,24 @@ impl Builder {
     }
 
     /// The label of the execution's next node called `name`.
-    pub(crate) fn label(&mut self, name: &Arc<str>) -> Label {
+    pub(crate) fn label(&mut self, name: &str) -> Label {
         self.naming.next_label(&mut self.ir.labels, name, OpOrigin::User)
     }
 
     /// The label of gexec's next node called `name`.
     pub(crate) fn helper_label(&mut self, name: &str) -> Label {
-        self.naming.next_label(&mut self.ir.labels, &name.into(), OpOrigin::Helper)
+        self.naming.next_label(&mut self.ir.labels, name, OpOrigin::Helper)
     }
 
-    pub(crate) fn open_group(&mut self, name: &Arc<str>) -> Label {
+    pub(crate) fn open_group(&mut self, name: &str) -> Label {
         let label = self.label(name);
         self.naming.open(label);
         label
+    }
+
+    /// The path of `label`, which is worked out only once for all iterations of a loop.
+    pub(crate) fn path(&mut self, label: Label) -> Arc<str> {
+        self.naming.path(&self.ir.labels, label)
     }
 
     /// What errors call a method of the graph.

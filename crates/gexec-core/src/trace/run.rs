@@ -8,7 +8,7 @@ use super::{Builder, View, memory};
 use crate::base::error::{Error, Limit, Result};
 use crate::ir::{
     Amount, BufferOperand, Effect, Failure, Label, Op, OpId, OpKind, OpOrigin, Operand, Part,
-    ProgramRun, Tiling, UniformData, Via, Work,
+    ProgramRun, Tiling, UniformData, Value, Via, Work,
 };
 use crate::schedule::Role;
 use crate::shader::{Binding, BindingKind, FieldFacts, Form, Shader};
@@ -91,7 +91,10 @@ fn check(builder: &mut Builder, op: &Op, work: Work) -> Result<Vec<Effect>> {
             return Err(Error::Aliased { node: ir.labels.path(op.label), first, second });
         }
         let store = &mut ir.stores[effect.store];
-        store.first_use.get_or_insert_with(|| (op.label, op.kind.binding_name(effect.via).into()));
+        if store.first_use.is_none() {
+            let name = builder.naming.binding_name(&op.kind, effect.via);
+            store.first_use = Some((op.label, name));
+        }
         // A map that all its readers fuse is never bound. `codegen` checks the other maps.
         if !store.is_map {
             builder.target.check_binding(ir, effect.store, op.label)?;
@@ -102,6 +105,9 @@ fn check(builder: &mut Builder, op: &Op, work: Work) -> Result<Vec<Effect>> {
 
 fn check_launch(builder: &mut Builder, op: &Op, work: Work) -> Result<()> {
     let (node, tiling) = (op.label, Tiling::of(&op.kind, &builder.target));
+    if is_surely_within_limits(builder, tiling, work) {
+        return Ok(());
+    }
     let require_within = |builder: &mut Builder, needed, limit: Limit, unit| {
         if builder.ir.values.as_constant(needed).is_some_and(|needed| needed <= limit.allowed) {
             return Ok(());
@@ -132,6 +138,20 @@ fn check_launch(builder: &mut Builder, op: &Op, work: Work) -> Result<()> {
     let limit = builder.target.workgroup_limit(tiling.is_guarded);
     let shape = tiling.shape(workgroups, &mut builder.ir.values);
     shape.into_iter().try_for_each(|side| require_within(builder, side, limit, "workgroups"))
+}
+
+/// Whether `work` is a list of items that the device can launch in one row, whatever its length in a
+/// run. That is the usual case, and it needs no requirement.
+fn is_surely_within_limits(builder: &Builder, tiling: Tiling, work: Work) -> bool {
+    let most_items = match work {
+        Work::Grid([items, Value::ONE, Value::ONE]) => builder.ir.values.upper_bound(items),
+        Work::Counted(count) if !count.is_scaled() => builder.ir.values.upper_bound(count.bound),
+        _ => None,
+    };
+    most_items.is_some_and(|items| {
+        let workgroups = items.div_ceil(tiling.tile[0].into()).max(tiling.least_workgroups.into());
+        items <= ITEM_LIMIT.allowed && workgroups <= builder.target.workgroup_limit(false).allowed
+    })
 }
 
 /// A run fails with `failure` if `needed` passes `found`.

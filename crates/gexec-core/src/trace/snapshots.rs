@@ -6,15 +6,18 @@ use crate::schedule::ResourceId;
 
 /// For each resource, the snapshots of counts in it that were taken since it was last written.
 #[derive(Debug, Default)]
-pub(super) struct Snapshots(FastMap<ResourceId, FastMap<GpuCount, StoreId>>);
+pub(super) struct Snapshots(FastMap<ResourceId, Vec<(GpuCount, StoreId)>>);
 
 impl Snapshots {
     pub(super) fn find(&self, count: GpuCount, resource: ResourceId) -> Option<StoreId> {
-        self.0.get(&resource)?.get(&count).copied()
+        let taken = self.0.get(&resource)?.iter().find(|(known, _)| *known == count);
+        taken.map(|&(_, snapshot)| snapshot)
     }
 
     pub(super) fn insert(&mut self, count: GpuCount, resource: ResourceId, snapshot: StoreId) {
-        self.0.entry(resource).or_default().insert(count, snapshot);
+        let taken = self.0.entry(resource).or_default();
+        taken.retain(|(known, _)| *known != count);
+        taken.push((count, snapshot));
     }
 
     pub(super) fn note_write(&mut self, resource: ResourceId) {

@@ -116,7 +116,7 @@ fn add_commutative<T: GStruct>(
 ) -> Result<()> {
     let (gpu, tuning) = (graph.gpu(), Tuning::of(graph.gpu()));
     let shape = Shape::fitted::<T>(&tuning, tuning.reduce_threads, tuning.reduce_rows);
-    let program = |name: &str, workgroups: u32| {
+    let describe = |name: &str, workgroups: u32| {
         let builder = GProgram::<(), Through<T>>::builder(name).over(|_, layout| layout.input);
         collectives_for(gpu, builder, operator, shape.threads)
             .tile(shape.items())
@@ -129,6 +129,11 @@ fn add_commutative<T: GStruct>(
             .helpers(shared::SWEEP)
             .kernel(wgsl::COMMUTATIVE)
     };
+    let add = |graph: &mut Graph<'_>, name: &'static str, workgroups: u32, layout| {
+        let key = (operator.key(), tuning, name, workgroups);
+        let program = graph.cached(key, || describe(name, workgroups))?;
+        graph.add(program, layout).map(drop)
+    };
     // Sums of floats must not depend on the capacity, and the two ways agree only within a tile.
     let serial_tiles = if operator.needs_fixed_order { 1 } else { tuning.serial_tiles };
     let capacity = graph.capacity(layout.input)?;
@@ -137,10 +142,10 @@ fn add_commutative<T: GStruct>(
         // Fused with a producer, the kernel may give each invocation a single item.
         let most = capacity.div_ceil(shape.threads as usize).min(workgroups as usize);
         let partial = graph.uninit(Size::counted(most))?;
-        graph.add(program("partial", workgroups)?, Through { output: partial, ..layout })?;
+        add(graph, "partial", workgroups, Through { output: partial, ..layout })?;
         layout.input = partial;
     }
-    graph.add(program("total", 1)?, layout).map(drop)
+    add(graph, "total", 1, layout)
 }
 
 fn add_ordered<T: GStruct>(

@@ -27,7 +27,7 @@ impl Lanes {
 macro_rules! knobs {
     ($($(#[$doc:meta])* $knob:ident,)*) => {
         /// Every number that tunes a stock kernel. Switches are 0 or 1.
-        #[derive(Clone, Copy, Debug)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) struct Tuning {
             $($(#[$doc])* pub(crate) $knob: u32,)*
         }

@@ -86,6 +86,10 @@ thread_local! {
 impl Drop for Recipe {
     fn drop(&mut self) {
         let mut body = self.0.take();
+        // Most recipes are clones, and dropping one frees nothing.
+        if body.as_ref().is_some_and(|body| Arc::strong_count(body) > 1) {
+            return;
+        }
         let outermost = UNDROPPED.try_with(|undropped| {
             let mut undropped = undropped.borrow_mut();
             let outermost = undropped.is_none();

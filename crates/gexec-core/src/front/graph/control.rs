@@ -41,7 +41,7 @@ impl Graph<'_> {
     ///
     /// The rest of the run goes on, except under [`Flag::NO_OVERFLOW`], and its buffers can be read.
     pub fn ensure(&mut self, flag: impl Into<Flag>, problem: &str) -> Result<()> {
-        let node = self.tracer.builder.label(&"ensure".into());
+        let node = self.tracer.builder.label("ensure");
         let failure = Failure::Unmet { node, problem: problem.into() };
         self.when(!flag.into(), (), |graph, ()| lengths::fail(&mut graph.tracer.builder, failure))
     }

@@ -4,13 +4,14 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `buffers`, `lengths`, `control` | the other public methods |
+//! | `buffers`, `lengths`, `control`, `cache` | the other public methods |
 //! | `tracer` | what each handle stands for in the IR |
 //! | `nodes`, `domains` | programs and maps, and what they run over |
 //! | `flag`, `carried` | the conditions of gates and loops, and the state that they carry |
 //! | `results`, `signature` | what a plan gives to its region, and what it has assumed of it |
 
 mod buffers;
+mod cache;
 mod carried;
 mod control;
 mod domains;
@@ -58,11 +59,12 @@ pub struct Graph<'a> {
     pub(crate) tracer: Tracer<'a>,
     grown: &'a GrownBytes,
     nesting: u64,
+    cache: cache::Cache,
 }
 
 impl<'a> Graph<'a> {
     pub(crate) fn new(region: &'a GBufferRegion, grown: &'a GrownBytes) -> Self {
-        Self { tracer: Tracer::new(region), grown, nesting: 0 }
+        Self { tracer: Tracer::new(region), grown, nesting: 0, cache: cache::Cache::default() }
     }
 
     /// The device, whose limits and features can choose a program.
@@ -97,7 +99,7 @@ impl<'a> Graph<'a> {
         build: impl FnOnce(&mut Self) -> Result<R>,
     ) -> Result<R> {
         self.nested(|graph| {
-            graph.tracer.builder.open_group(&name.into());
+            graph.tracer.builder.open_group(name);
             build(graph)
         })
     }

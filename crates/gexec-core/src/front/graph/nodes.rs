@@ -74,9 +74,9 @@ pub(super) fn add_map<U: GStruct>(
     inputs: &[(View, WgslType)],
     expression: &Expression,
 ) -> Result<GBuffer<U>> {
-    let label = tracer.builder.label(&"map".into());
+    let label = tracer.builder.label("map");
     let spec = map_spec(inputs, &WgslType::of::<U>(), expression);
-    let shader = Shader::new(&tracer.builder.ir.labels.path(label), spec)?;
+    let shader = Shader::new(&tracer.builder.path(label), spec)?;
     let uniforms = expression.uniforms.iter();
     let uniforms =
         uniforms.map(|(name, _, id)| field_argument(tracer, Handle::Uniform(*id), name, label));

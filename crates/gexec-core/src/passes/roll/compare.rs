@@ -64,7 +64,7 @@ pub(super) fn summarise(
     let mut describer = Describer {
         traced,
         traced_loop,
-        locals: FastMap::default(),
+        locals: Vec::new(),
         iteration: 0,
         op: 0,
         least_period: 1,
@@ -111,8 +111,8 @@ impl Hasher for Description {
 struct Describer<'a> {
     traced: &'a Traced<'a>,
     traced_loop: &'a TracedLoop,
-    /// The local stores that have been born so far.
-    locals: FastMap<StoreId, Local>,
+    /// Each store from the loop's first on, if it is local and has been born so far.
+    locals: Vec<Option<Local>>,
     /// The iteration that is being described, and the index of the op.
     iteration: usize,
     op: usize,
@@ -131,7 +131,9 @@ impl Describer<'_> {
             let is_chained_map = life > 0 && ir.stores[id].is_map;
             let least_period = if is_chained_map { PERIOD_FOR_CHAINED_MAPS } else { life + 1 };
             let (born_in, ordinal) = (self.iteration, summary.born.len());
-            self.locals.insert(id, Local { born_in, ordinal, class: 0, least_period });
+            let index = id.index() - self.traced_loop.first_store.index();
+            self.locals.resize(self.locals.len().max(index + 1), None);
+            self.locals[index] = Some(Local { born_in, ordinal, class: 0, least_period });
             summary.born.push(id);
             summary.last_used_in.push(born_in + life);
         }
@@ -142,7 +144,7 @@ impl Describer<'_> {
                     self.plain(last - self.iteration);
                     visit_store(&mut ir.stores[id].clone(), self);
                     let class = self.take_class();
-                    self.locals.entry(id).and_modify(|local| local.class = class);
+                    self.local(id).into_iter().for_each(|local| local.class = class);
                 }
             }
         }
@@ -169,6 +171,11 @@ impl Describer<'_> {
         (begins_clearly && !is_in_view).then_some(life)
     }
 
+    fn local(&mut self, id: StoreId) -> Option<&mut Local> {
+        let index = id.index().checked_sub(self.traced_loop.first_store.index())?;
+        self.locals.get_mut(index)?.as_mut()
+    }
+
     fn describe_op(&mut self, id: OpId, op: &mut Op) {
         self.op = id.index();
         self.plain(self.traced.tapped.contains(&id).then_some(id));
@@ -192,9 +199,8 @@ impl Describer<'_> {
 
 impl IdVisitor for Describer<'_> {
     fn store(&mut self, id: &mut StoreId) {
-        let is_old = *id < self.traced_loop.first_store;
-        match if is_old { None } else { self.locals.get(id) } {
-            Some(&Local { born_in, ordinal, class, least_period }) => {
+        match self.local(*id) {
+            Some(&mut Local { born_in, ordinal, class, least_period }) => {
                 self.plain((true, self.iteration - born_in, ordinal, class));
                 self.least_period = self.least_period.max(least_period);
             }
