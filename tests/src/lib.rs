@@ -6,7 +6,8 @@ mod validation;
 use std::sync::LazyLock;
 
 use gexec::prelude::*;
-use gexec::{Error, Report, Result, wgpu};
+use gexec::unstable::Thresholds;
+use gexec::{CompileOptions, Error, Report, Result, wgpu};
 
 /// The device with every feature and limit that gexec can use.
 pub fn fast() -> &'static Gpu {
@@ -92,9 +93,30 @@ pub fn run<E: IntoExecution<Params = ()>>(
     execution: E,
     layout: E::Layout,
 ) -> Result<(GPlan<E::Output>, Report)> {
-    let mut plan = execution.into_execution().compile(region, &(), layout)?;
+    run_with(region, execution, layout, &CompileOptions::default())
+}
+
+/// Like [`run`], with `options` for the compile.
+pub fn run_with<E: IntoExecution<Params = ()>>(
+    region: &mut GBufferRegion,
+    execution: E,
+    layout: E::Layout,
+    options: &CompileOptions,
+) -> Result<(GPlan<E::Output>, Report)> {
+    let mut plan = execution.into_execution().compile_with(region, &(), layout, options)?;
     let report = plan.run(region)?.wait()?;
     Ok((plan, report))
+}
+
+/// The options that give each node a dispatch of its own.
+pub fn unoptimised() -> CompileOptions {
+    CompileOptions::default().optimise(false)
+}
+
+/// The options that treat little data as the optimiser treats much: no run of nodes shares one
+/// workgroup.
+pub fn as_if_large() -> CompileOptions {
+    CompileOptions::default().tiny_items(0)
 }
 
 /// The items of `buffer`, after all work submitted so far.

@@ -2,7 +2,7 @@
 
 use gexec::prelude::*;
 use gexec::{Error, Report, Result};
-use gexec_tests::read;
+use gexec_tests::{as_if_large, read};
 use pollster::FutureExt as _;
 
 use crate::common::*;
@@ -12,7 +12,12 @@ use crate::process::{on_wrapped_driver, take_panics};
 fn count_down(region: &mut GBufferRegion, left: u32) -> Result<GPlan<Words>> {
     let decrement = GProgram::<(), Words>::each("decrement", |&data| data, "data[i] -= 1u;")?;
     let left = region.upload(&[left])?;
-    decrement.repeat_until(|_| 20_000, |&left| !Flag::from(left)).compile(region, &(), left)
+    decrement.repeat_until(|_| 20_000, |&left| !Flag::from(left)).compile_with(
+        region,
+        &(),
+        left,
+        &as_if_large(),
+    )
 }
 
 fn to_end(way: Way, plan: &mut GPlan<Words>, region: &mut GBufferRegion) -> Result<Report> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gexec::Result;
 use gexec::prelude::*;
-use gexec_tests::read;
+use gexec_tests::{read, unoptimised};
 
 use crate::common::*;
 use crate::driver::Driver;
@@ -26,7 +26,7 @@ fn chains(region: &mut GBufferRegion, links: u32) -> Result<GPlan<[Words; 8]>> {
         }
         Ok(buffers)
     });
-    chains.compile(region, &(), buffers)
+    chains.compile_with(region, &(), buffers, &unoptimised())
 }
 
 fn assert_all_equal(region: &GBufferRegion, buffers: [Words; 8], expected: u32) -> Result<()> {

@@ -83,7 +83,7 @@ fn a_plan_shrinks_back_to_the_capacities_of_its_execution() -> Result<()> {
         graph.fill(ones, 1)?;
         graph.add(reduce::sum(), ones)
     });
-    let (mut plan, report) = run(region, count, ())?;
+    let (mut plan, report) = run_with(region, count, (), &unoptimised())?;
     let first_bytes = plan.stats().scratch_bytes;
     assert!(plan.grow(region, &report)?);
     plan.run(region)?;

@@ -65,7 +65,10 @@ fn a_step_of_129_sweeps_allocates_nothing_while_its_settings_change() {
         plan.run(region).unwrap().wait().unwrap();
     }
     assert_eq!((plan.stats(), region.allocated_bytes()), (stats, bytes));
-    assert!(stats.dispatches > 129 && stats.scratch_bytes < stats.unshared_bytes, "{stats:?}");
+    assert!(
+        stats.dispatches + stats.merged > 129 && stats.scratch_bytes < stats.unshared_bytes,
+        "{stats:?}"
+    );
     drop(plan);
     region.free(&fluid).unwrap();
     assert_eq!(region.allocated_bytes(), 0);

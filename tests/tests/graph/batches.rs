@@ -1,7 +1,7 @@
 //! Runs that are submitted in several command buffers: to their end, and in slices.
 
 use gexec::prelude::*;
-use gexec::{Error, Report, Result, SlicedRun};
+use gexec::{CompileOptions, Error, Report, Result, SlicedRun};
 use gexec_tests::*;
 use pollster::FutureExt as _;
 
@@ -61,7 +61,7 @@ impl Adding {
     fn new() -> Result<Self> {
         let mut region = new_region();
         let [left, addend, total] = [200, 1, 0].map(|word| region.upload(&[word]).unwrap());
-        let plan = plan_of(&mut region, move |graph| {
+        let plan = plan_with(&mut region, &as_if_large(), move |graph| {
             let (add, layout) =
                 (step("add", "output[i] += input[i];"), Step { input: addend, output: total });
             count_down(graph, 1000, left, |graph| graph.add(&add, layout).map(drop))?;
@@ -96,9 +96,13 @@ impl Adding {
 
 #[test]
 fn every_way_gives_the_same_for_several_nested_and_unrolled_loops() -> Result<()> {
+    [CompileOptions::default(), as_if_large(), unoptimised()].iter().try_for_each(several_loops)
+}
+
+fn several_loops(options: &CompileOptions) -> Result<()> {
     let mix = in_place("mix", "data[i] = data[i] * 31u + loop_iteration();");
     let region = &mut new_region();
-    let mut plan = plan_of(region, move |graph| {
+    let mut plan = plan_with(region, options, move |graph| {
         let [hash, outer, inner] = [(); 3].map(|()| graph.transient::<u32>(1).unwrap());
         graph.fill(outer, 3)?;
         count_down(graph, 20, outer, |graph| {

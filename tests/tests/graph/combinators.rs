@@ -164,7 +164,7 @@ fn independent_chains_run_by_level_and_give_the_same() -> Result<()> {
             .map(|input| (0..6).try_fold(input, &mut link))
             .collect::<Result<Vec<_>>>()
     });
-    let (plan, _) = run(region, chains, inputs)?;
+    let (plan, _) = run_with(region, chains, inputs, &unoptimised())?;
     assert_eq!(plan.stats().passes, 6);
     for (buffer, expected) in plan.output().into_iter().zip(6..) {
         assert_eq!(read(region, buffer)?, [expected]);

@@ -1,7 +1,7 @@
 //! The layouts and programs that several topics use.
 
 use gexec::prelude::*;
-use gexec::{Result, wgpu};
+use gexec::{CompileOptions, Result, wgpu};
 use gexec_tests::baseline;
 
 pub(crate) type Words = GBuffer<u32>;
@@ -49,7 +49,17 @@ pub(crate) fn plan_of<R: GLayout>(
     region: &mut GBufferRegion,
     build: impl Fn(&mut Graph<'_>) -> Result<R> + Send + Sync + 'static,
 ) -> Result<GPlan<R>> {
-    GExecution::<(), ()>::build(move |graph, _, ()| build(graph)).compile(region, &(), ())
+    plan_with(region, &CompileOptions::default(), build)
+}
+
+/// Like [`plan_of`], with `options` for the compile.
+pub(crate) fn plan_with<R: GLayout>(
+    region: &mut GBufferRegion,
+    options: &CompileOptions,
+    build: impl Fn(&mut Graph<'_>) -> Result<R> + Send + Sync + 'static,
+) -> Result<GPlan<R>> {
+    let execution = GExecution::<(), ()>::build(move |graph, _, ()| build(graph));
+    execution.compile_with(region, &(), (), options)
 }
 
 /// Runs `build` once, and reads the buffer that it gives.

@@ -23,7 +23,7 @@ fn repeat_leaves_its_state_in_the_handles_passed_in() -> Result<()> {
     let region = &mut new_region();
     for count in 0..4 {
         let step = Step { input: region.upload(&[1, 2])?, output: region.buffer(2)? };
-        let (plan, _) = run(region, ping_pong().repeat(move |_| count), step)?;
+        let (plan, _) = run_with(region, ping_pong().repeat(move |_| count), step, &unoptimised())?;
         assert_eq!(plan.output().input, step.input);
         assert_eq!(read(region, step.input)?, [1 + count, 2 + count]);
         assert!(count % 2 == 1 || plan.stats().dispatches == count as usize);

@@ -88,7 +88,7 @@ fn a_map_means_the_same_among_its_consumers_names() -> Result<()> {
 fn chains_too_long_or_too_wide_to_fuse_are_written_out() -> Result<()> {
     let region = &mut new_region();
     let Step { input, output } = new_step(region)?;
-    let mut plan = plan_of(region, move |graph| {
+    let mut plan = plan_with(region, &unoptimised(), move |graph| {
         let input = (0..24).try_fold(input, |both, _| graph.map2(both, both, "x + y"))?;
         Ok(graph.add(add_one(), Step { input, output })?.output)
     })?;

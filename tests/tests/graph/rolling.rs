@@ -4,26 +4,26 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use gexec::prelude::*;
-use gexec::{CompileOptions, Error, Result};
+use gexec::{CompileOptions, Error, PlanStats, Result};
 use gexec_tests::*;
 
 use crate::common::*;
 
-/// Runs `build` on `items` with and without the optimiser. Asserts that it is rolled, and that both
-/// give the same with as many dispatches.
+/// Runs `build` on `items` with and without the optimiser. Asserts that it is rolled, and that it
+/// gives the same unrolled, rolled, and in one workgroup.
 fn rolled_result(
     items: &[u32],
     build: impl Fn(&mut Graph<'_>, Words) -> Result<Words> + Send + Sync + 'static,
 ) -> Result<Vec<u32>> {
     let execution = GExecution::<(), Words>::build(move |graph, _, items| build(graph, items));
     let region = &mut new_region();
-    let mut outcome = |optimises| -> Result<_> {
-        let (items, options) =
-            (region.upload(items)?, CompileOptions::default().optimise(optimises));
+    let mut outcome = |options: CompileOptions| -> Result<_> {
+        let items = region.upload(items)?;
         let mut plan = execution.compile_with(region, &(), items, &options)?;
         Ok((rerun(&mut plan, region)?, plan.stats()))
     };
-    let [(rolled, stats), (unrolled, plain)] = [outcome(true)?, outcome(false)?];
+    let [(rolled, stats), (unrolled, plain)] = [outcome(as_if_large())?, outcome(unoptimised())?];
+    assert_eq!(outcome(CompileOptions::default())?.0, unrolled);
     assert_eq!(rolled, unrolled);
     assert!(stats.rolled > stats.dispatches / 2 && plain.rolled == 0, "{stats:?}");
     Ok(rolled)
@@ -39,7 +39,7 @@ fn the_closure_is_called_for_every_iteration() -> Result<()> {
             graph.add(increment(), items)
         })
     })?;
-    assert_eq!((result, calls.load(Ordering::Relaxed)), (vec![300], 600));
+    assert_eq!((result, calls.load(Ordering::Relaxed)), (vec![300], 3 * 300));
     Ok(())
 }
 
@@ -89,7 +89,7 @@ fn each_iteration_can_compute_from_the_new_buffers_of_the_last_two() -> Result<(
 fn a_chain_of_maps_is_still_fused() -> Result<()> {
     let region = &mut new_region();
     let items = region.upload(&[5])?;
-    let mut plan = plan_of(region, move |graph| {
+    let mut plan = plan_with(region, &as_if_large(), move |graph| {
         graph.repeat(1000, items, |graph, items| graph.map::<u32>(items, "x + 1u"))
     })?;
     assert_eq!(rerun(&mut plan, region)?, [1005]);
@@ -116,16 +116,21 @@ fn a_chain_of_counted_buffers_starts_each_one_empty() -> Result<()> {
 
 #[test]
 fn a_limit_can_end_a_swapping_loop_within_a_turn() -> Result<()> {
+    assert!(limit_a_swapping_loop(&as_if_large())?.rolled > 0);
+    assert!(limit_a_swapping_loop(&CompileOptions::default())?.dispatches < 5);
+    Ok(())
+}
+
+fn limit_a_swapping_loop(options: &CompileOptions) -> Result<PlanStats> {
     let region = &mut new_region();
     let (input, output, done) = (region.upload(&[0])?, region.upload(&[0])?, region.upload(&[0])?);
-    let mut plan = plan_of(region, move |graph| {
+    let mut plan = plan_with(region, options, move |graph| {
         let swap = |graph: &mut Graph<'_>, layout: Step| {
             graph.add(add_one(), layout)?;
             Ok(Step { input: layout.output, output: layout.input })
         };
         Ok(graph.repeat_until(101, Step { input, output }, |_| done, swap)?.input)
     })?;
-    assert!(plan.stats().rolled > 0);
     for limit in [0, 1, 2, 37, 38, 99, 100, 101] {
         region.write(input, &[0])?;
         plan.limit_loop("loop", limit)?;
@@ -133,7 +138,7 @@ fn a_limit_can_end_a_swapping_loop_within_a_turn() -> Result<()> {
         assert_eq!((report.loops()[0].iterations, report.finished()), (limit, false));
         assert_eq!(read(region, input)?, [limit]);
     }
-    Ok(())
+    Ok(plan.stats())
 }
 
 #[test]
@@ -142,7 +147,7 @@ fn bind_groups_and_scratch_do_not_follow_the_maximum() -> Result<()> {
     let stats = |max| -> Result<_> {
         let (region, add) = (&mut new_region(), add.clone());
         let (items, done) = (region.upload(&[1; 8])?, region.upload(&[0])?);
-        let plan = plan_of(region, move |graph| {
+        let plan = plan_with(region, &as_if_large(), move |graph| {
             graph.repeat_until(
                 max,
                 items,
@@ -171,7 +176,7 @@ fn a_transient_does_not_hand_its_taint_to_the_next_iteration() -> Result<()> {
     run(region, push(), Step { input: source, output: found })?;
     // Nothing proves that this overwrites its output, so only a new output is clean.
     let note = step("note", "output[1u - i] = input[i];");
-    let mut plan = plan_of(region, move |graph| {
+    let mut plan = plan_with(region, &as_if_large(), move |graph| {
         graph.repeat(40, (), |graph, ()| {
             let notes = graph.uninit(2)?;
             graph.add(&note, Step { input: found, output: notes })?;

@@ -123,7 +123,7 @@ fn the_steady_state_creates_nothing() -> Result<()> {
 fn one_program_used_129_times_and_resized_is_one_pipeline() -> Result<()> {
     let region = &mut GBufferRegion::new(&own_caches());
     let data = region.buffer(1)?;
-    let mut plan = plan_of(region, move |graph| {
+    let mut plan = plan_with(region, &unoptimised(), move |graph| {
         (0..129).try_fold(data, |data, _| graph.add(increment(), data))
     })?;
     for len in [1, 1000, 3] {

@@ -62,7 +62,7 @@ fn only_a_full_write_drops_the_clear() -> Result<()> {
         (step("adding", "output[i] += input[i];"), [1, 2, 3, 4], 1),
     ] {
         let name = program.name().to_owned();
-        let mut plan = plan_of(region, move |graph| {
+        let mut plan = plan_with(region, &unoptimised(), move |graph| {
             soil(graph, sink, &[4])?;
             let output = graph.transient(input)?;
             graph.add(&program, Step { input, output })?;

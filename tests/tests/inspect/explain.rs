@@ -1,12 +1,12 @@
 use gexec::prelude::*;
-use gexec::{Explanation, Result};
+use gexec::{CompileOptions, Explanation, Result};
 use gexec_tests::*;
 use serde_json::Value;
 
 use crate::{HOSTILE, Items, Step, bump, step};
 
 /// A fused map, a culled node, a loop, an overwritten input and shared transients.
-fn sample(region: &mut GBufferRegion) -> Result<GPlan<Step>> {
+fn sample(region: &mut GBufferRegion, options: &CompileOptions) -> Result<GPlan<Step>> {
     let pipeline = GExecution::<(), Step>::build(|graph, _, layout| {
         let copy = |graph: &mut Graph<'_>, name, input| {
             let output = graph.transient(input)?;
@@ -25,7 +25,7 @@ fn sample(region: &mut GBufferRegion) -> Result<GPlan<Step>> {
         Ok(layout)
     });
     let layout = Step { input: region.upload(&[1; 100])?, output: region.buffer(100)? };
-    pipeline.compile(region, &(), layout)
+    pipeline.compile_with(region, &(), layout, options)
 }
 
 #[track_caller]
@@ -57,9 +57,9 @@ fn dot_skeleton(dot: &str) -> String {
 
 #[test]
 fn the_text_tells_fates_reasons_and_sharing() -> Result<()> {
-    let text = sample(&mut GBufferRegion::new(baseline()))?.explain().to_string();
+    let text = sample(&mut GBufferRegion::new(baseline()), &unoptimised())?.explain().to_string();
     let expected = [
-        "10 dispatches in 1 pass; 1 fused, 1 culled; 800 B of scratch in 2 buffers (1.200 kB unshared)",
+        "10 dispatches in 1 pass; 1 fused, 0 merged, 1 culled; 800 B of scratch in 2 buffers (1.200 kB unshared)",
         "\nmap  [x * 2u, fused]\n",
         "after map: computes that map in its loads",
         "\nunread  [each, culled]\n",
@@ -76,7 +76,7 @@ fn the_text_tells_fates_reasons_and_sharing() -> Result<()> {
 
 #[test]
 fn a_folded_group_is_one_node_with_the_edges_of_its_members() -> Result<()> {
-    let explanation = sample(&mut GBufferRegion::new(baseline()))?.explain();
+    let explanation = sample(&mut GBufferRegion::new(baseline()), &unoptimised())?.explain();
     assert_eq!(explanation.to_dot().matches("subgraph").count(), 2);
     let folded = explanation.with_depth(0);
     let (text, dot) = (folded.to_string(), folded.to_dot());
@@ -88,14 +88,18 @@ fn a_folded_group_is_one_node_with_the_edges_of_its_members() -> Result<()> {
 
 #[test]
 fn the_page_holds_the_plan_and_its_times_and_loads_nothing() -> Result<()> {
+    [unoptimised(), as_if_large(), CompileOptions::default()].iter().try_for_each(check_page)
+}
+
+fn check_page(options: &CompileOptions) -> Result<()> {
     let region = &mut GBufferRegion::new(fast());
-    let mut plan = sample(region)?;
+    let mut plan = sample(region, options)?;
     let profile = plan.profile(region)?.wait()?;
     let explanation = plan.explain().with_profile(&profile);
     let data = page_data(&explanation);
     for item in data["items"].as_array().unwrap() {
         let share = profile.timing(item["path"].as_str().unwrap()).map(|timing| timing.share());
-        assert_eq!(item["share"].is_null(), item["dispatches"] == 0);
+        assert_eq!(item["share"].is_null(), item["dispatches"] == 0 && item["merged"] == 0);
         assert!((item["share"].as_f64().unwrap_or(0.0) - share.unwrap_or(0.0)).abs() < 1e-9);
     }
     assert_eq!(data["order"].as_array().unwrap().len(), plan.stats().dispatches);

@@ -34,7 +34,8 @@ fn nodes_groups_and_iterations_are_summed() {
     });
     with_both_timers(|region| {
         let layout = Step { input: region.upload(&[1; 1000])?, output: region.buffer(1000)? };
-        let profile = pipeline.compile(region, &(), layout)?.profile(region)?.wait()?;
+        let profile =
+            pipeline.compile_with(region, &(), layout, &unoptimised())?.profile(region)?.wait()?;
         assert_eq!(read(region, layout.output)?, [7; 1000]);
 
         let rows = profile.timings().iter();
@@ -69,7 +70,10 @@ fn a_run_can_have_more_dispatches_than_a_query_set_holds() {
     let pipeline = bump("bump").repeat(move |_| count);
     with_both_timers(|region| {
         let items = region.upload(&[0])?;
-        let profile = pipeline.compile(region, &(), Items { items })?.profile(region)?.wait()?;
+        let profile = pipeline
+            .compile_with(region, &(), Items { items }, &as_if_large())?
+            .profile(region)?
+            .wait()?;
         assert_eq!(read(region, items)?, [count]);
         assert_eq!(profile.timing("repeat/bump").unwrap().dispatches(), count as usize);
         let events = trace_events(&profile);
@@ -124,7 +128,10 @@ fn only_the_iterations_that_ran_are_counted() {
         for max in [9, 300] {
             let layout = Items { items: region.upload(&[7])? };
             let count_down = decrement.repeat_until(move |_| max, |l| !Flag::from(l.items));
-            let profile = count_down.compile(region, &(), layout)?.profile(region)?.wait()?;
+            let profile = count_down
+                .compile_with(region, &(), layout, &as_if_large())?
+                .profile(region)?
+                .wait()?;
             let dispatches = |name| profile.timing(name).unwrap().dispatches();
             assert_eq!([dispatches("loop/down"), dispatches("loop/test")], [7, 8]);
         }

@@ -84,7 +84,8 @@ fn a_fluid_step_is_clean_and_folds_to_a_few_stages() -> Result<()> {
         (0..3).try_for_each(|_| plan.run(region)?.wait().map(drop))?;
         speeds.push(read(region, fluid.velocity_y)?);
         let stages = plan.explain().with_depth(0).to_dot().matches("\n  n").count();
-        let is_folded = plan.stats().dispatches > 100 && (1..40).contains(&stages);
+        let is_folded =
+            plan.stats().dispatches + plan.stats().merged > 100 && (1..40).contains(&stages);
         assert!(is_checked || is_folded, "{stages} lines");
     }
     assert!(speeds[0].iter().any(|&speed| speed > 0.01));

@@ -160,7 +160,7 @@ fn any_iteration_of_a_rolled_loop_can_be_tapped() -> Result<()> {
     let region = &mut GBufferRegion::new(baseline());
     let layout = crate::Items { items: region.upload(&[0])? };
     let nested = crate::bump("bump").repeat(|_| 50).repeat(|_| 20);
-    let mut plan = nested.compile(region, &(), layout)?;
+    let mut plan = nested.compile_with(region, &(), layout, &as_if_large())?;
     assert_error(plan.tap::<u32>(region, "repeat/repeat/bump[1000]"), &["from 0 to 999"]);
     let names = ["[0]", "[477]", "[999]", ""].map(|suffix| format!("repeat/repeat/bump{suffix}"));
     let taps = names.map(|name| plan.tap::<u32>(region, &name).unwrap());

@@ -3,7 +3,7 @@
 use gexec::prelude::*;
 use gexec::unstable::Thresholds;
 use gexec::{CompileOptions, Result};
-use gexec_tests::{assert_same, random_words, read};
+use gexec_tests::{assert_same, random_words, read, unoptimised};
 
 pub(crate) type Floats = GBuffer<f32>;
 pub(crate) type Words = GBuffer<u32>;
@@ -38,10 +38,6 @@ pub(crate) fn floats(len: usize) -> Vec<f32> {
 /// The options that a GPU has, on any adapter.
 pub(crate) fn as_on_a_gpu() -> CompileOptions {
     CompileOptions::default().ignore_loop_limit()
-}
-
-pub(crate) fn unoptimised() -> CompileOptions {
-    CompileOptions::default().optimise(false)
 }
 
 /// Runs `execution`, which must not write `layout`, with the optimiser and without it. Asserts that

@@ -3,8 +3,8 @@
 
 use gexec::prelude::*;
 use gexec::unstable::Thresholds;
-use gexec::{CompileOptions, Result};
-use gexec_tests::{assert_same, baseline, counted, fast, read, small};
+use gexec::{CompileOptions, Report, Result};
+use gexec_tests::{as_if_large, assert_same, baseline, counted, fast, read, small, unoptimised};
 
 use crate::common::*;
 
@@ -118,6 +118,11 @@ impl Generator {
         let body = |graph: &mut Graph<'_>, state| {
             let mut inner = Self { rng: fastrand::Rng::with_seed(seed), families: outer.clone() };
             inner.families[family].push(state);
+            if inner.rng.usize(..3) == 0 {
+                let stir = "data[i] = fract(data[i] * 1.3 + f32(loop_iteration()) * 0.1);";
+                let stir = GProgram::<(), Floats>::each("stir", |data| *data, stir)?;
+                graph.repeat(inner.rng.u32(2..12), state, |graph, data| graph.add(&stir, data))?;
+            }
             inner.steps(graph, count, depth + 1)?;
             let last = *inner.families[family].last().expect("the state is there");
             graph.add(stage("next", "fract(x + 0.21)"), last)
@@ -163,12 +168,28 @@ fn pipeline(seed: u64) -> GExecution<(), Floats, Vec<Floats>> {
     })
 }
 
+/// Does one run, in slices of this many dispatches if there is a number.
+fn finish(
+    plan: &mut GPlan<Vec<Floats>>,
+    region: &mut GBufferRegion,
+    slice: Option<usize>,
+) -> Result<Report> {
+    let Some(dispatches) = slice else { return plan.run(region)?.wait() };
+    let mut run = plan.run_in_slices(region, dispatches)?;
+    loop {
+        if let Some(report) = run.advance(plan, region, dispatches)? {
+            return Ok(report);
+        }
+        std::thread::yield_now();
+    }
+}
+
 fn compare(seed: u64) -> Result<usize> {
     let rng = &mut fastrand::Rng::with_seed(!seed);
     let region = &mut GBufferRegion::new([fast(), baseline(), fast(), small()][rng.usize(..4)]);
     let data = floats([3, 700, 2047, 9001, 9001, LARGE][rng.usize(..6)]);
     let input = if rng.bool() { region.upload(&data)? } else { counted(region, &data, 6)? };
-    let options = CompileOptions::default();
+    let options = if rng.usize(..4) == 0 { as_if_large() } else { CompileOptions::default() };
     let options = if rng.bool() { options.many_items(0) } else { options };
     let mut plain = match pipeline(seed).compile_with(region, &(), input, &unoptimised()) {
         // The small device cannot bind all that some programs need.
@@ -178,7 +199,8 @@ fn compare(seed: u64) -> Result<usize> {
     let mut plan = pipeline(seed).compile_with(region, &(), input, &options)?;
     for len in [data.len(), rng.usize(..data.len()), 0] {
         region.write(input, &data[..len])?;
-        let reports = [plain.run(region)?.wait()?, plan.run(region)?.wait()?];
+        let slice = rng.bool().then(|| rng.usize(1..6));
+        let reports = [plain.run(region)?.wait()?, finish(&mut plan, region, slice)?];
         assert_eq!(reports[0].loops(), reports[1].loops(), "seed {seed}");
         for (index, (expected, found)) in plain.output().into_iter().zip(plan.output()).enumerate()
         {

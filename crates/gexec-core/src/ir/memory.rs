@@ -57,6 +57,8 @@ pub(crate) struct Store {
     pub(crate) can_be_copied: bool,
     /// It is the result of a map, and takes no memory if all its readers fuse that map.
     pub(crate) is_map: bool,
+    /// The execution has asked that this map be computed only once.
+    pub(crate) is_materialized: bool,
     /// The name by which `GPlan::grow` knows a counted transient.
     pub(crate) growth_key: Option<Arc<str>>,
     pub(crate) name: Option<Arc<str>>,
@@ -84,6 +86,7 @@ impl Store {
             can_be_uniform: true,
             can_be_copied: true,
             is_map: false,
+            is_materialized: false,
             growth_key: None,
             name: None,
             first_use: None,

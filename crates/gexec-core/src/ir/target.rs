@@ -63,6 +63,13 @@ impl Target {
             && counts.uniform <= self.limits.max_uniform_buffers_per_shader_stage
     }
 
+    /// Whether nodes may be fused into a module with these bindings.
+    pub(crate) fn can_fuse(&self, counts: BindingCounts) -> bool {
+        // Lavapipe 22.3 writes past the end of its pipeline when a branch depends on a later uniform.
+        const MOST_UNIFORMS_ON_LAVAPIPE: u32 = 6;
+        self.can_bind(counts) && !(self.is_lavapipe && counts.uniform > MOST_UNIFORMS_ON_LAVAPIPE)
+    }
+
     pub(crate) fn binding_size_limit(&self) -> Limit {
         let allowed = self.limits.max_storage_buffer_binding_size;
         Limit::device("max_storage_buffer_binding_size", allowed)

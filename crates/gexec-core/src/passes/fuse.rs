@@ -45,12 +45,15 @@ fn visit(ir: &mut Ir, target: &Target, id: OpId, recipes: &mut Recipes) {
     let exclusive = Vec::from_iter(exclusive.map(|effect| resource(effect.store)));
     let op = &mut ir.ops[id];
     match &mut op.kind {
-        OpKind::Materialize(store) => drop(recipes.by_store.remove(store)),
+        OpKind::Materialize(store) => {
+            recipes.by_store.remove(store);
+            ir.stores[*store].is_materialized = true;
+        }
         OpKind::Run(run) => {
             run.fused = recipes.fusable_loads(run, target, &exclusive);
             let fits = |run: &ProgramRun| {
                 let key = run.variant_key(target, op.block != BlockId::ROOT);
-                target.can_bind(run.shader.binding_counts(&key))
+                target.can_fuse(run.shader.binding_counts(&key))
             };
             if !run.fused.is_empty() && !fits(run) {
                 run.fused.clear();
@@ -59,7 +62,7 @@ fn visit(ir: &mut Ir, target: &Target, id: OpId, recipes: &mut Recipes) {
         _ => {}
     }
     for effect in effects.iter().filter(|effect| effect.writes) {
-        recipes.versions[resource(effect.store)] += 1;
+        recipes.versions[ir.stores[effect.store].resource] += 1;
     }
     recipes.add_if_map(ir, id);
 }

@@ -223,11 +223,12 @@ impl Timer {
             let after = |count: usize| {
                 time(span[0] - stamps[0] + (span[1] - span[0]) * count as u64 / nodes.len() as u64)
             };
+            let bytes_of = |count: usize| timed.bytes * count as u64 / nodes.len() as u64;
             measured.extend(nodes.iter().enumerate().map(|(index, &&(_, label, _))| Measured {
                 label,
                 dispatch,
                 span: after(index)..after(index + 1),
-                bytes: if index == 0 { timed.bytes } else { 0 },
+                bytes: bytes_of(index + 1) - bytes_of(index),
             }));
         }
         Ok(measured)

@@ -70,9 +70,9 @@ impl Graph<'_> {
     /// times. The [report](crate::Report::loops) gives the iterations and whether it finished. If
     /// it did not, the next run can go on from the state that it left.
     ///
-    /// The state is carried as in [`repeat`](Self::repeat). Every one of the `max` iterations is
-    /// recorded, so those after the end are cheap but not free; see
-    /// [`GPlan::limit_loop`](crate::GPlan::limit_loop).
+    /// The state is carried as in [`repeat`](Self::repeat). In one command buffer, the iterations
+    /// after the end are cheap but not free. [`GPlan::run_to_end`](crate::GPlan::run_to_end) leaves
+    /// them out, and [`GPlan::limit_loop`](crate::GPlan::limit_loop) lowers `max`.
     pub fn repeat_until<S: GLayout, F: Into<Flag>>(
         &mut self,
         max: u32,

@@ -132,7 +132,7 @@ impl<'a> Bindings<'a> {
         // One more uniform holds the words of all members.
         let mut counts = BindingCounts { storage: 0, uniform: uniforms.len() as u32 + 1 };
         self.resources.values().for_each(|bound| counts += bound.counts());
-        if !context.target.can_bind(counts) {
+        if !context.target.can_fuse(counts) {
             return Err("together they need more bindings than the device has");
         }
         let bytes: u64 = self.members.iter().map(|member| member.workgroup_bytes).sum();

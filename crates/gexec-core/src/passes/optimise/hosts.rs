@@ -160,7 +160,8 @@ fn hosts_of_producer(
     let mut results = Vec::from_iter(producer.uses().filter(is_result).map(|each| each.store));
     results.sort_unstable();
     results.dedup();
-    if !fits_a_hook(context, producer) {
+    let is_materialized = |each: &Use| each.writes && context.ir.stores[each.store].is_materialized;
+    if !fits_a_hook(context, producer) || producer.uses().any(is_materialized) {
         return None;
     }
     // Its inputs must stay as they are until the last host has run.

@@ -13,8 +13,9 @@ use crate::ir::{Cycle, Driver, Ir, Linked, OpId, OpKind, Target, Value, Work};
 use crate::schedule::CycleId;
 use crate::shader::{Division, Obstacle, Spread};
 
-/// The fewest invocations of a workgroup that runs several stages.
-const LEAST_INVOCATIONS: u32 = 32;
+/// The sizes below the largest for a workgroup that runs several stages. They are few, so that a
+/// buffer that grows seldom needs a new pipeline.
+const SMALL_WORKGROUPS: [u32; 2] = [32, 256];
 
 /// A loop with more stages than this in all its turns stays a loop of dispatches. One dispatch of
 /// it could take long enough for the system to reset the GPU.
@@ -94,7 +95,8 @@ fn append(context: &Context<'_>, sequence: &mut Sequence<Run>, op: OpId) {
 fn merge_cycle(context: &Context<'_>, sequence: &mut Sequence<Run>, op: OpId) -> bool {
     let OpKind::CycleEnd(cycle) = context.ir.ops[op].kind else { return false };
     let [.., start, Unit { shared: Some(run), .. }] = &mut sequence.units[..] else { return false };
-    let is_whole_turn = matches!(context.ir.ops[start.op].kind, OpKind::CycleStart(_));
+    let is_whole_turn =
+        matches!(context.ir.ops[start.op].kind, OpKind::CycleStart(other) if other == cycle);
     if !is_whole_turn || run.cycle.is_some() || !can_repeat(context, run, cycle) {
         return false;
     }
@@ -158,7 +160,8 @@ fn divide(context: &Context<'_>, stages: &[Rc<Group>]) -> Result<Division, Obsta
     let members = || stages.iter().flat_map(|stage| &stage.members).map(|member| &**member);
     let items = stages.iter().filter_map(|stage| stage.work().most_items(&context.ir.values)).max();
     let (items, most) = (items.unwrap_or(1) as u32, context.thresholds.serial_invocations);
-    let fitting = [items.next_power_of_two().clamp(LEAST_INVOCATIONS.min(most), most), 1, 1];
+    let small = SMALL_WORKGROUPS.into_iter().find(|&size| items <= size && size <= most);
+    let fitting = [small.unwrap_or(most), 1, 1];
     let of_sweeps = common_workgroup(members().filter(|member| member.is_sweep()))?;
     let workgroup = of_sweeps.unwrap_or(fitting);
     check_loop_limit(context, members(), of_sweeps.is_none() && items <= workgroup[0])?;

@@ -23,6 +23,8 @@ mod launches;
 mod member;
 mod merge;
 mod sequence;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use division::ThresholdChanges;
 pub(super) use fuse_items::fuse_items;

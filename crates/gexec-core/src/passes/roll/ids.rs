@@ -65,6 +65,7 @@ pub(super) fn visit_store(store: &mut Store, visitor: &mut impl IdVisitor) {
         own_buffer,
         visible_words,
         is_map,
+        is_materialized: _,
         growth_key,
         // These are the same in all of the plan's own scratch.
         owner: _,
