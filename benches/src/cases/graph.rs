@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gexec::prelude::*;
-use gexec::wgpu;
+use gexec::{CompileOptions, wgpu};
 
 use crate::Contender;
 use crate::data::{random, sorted_by};
@@ -31,11 +31,16 @@ fn ping_pong(nodes: usize) -> Result<GExecution<(), Step>> {
     Ok(swapping.repeat(move |_| nodes as u32))
 }
 
+/// The cases that measure a dispatch give each node its own.
+fn unoptimised() -> CompileOptions {
+    CompileOptions::default().optimise(false)
+}
+
 /// Dependent nodes, beside hand-written wgpu with one pass and cached bind groups.
 pub(super) fn chain(gpu: &Gpu, nodes: usize) -> Result<Vec<Contender>> {
     let mut region = GBufferRegion::new(gpu);
     let step = Step::zeroed(&mut region, CHAIN_ITEMS)?;
-    let mut plan = ping_pong(nodes)?.compile(&mut region, &(), step)?;
+    let mut plan = ping_pong(nodes)?.compile_with(&mut region, &(), step, &unoptimised())?;
     let mut plain =
         by_hand(&region, step, include_str!("add_one.wgsl"), nodes, CHAIN_ITEMS as u32 / 256)?;
     plan.run(&mut region)?;
@@ -75,7 +80,8 @@ pub(super) fn stencil_chain(gpu: &Gpu, steps: usize) -> Result<Vec<Contender>> {
 pub(super) fn skipped_nodes(gpu: &Gpu, nodes: usize) -> Result<Vec<Contender>> {
     let mut region = GBufferRegion::new(gpu);
     let (step, flag) = (Step::zeroed(&mut region, 256 * 256)?, region.buffer::<u32>(1)?);
-    let mut plan = ping_pong(nodes)?.when(move |_| flag).compile(&mut region, &(), step)?;
+    let gated = ping_pong(nodes)?.when(move |_| flag);
+    let mut plan = gated.compile_with(&mut region, &(), step, &unoptimised())?;
     plan.run(&mut region)?;
     ensure!(region.read(step.output)?.wait()?.iter().all(|&word| word == 0), "a skipped node ran");
     let empty = by_hand(&region, step, include_str!("empty.wgsl"), nodes, 256)?;

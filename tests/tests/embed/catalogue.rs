@@ -7,7 +7,8 @@ use gexec::histogram::Histogram;
 use gexec::jobs::{JobGraph, JobSpec, Wave};
 use gexec::prelude::*;
 use gexec::sort::Sort;
-use gexec::{Explanation, PlanStats, Result};
+use gexec::unstable::Thresholds;
+use gexec::{CompileOptions, Explanation, PlanStats, Result};
 use gexec_fluid::{Emitter, Fluid, Grid, Look, Pressure, Settings, View};
 use gexec_tests::stock::{Affine, sum_of_arrays};
 
@@ -62,6 +63,7 @@ pub(crate) fn cases(gpu: &Gpu, Inputs { len, is_counted }: Inputs) -> Result<Vec
     all.sorts()?;
     all.queues()?;
     all.built_ins()?;
+    all.fused()?;
     if !is_counted && len == SHORT {
         all.own_kernel()?;
         all.jobs()?;
@@ -241,6 +243,40 @@ impl Catalogue {
         self.keep("built-ins", &plan);
         plan.set_checked(&mut self.region, true)?;
         self.keep("checked built-ins", &plan);
+        Ok(())
+    }
+
+    /// Each kind of module that the optimiser links from a user's programs.
+    fn fused(&mut self) -> Result<()> {
+        type Floats = GBuffer<f32>;
+        let stage = |name, body| -> Result<GExecution<(), Floats>> {
+            let program = GProgram::<(), (Floats, Floats)>::each(name, |l| l.0, body)?;
+            Ok(GExecution::build(move |graph, _, input| {
+                let output = graph.transient(input)?;
+                Ok(graph.add(&program, (input, output))?.1)
+            }))
+        };
+        let half = stage("half", "_1[i] = 0.5 * _0[i];")?;
+        let shift = stage("shift", "_1[i] = _0[(i + 1u) % _0_len()] + f32(loop_iteration());")?;
+        let around = |stock: GExecution<(), Floats>| half.clone().then(stock).then(&half);
+        let (floats, done) = (self.input::<f32>()?, self.region.buffer::<u32>(1)?);
+        let body = GExecution::build(move |graph, _, items: Floats| {
+            let shifted = graph.add(&shift, items)?;
+            let most = graph.add(reduce::max(), shifted)?;
+            graph.map::<f32>(shifted, Expression::new("x / most").value("most", most))
+        });
+        let options = CompileOptions::default().many_items(0);
+        for (name, execution) in [
+            ("fused chain", around(GExecution::new())),
+            ("fused scan", around(scan::inclusive())),
+            ("fused compaction", around(compact("x > 1.0"))),
+            ("fused compaction and sum", around(compact("x > 1.0").then(reduce::sum()))),
+            ("fused repeat", body.clone().repeat(|_| 20)),
+            ("fused loop", body.repeat_until(|_| 20, move |_| done)),
+        ] {
+            let plan = execution.compile_with(&mut self.region, &(), floats, &options)?;
+            self.keep(name, &plan);
+        }
         Ok(())
     }
 

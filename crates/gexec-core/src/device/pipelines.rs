@@ -145,6 +145,7 @@ fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<
         max_bind_groups >= variant.bindings.last().map_or(0, |binding| u64::from(binding.group) + 1);
         max_storage_buffers_per_shader_stage >= variant.storage_buffers();
         max_uniform_buffers_per_shader_stage >= variant.uniform_buffers();
+        max_buffers_and_acceleration_structures_per_shader_stage >= variant.storage_buffers() + variant.uniform_buffers();
         max_sampled_textures_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampled(_)));
         max_storage_textures_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::StorageTexture(..)));
         max_samplers_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampler(_)));

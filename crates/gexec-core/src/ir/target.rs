@@ -61,6 +61,8 @@ impl Target {
     pub(crate) fn can_bind(&self, counts: BindingCounts) -> bool {
         counts.storage <= self.limits.max_storage_buffers_per_shader_stage
             && counts.uniform <= self.limits.max_uniform_buffers_per_shader_stage
+            && counts.storage + counts.uniform
+                <= self.limits.max_buffers_and_acceleration_structures_per_shader_stage
     }
 
     /// Whether nodes may be fused into a module with these bindings.

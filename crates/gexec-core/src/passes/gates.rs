@@ -19,8 +19,8 @@ pub(super) fn flatten(ir: &mut Ir) {
 
 fn append_block(ir: &mut Ir, block: BlockId, flat: &mut Vec<OpId>) {
     for op in std::mem::take(&mut ir.blocks[block].ops) {
-        match &mut ir.ops[op].kind {
-            &mut OpKind::If { condition, body } => {
+        match ir.ops[op].kind {
+            OpKind::If { condition, body } => {
                 ir.blocks[body].flag = ir.blocks[block].flag;
                 // A condition that the host decides is part of the body's `enabled` already.
                 if condition.on_host(&mut ir.values).is_none() {
@@ -31,7 +31,7 @@ fn append_block(ir: &mut Ir, block: BlockId, flat: &mut Vec<OpId>) {
                 }
                 append_block(ir, body, flat);
             }
-            &mut OpKind::Iteration { state, body } => {
+            OpKind::Iteration { state, body } => {
                 ir.blocks[body].flag = Some(state);
                 append_block(ir, body, flat);
             }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hash::Hash;
+use std::panic::RefUnwindSafe;
 use std::sync::{Arc, Mutex, Weak};
 
 use crate::base::FastMap;
@@ -19,10 +20,10 @@ pub(super) struct CacheEntry<K: Eq + Hash, V> {
     key: Arc<K>,
 }
 
-/// A [`CacheEntry`] of any cache.
-pub(super) trait CachePlace: fmt::Debug + Send + Sync {}
+/// A [`CacheEntry`] of any cache. An `Explanation` holds one, and gets its auto traits from these.
+pub(super) trait CachePlace: fmt::Debug + Send + Sync + RefUnwindSafe {}
 
-impl<K: Eq + Hash + Send + Sync, V: Send + Sync> CachePlace for CacheEntry<K, V> {}
+impl<K: Eq + Hash + Send + Sync + RefUnwindSafe, V: Send + Sync> CachePlace for CacheEntry<K, V> {}
 
 impl<K: Eq + Hash, V> WeakCache<K, V> {
     pub(super) fn new() -> Self {
