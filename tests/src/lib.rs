@@ -108,6 +108,11 @@ pub fn run_with<E: IntoExecution<Params = ()>>(
     Ok((plan, report))
 }
 
+/// Whether `gpu` compiles with FXC, for which the optimiser fuses less.
+pub fn uses_fxc(gpu: &Gpu) -> bool {
+    gpu.info().backend == wgpu::Backend::Dx12 && !gpu.features().contains(wgpu::Features::SUBGROUP)
+}
+
 /// The options that give each node a dispatch of its own.
 pub fn unoptimised() -> CompileOptions {
     CompileOptions::default().optimise(false)

@@ -271,6 +271,10 @@ impl Catalogue {
             ("fused scan", around(scan::inclusive())),
             ("fused compaction", around(compact("x > 1.0"))),
             ("fused compaction and sum", around(compact("x > 1.0").then(reduce::sum()))),
+            (
+                "fused histogram",
+                around(histogram::even(256, 0.0..=1.0).map(|counts| counts.cast())),
+            ),
             ("fused repeat", body.clone().repeat(|_| 20)),
             ("fused loop", body.repeat_until(|_| 20, move |_| done)),
         ] {

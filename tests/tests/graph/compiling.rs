@@ -28,8 +28,11 @@ fn start(
 
 /// A kernel whose workgroup has this many invocations, and whose text is longer the more it has.
 fn kernel_of(threads: u32) -> GExecution<(), Words> {
-    let statements = "data[0] += 1u;".repeat(threads as usize / 8);
-    let source = format!("@compute @workgroup_size({threads}) fn main() {{ {statements} }}");
+    let statements = "data[thread] += 1u;".repeat(threads as usize / 8);
+    let source = format!(
+        "@compute @workgroup_size({threads})
+        fn main(@builtin(local_invocation_index) thread: u32) {{ {statements} }}"
+    );
     let builder = GProgram::<(), Words>::builder(&format!("of_{threads}")).over(|_, _| 1);
     builder.kernel(&source).unwrap().into_execution()
 }

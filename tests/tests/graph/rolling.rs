@@ -117,7 +117,8 @@ fn a_chain_of_counted_buffers_starts_each_one_empty() -> Result<()> {
 #[test]
 fn a_limit_can_end_a_swapping_loop_within_a_turn() -> Result<()> {
     assert!(limit_a_swapping_loop(&as_if_large())?.rolled > 0);
-    assert!(limit_a_swapping_loop(&CompileOptions::default())?.dispatches < 5);
+    let stats = limit_a_swapping_loop(&CompileOptions::default())?;
+    assert!(stats.dispatches < 5 || uses_fxc(baseline()), "{stats:?}");
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use gexec::prelude::*;
 use gexec::{CompileOptions, Result};
-use gexec_tests::{assert_same, fast, on_both_paths, read, run};
+use gexec_tests::{assert_same, fast, on_both_paths, read, run, uses_fxc};
 
 use crate::common::*;
 
@@ -150,7 +150,7 @@ fn solve(n: usize, most: u32, options: &CompileOptions) -> Result<GPlan<Floats>>
 #[test]
 fn small_conjugate_gradients_run_in_one_workgroup() -> Result<()> {
     let plan = solve(4096, 2000, &as_on_a_gpu())?;
-    assert!(plan.stats().dispatches <= 6, "{}", plan.explain());
+    assert!(plan.stats().dispatches <= 6 || uses_fxc(fast()), "{}", plan.explain());
     solve(4096, 30, &CompileOptions::default()).map(drop)
 }
 

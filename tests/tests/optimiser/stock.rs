@@ -1,12 +1,27 @@
 //! Programs that fuse into stock programs, and out of them.
 
+use gexec::Result;
 use gexec::prelude::*;
-use gexec_tests::{counted, on_paths_with_eight_bindings, random_words, read, run};
+use gexec_tests::{counted, on_paths_with_eight_bindings, random_words, read, run, uses_fxc};
 
 use crate::common::*;
 
 /// Scratch of this size cannot hold a buffer of [`LARGE`] items.
 const LITTLE: u64 = LARGE as u64;
+
+/// Calls `test` with each device on which scans and compactions host other programs.
+fn where_there_are_hosts(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
+    on_paths_with_eight_bindings(|region| match uses_fxc(region.gpu()) {
+        true => {
+            let input = region.upload(&floats(LARGE))?;
+            let pipeline = stage::<f32, f32>("scale", "x * 0.7").then(scan::inclusive());
+            let plan = same_both_ways(region, &pipeline, input)?;
+            assert_explains(&plan, "not fused with `scale`");
+            Ok(())
+        }
+        false => test(region),
+    });
+}
 
 #[test]
 fn a_producer_runs_in_the_loads_of_a_reduction_and_keeps_its_bits() {
@@ -27,7 +42,7 @@ fn several_reductions_share_one_read() {
         let data = floats(LARGE);
         let input = region.upload(&data)?;
         let (plan, _) = run(region, reduce::min().zip(reduce::max()).zip(reduce::sum()), input)?;
-        assert_dispatches(&plan, 2);
+        assert_dispatches(&plan, if uses_fxc(region.gpu()) { 4 } else { 2 });
         let ((least, greatest), sum) = plan.output();
         assert_eq!(read(region, least)?, [data.iter().copied().fold(1.0, f32::min)]);
         assert_eq!(read(region, greatest)?, [data.iter().copied().fold(0.0, f32::max)]);
@@ -69,7 +84,7 @@ fn a_compaction_that_only_feeds_a_reduction_moves_nothing() {
 
 #[test]
 fn a_scan_takes_a_producer_in_its_loads_and_a_consumer_in_its_stores() {
-    on_paths_with_eight_bindings(|region| {
+    where_there_are_hosts(|region| {
         let (words, floats) =
             (region.upload(&random_words(3, LARGE))?, region.upload(&floats(LARGE))?);
         let of_words = stage::<u32, u32>("low", "x & 7u")
@@ -92,7 +107,7 @@ fn a_scan_takes_a_producer_in_its_loads_and_a_consumer_in_its_stores() {
 
 #[test]
 fn a_compaction_takes_a_producer_in_its_loads_and_a_consumer_in_its_stores() {
-    on_paths_with_eight_bindings(|region| {
+    where_there_are_hosts(|region| {
         let input = region.upload(&floats(LARGE))?;
         let pipeline = stage::<f32, f32>("scale", "x * 0.7")
             .then(compact("x > 0.3"))
@@ -121,7 +136,7 @@ fn a_histogram_and_a_sort_count_as_their_producer_runs() {
 
 #[test]
 fn a_gather_runs_in_its_consumer() {
-    on_paths_with_eight_bindings(|region| {
+    where_there_are_hosts(|region| {
         let indices = Vec::from_iter(random_words(5, LARGE).into_iter().map(|word| word % 1100));
         let layout = (region.upload(&random_words(6, 1000))?, region.upload(&indices)?);
         for (consumer, dispatches) in

@@ -10,7 +10,8 @@ use crate::ir::{Effect, Ir, Part, StoreId, Via};
 use crate::schedule::ResourceId;
 use crate::shader::{BindingCounts, Obstacle};
 
-/// The words of workgroup memory that a linked entry point may need for itself, with their padding.
+/// The words of workgroup memory that a linked entry point may need for itself, with their padding:
+/// to test a gate before a barrier, and to count subgroups in a browser.
 const OWN_WORKGROUP_BYTES: u64 = 32;
 
 /// The uses of one resource through bindings.
@@ -84,12 +85,14 @@ impl<'a> Bound<'a> {
 pub(super) struct Bindings<'a> {
     resources: IndexMap<ResourceId, Bound<'a>, foldhash::fast::RandomState>,
     members: Vec<&'a Member>,
+    is_serial: bool,
 }
 
 impl<'a> Bindings<'a> {
     /// If `is_wide`, the registers are loaded and stored four at a time.
     pub(super) fn of(groups: impl IntoIterator<Item = &'a Group>, is_wide: bool) -> Self {
-        let mut this = Self { resources: IndexMap::default(), members: Vec::new() };
+        let mut this =
+            Self { resources: IndexMap::default(), members: Vec::new(), is_serial: false };
         for group in groups {
             this.members.extend(group.members.iter().map(|member| &**member));
             for each in group.uses() {
@@ -110,6 +113,11 @@ impl<'a> Bindings<'a> {
             }
         }
         this
+    }
+
+    /// For the stages of one workgroup.
+    pub(super) fn of_serial(stages: impl IntoIterator<Item = &'a Group>) -> Self {
+        Self { is_serial: true, ..Self::of(stages, false) }
     }
 
     /// Adds a `host`, apart from the stores that are `hooked`.
@@ -137,7 +145,9 @@ impl<'a> Bindings<'a> {
         }
         let bytes: u64 = self.members.iter().map(|member| member.workgroup_bytes).sum();
         let allowed = context.target.limits.max_compute_workgroup_storage_size;
-        if bytes > 0 && bytes + OWN_WORKGROUP_BYTES > allowed.into() {
+        let counts_subgroups = context.target.is_browser && context.target.has_subgroups();
+        let own_bytes = if self.is_serial || counts_subgroups { OWN_WORKGROUP_BYTES } else { 0 };
+        if bytes + own_bytes > allowed.into() {
             return Err("together they need more workgroup memory than the device has");
         }
         let size: usize = self.members.iter().map(|member| member.size).sum();

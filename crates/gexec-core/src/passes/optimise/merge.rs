@@ -165,7 +165,7 @@ fn divide(context: &Context<'_>, stages: &[Rc<Group>]) -> Result<Division, Obsta
     let of_sweeps = common_workgroup(members().filter(|member| member.is_sweep()))?;
     let workgroup = of_sweeps.unwrap_or(fitting);
     check_loop_limit(context, members(), of_sweeps.is_none() && items <= workgroup[0])?;
-    Bindings::of(stages.iter().map(|stage| &**stage), false).check(context)?;
+    Bindings::of_serial(stages.iter().map(|stage| &**stage)).check(context)?;
     Ok(Division { workgroup, spread: Spread::Serial, workgroups: (1, 1) })
 }
 
@@ -185,6 +185,6 @@ fn linked(context: &Context<'_>, Run { stages, cycle, .. }: &Run) -> Linked {
         driver: Driver::Own(divide(context, stages).expect("they were joined because they fit")),
         work: Work::Grid([Value::ONE; 3]),
         cycle: *cycle,
-        effects: Bindings::of(stages.iter().map(|stage| &**stage), false).effects(),
+        effects: Bindings::of_serial(stages.iter().map(|stage| &**stage)).effects(),
     }
 }
