@@ -191,3 +191,23 @@ fn a_transient_does_not_hand_its_taint_to_the_next_iteration() -> Result<()> {
     assert_eq!(read(region, output)?.len(), 2);
     Ok(())
 }
+
+#[test]
+fn an_overflow_does_not_taint_the_next_iteration() -> Result<()> {
+    let keep = step("keep", "if i == 0u || loop_iteration() == 18u { output_push(input[i]); }");
+    for options in [unoptimised(), as_if_large(), CompileOptions::default()] {
+        let (region, keep) = (&mut new_region(), keep.clone());
+        let (input, output, done) =
+            (region.upload(&[7; 8])?, region.counted(4)?, region.upload(&[0])?);
+        let mut plan = plan_with(region, &options, move |graph| {
+            let refill = |graph: &mut Graph<'_>, ()| {
+                graph.set_len(output, 0)?;
+                graph.add(&keep, Step { input, output }).map(drop)
+            };
+            graph.repeat_until(20, (), |_| done, refill)
+        })?;
+        assert_eq!(plan.run(region)?.wait()?.overflows()[0].needed, 8);
+        assert_eq!(read(region, output)?, [7]);
+    }
+    Ok(())
+}

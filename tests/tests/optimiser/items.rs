@@ -142,3 +142,40 @@ fn a_long_chain_is_cut_into_pieces_that_share_one_pipeline() {
         Ok(())
     });
 }
+
+#[test]
+fn a_struct_that_a_program_declares_can_name_aliases_and_constants() {
+    #[gexec::element]
+    struct Row {
+        cells: [u32; 5],
+        weight: f32,
+    }
+    let helpers = "alias Real = f32; const CELLS = 5; const N = CELLS;
+        struct Row { cells: array<u32, N>, weight: Real }
+        fn loop_iteration_in_turn() -> u32 { return loop_iteration() % 2u; }";
+    let body = "data[i].weight += 0.5; data[i].cells[1] += loop_iteration_in_turn();";
+    on_both_paths(|region| {
+        let builder = GProgram::<(), GBuffer<Row>>::builder("age").over(|_, data| *data);
+        let age = builder.helpers(helpers).each(body)?;
+        for (len, count) in [(LARGE, 2), (10, 40)] {
+            let rows = region.buffer::<Row>(len)?;
+            let (plan, _) = run(region, age.clone().then(&age).repeat(move |_| count), rows)?;
+            assert!(plan.stats().merged > 0);
+            let is_aged = |row: &Row| (row.weight, row.cells[1]) == (count as f32, count);
+            assert!(read(region, rows)?.iter().all(is_aged));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_program_can_take_a_pointer_to_a_length() {
+    on_both_paths(|region| {
+        let (data, found) = (region.buffer::<u32>(5)?, gexec_tests::counted(region, &[1; 3], 1)?);
+        let body = "let count = &(_1); _0[i] += *count;";
+        let add = GProgram::<(), (Words, gexec::GLength)>::each("add", |l| l.0, body)?;
+        run(region, add.clone().then(add), (data, found.cast::<u32>().length()))?;
+        assert_eq!(read(region, data)?, [6; 5]);
+        Ok(())
+    });
+}

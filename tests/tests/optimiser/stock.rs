@@ -149,3 +149,19 @@ fn a_gather_runs_in_its_consumer() {
         Ok(())
     });
 }
+
+#[test]
+fn a_program_with_a_large_array_is_not_repeated_in_a_scan() {
+    on_paths_with_eight_bindings(|region| {
+        let body = "var z: array<u32, 32>; z[input[i] % 32u] = i; output[i] = z[i % 32u];";
+        let pick = GProgram::<(), Io<u32, u32>>::each("pick", |io| io.input, body)?;
+        let pipeline = GExecution::build(move |graph, _, input| {
+            let output = graph.transient(input)?;
+            graph.add(&pick, Io { input, output })?;
+            graph.add(scan::inclusive(), output)
+        });
+        let input = region.upload(&random_words(8, LARGE))?;
+        assert_explains(&same_both_ways(region, &pipeline, input)?, "not fused with `pick`");
+        Ok(())
+    });
+}

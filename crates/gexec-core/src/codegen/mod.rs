@@ -165,6 +165,13 @@ impl Lowered {
         ops.map(|op| &ir.ops[op]).map(first_uses).collect()
     }
 
+    /// The place of each live op among the ops as they were written.
+    pub(crate) fn written_indices(&self) -> Arena<OpId, usize> {
+        let mut indices = Arena::filled(self.ir.ops.len(), 0);
+        self.written.ops.iter().enumerate().for_each(|(index, &op)| indices[op] = index);
+        indices
+    }
+
     /// The stores that any op writes.
     pub(crate) fn written_stores(&self) -> HashSet<StoreId> {
         let effects = self.written.ops.iter().flat_map(|&op| self.ir.effects(&self.ir.ops[op]));

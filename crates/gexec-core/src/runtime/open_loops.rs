@@ -68,8 +68,7 @@ impl OpenLoops {
                 cycle_blocks[cycle] = op.block;
             }
         }
-        let mut written_indices = Arena::filled(ir.ops.len(), 0);
-        lowered.written.ops.iter().enumerate().for_each(|(index, &op)| written_indices[op] = index);
+        let written_indices = lowered.written_indices();
         let (under_way, begun, ended) = Default::default();
         Self { extents, cycle_blocks, under_way, begun, ended, written_indices }
     }

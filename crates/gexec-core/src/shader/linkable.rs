@@ -1,6 +1,7 @@
 //! Whether a program can share a module with others, and what the optimiser must know of it then.
 
 use super::advice;
+use super::code_size::code_size;
 use super::coverage::ItemBody;
 use super::entry::ITEM_FUNCTION;
 use super::indexing::{Indexing, ItemWork, Loops};
@@ -46,7 +47,7 @@ pub(crate) struct Linkable {
     pub(crate) workgroup_bytes: u64,
     /// Its work for an item asks how many items there are.
     pub(crate) uses_item_count: bool,
-    /// The tokens of its text, as a measure of its code.
+    /// A measure of its code, in tokens.
     pub(crate) size: usize,
 }
 
@@ -97,7 +98,10 @@ impl Linkable {
             workgroup_bytes: if is_sweep { reflection.workgroup_bytes } else { 0 },
             uses_item_count: work.reaches("gexec_items"),
             // The collectives of a kernel are not repeated for each item.
-            size: if spec.is_per_item() { text.tokens().count() } else { 0 },
+            size: match spec.is_per_item() {
+                true => text.tokens().count().max(code_size(&reflection.module, per_item)),
+                false => 0,
+            },
         })
     }
 }
@@ -119,10 +123,15 @@ fn obstacle(spec: &Spec, text: &ProgramText) -> Option<Obstacle> {
         .fields
         .iter()
         .any(|field| matches!(field.kind, FieldKind::Texture(_) | FieldKind::Sampler));
+    let borrows_a_length = spec.fields.iter().any(|field| {
+        matches!(field.kind, FieldKind::Length)
+            && text.mentions(&names::escaped(&field.name)).is_borrowed_whole
+    });
     let obstacles = [
         (spec.form == Form::Whole, "a whole shader is never rewritten"),
         (spec.form == Form::Kernel && spec.item_form.is_none(), "a kernel has its own entry point"),
         (has_textures, "a program with textures is not fused"),
+        (borrows_a_length, "a program takes a pointer to a length"),
         (
             !text.directives.is_empty() || all.iter().any(|each| each.is("override")),
             "a directive or an override needs a module of its own",

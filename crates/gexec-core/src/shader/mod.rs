@@ -24,6 +24,7 @@ mod binding_counts;
 mod buffers;
 mod cache;
 mod calls;
+mod code_size;
 mod coverage;
 mod entry;
 mod facts;

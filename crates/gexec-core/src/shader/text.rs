@@ -41,6 +41,8 @@ pub(super) struct Mentions {
     pub(super) is_item_borrowed: bool,
     /// Without an index, as in `&name`.
     pub(super) is_used_whole: bool,
+    /// It takes a pointer to the whole variable.
+    pub(super) is_borrowed_whole: bool,
 }
 
 impl ProgramText {
@@ -133,6 +135,7 @@ impl ProgramText {
                     mentions.is_item_borrowed |= scan::is_borrowed(tokens, at);
                 } else {
                     mentions.is_used_whole = true;
+                    mentions.is_borrowed_whole |= scan::is_borrowed(tokens, at);
                 }
             }
         }

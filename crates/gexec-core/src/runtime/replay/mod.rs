@@ -70,6 +70,7 @@ pub(super) fn replay(
             lasting,
             Rerun { serial: run.serial, running, skipped },
         ),
+        written_indices: lowered.written_indices(),
         failed_checks: HashMap::new(),
         causes: HashMap::new(),
     };
@@ -159,6 +160,7 @@ struct Replay<'a> {
     run: &'a RunInfo,
     growth_clocks: HashMap<StoreId, &'a GrowthClock>,
     marks: MarkTable<'a>,
+    written_indices: Arena<OpId, usize>,
     /// The ops whose checks, which come before them, have failed.
     failed_checks: HashMap<OpId, FaultId>,
     causes: HashMap<FaultId, Arc<Cause>>,
@@ -188,7 +190,10 @@ impl Replay<'_> {
             (Fate::Empty, _) => self.marks.skip(&effects, &inputs, author),
             (Fate::Failed, &OpKind::Scalar(ScalarOp::Check { fault, ref taints, .. })) => {
                 self.taint(taints, fault, author);
-                if let Role::Accompany(other) = op.role {
+                // A check after its op must not be held against that op in the next turn of a cycle.
+                if let Role::Accompany(other) = op.role
+                    && self.written_indices[other] > self.written_indices[id]
+                {
                     self.failed_checks.insert(other, fault);
                 }
             }

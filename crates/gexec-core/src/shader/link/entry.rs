@@ -39,8 +39,9 @@ pub(super) fn count_iterations(part: &mut Part<'_>) -> String {
     if step == 0 {
         return String::new();
     }
-    part.replace(&first, &format!("{first}_in_turn"));
-    format!("\nfn {first}_in_turn() -> u32 {{ return {first}() + {step}u * {TURN}; }}")
+    let in_turn = format!("gexec_in_turn_{first}");
+    part.replace(&first, &in_turn);
+    format!("\nfn {in_turn}() -> u32 {{ return {first}() + {step}u * {TURN}; }}")
 }
 
 /// How an invocation learns its place `thread` in the workgroup, and the `lanes` of its subgroup.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 use super::{LinkedPart, Place};
 use crate::shader::{Binding, ItemForm};
@@ -165,18 +165,23 @@ fn first_assignment(declaration: &[Token], name_at: usize) -> String {
     format!("{} = {value}; ", declaration[name_at].text)
 }
 
-/// The structs of all parts, by their members. Parts that bind one buffer must name one type for it.
+/// The structs of all parts. Parts that bind one buffer must name one type for it.
+///
+/// It has the members of each as the first part spells them, by their [meaning](Renamer::meaning).
 #[derive(Default)]
-pub(super) struct SharedStructs(IndexSet<String>);
+pub(super) struct SharedStructs(IndexMap<String, String>);
 
 impl SharedStructs {
-    fn name_for(&mut self, members: String) -> String {
-        format!("gexec_Struct{}", self.0.insert_full(members).0)
+    fn name_for(&mut self, meaning: String, members: String) -> String {
+        let entry = self.0.entry(meaning);
+        let index = entry.index();
+        entry.or_insert(members);
+        format!("gexec_Struct{index}")
     }
 
     pub(super) fn text(&self) -> String {
         let declare = |(index, members)| format!("struct gexec_Struct{index} {members}\n");
-        self.0.iter().enumerate().map(declare).collect()
+        self.0.values().enumerate().map(declare).collect()
     }
 }
 
@@ -200,6 +205,25 @@ impl Renamer<'_> {
         tokens.iter().map(rename).collect()
     }
 
+    /// `tokens` with each alias and constant written out, so that they are the same in every part.
+    fn meaning(&mut self, tokens: &[Token]) -> String {
+        let all = self.tokens;
+        let write_out = |token: &Token| {
+            let is_global = token.role == NameRole::Global;
+            match self.by_name.get(&token.text).filter(|_| is_global) {
+                Some(declaration) if declaration.is("struct") => {
+                    self.spelling(&token.text).to_string()
+                }
+                Some(&declaration) => {
+                    let definition = &all[declaration.name_at + 1..declaration.range.end];
+                    format!("({})", self.meaning(definition))
+                }
+                None => token.text.to_string(),
+            }
+        };
+        Vec::from_iter(tokens.iter().map(write_out)).join(" ")
+    }
+
     fn spelling(&mut self, name: &Arc<str>) -> Arc<str> {
         if let Some(known) = self.known.get(name) {
             return known.clone();
@@ -207,8 +231,8 @@ impl Renamer<'_> {
         let spelling: Arc<str> = match self.by_name.get(name) {
             Some(&declaration) if declaration.is("struct") => {
                 let members = &self.tokens[declaration.name_at + 1..declaration.range.end];
-                let members = text_of(&self.renamed(members));
-                self.structs.name_for(members).into()
+                let (meaning, members) = (self.meaning(members), text_of(&self.renamed(members)));
+                self.structs.name_for(meaning, members).into()
             }
             Some(_) => prefixed(self.prefix, name).into(),
             None => name.clone(),
