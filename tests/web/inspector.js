@@ -26,7 +26,7 @@ function assertDetails(page, ...parts) {
 function drawsTheGraph(page) {
   assertEqual(page.texts(BOXES), ALL_NAMES);
   assertEqual([page.texts("svg .fused .name"), page.texts("svg .culled .name")], [["map"], ["unread"]]);
-  assert(page.texts("#headlines li").includes("1 fused, 1 culled"), "the headlines count the fates");
+  assert(page.texts("#headlines li").includes("1 fused, 0 merged, 1 culled"), "the headlines count the fates");
   const labels = ["first.output", "fused", "output", "sparse.output", "sparse.output", "third.output"];
   assertEqual(page.texts("svg .edge text").sort(), labels);
   assert(page.all("svg .edge path").every((path) => path.getTotalLength() > 10), "the edges have a length");
@@ -126,6 +126,15 @@ async function showsTimesOnlyWithAProfile(page, name) {
   assertEqual(page.texts("th").filter(Boolean), hasProfile ? ["Node", "Time", "Share"] : ["Node"]);
 }
 
+function tellsWhatSharesADispatch(page) {
+  assertEqual(page.texts(BOXES), ALL_NAMES);
+  assertDetails(page, "Merged");
+  page.click(BOXES, "last");
+  assertDetails(page, "Its dispatch", "item by item");
+  page.click("#details .link.buffer", "stage/third.output");
+  assertDetails(page, "400 B, never stored");
+}
+
 function startsFolded(page) {
   assertEqual(page.texts(BOXES), OUTER_NAMES);
 }
@@ -190,6 +199,7 @@ const SAMPLE_CHECKS = [
 const CHECKS_BY_PAGE = {
   plain: SAMPLE_CHECKS,
   profiled: SAMPLE_CHECKS,
+  merged: [tellsWhatSharesADispatch, opensAndClosesGroups, searches],
   folded: [startsFolded],
   stock: [showsEveryItemInEveryTab],
   empty: [saysThatItIsEmpty],

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use gexec::prelude::*;
+use gexec_tests::unoptimised;
 
 /// Names that would be markup, or a placeholder of the page, if they were not escaped.
 const MARKUP: [&str; 3] = [
@@ -25,7 +26,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let region = &mut GBufferRegion::new(gexec_tests::fast());
     let layout = Step { input: region.upload(&[1; 100])?, output: region.buffer(100)? };
 
-    let mut plan = sample()?.compile(region, &(), layout)?;
+    write("merged.html", sample()?.compile(region, &(), layout)?.explain().to_html())?;
+    let mut plan = sample()?.compile_with(region, &(), layout, &unoptimised())?;
     write("plain.html", plan.explain().to_html())?;
     write("folded.html", plan.explain().with_depth(0).to_html())?;
     let profile = plan.profile(region)?.wait()?;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use super::follow_up::FollowUp;
@@ -33,6 +33,8 @@ pub struct Readback<T> {
     signals: Vec<Arc<Signal>>,
     /// Work that is not submitted yet. Its signals come after those of the work that it follows.
     follow_ups: Vec<FollowUp>,
+    /// How many of the device's [late verdicts](super::late) are about its work, or earlier work.
+    verdicts: u64,
     /// `None` once the value has been taken.
     finish: Option<Box<dyn Finish<T>>>,
     #[cfg(not(target_family = "wasm"))]
@@ -50,6 +52,7 @@ impl<T> Readback<T> {
             submission: None,
             signals,
             follow_ups: Vec::new(),
+            verdicts: gpu.late_errors().watched(),
             finish: Some(Box::new(finish)),
             #[cfg(not(target_family = "wasm"))]
             awaited: None,
@@ -59,6 +62,7 @@ impl<T> Readback<T> {
     pub(crate) fn submitted(mut self, submission: Option<wgpu::SubmissionIndex>) -> Self {
         self.signals.iter().for_each(|signal| signal.mark_submitted());
         self.submission = submission;
+        self.verdicts = self.gpu.late_errors().watched();
         self
     }
 
@@ -115,7 +119,8 @@ impl<T> Readback<T> {
         if self.pending().is_some() {
             progress::poll(&self.gpu)?;
         }
-        if self.advance()?.is_some() { Ok(None) } else { self.take().map(Some) }
+        let is_ready = self.advance()?.is_none() && self.has_its_verdicts(None);
+        if is_ready { self.take().map(Some) } else { Ok(None) }
     }
 
     /// Delivers what `f` makes of the value.
@@ -166,11 +171,18 @@ impl<T> Readback<T> {
         let pending = self.pending().cloned();
         while let Some(due) = self.follow_ups.iter().position(FollowUp::is_due) {
             let submission = self.follow_ups.remove(due).submit(&self.gpu)?;
+            self.verdicts = self.gpu.late_errors().watched();
             if self.submission.is_some() {
                 self.submission = submission;
             }
         }
         Ok(pending)
+    }
+
+    /// A browser can map the buffer before it tells that it has refused the copy into it.
+    fn has_its_verdicts(&self, waker: Option<&Waker>) -> bool {
+        self.signals.iter().any(|signal| matches!(signal.outcome(), Some(Err(_))))
+            || self.gpu.late_errors().have_arrived(self.verdicts, waker)
     }
 
     fn take(&mut self) -> Result<T> {
@@ -219,6 +231,9 @@ impl<T> Future for Readback<T> {
                 self.keep_polling(signal)?;
                 return Poll::Pending;
             }
+        }
+        if !self.has_its_verdicts(Some(context.waker())) {
+            return Poll::Pending;
         }
         Poll::Ready(self.take())
     }
