@@ -72,6 +72,17 @@ pub(crate) async fn queue_loop(region: &mut GBufferRegion) -> Outcome {
     compare(region.read(layout.depths)?.await?, (1..=LEN).map(usize::ilog2))
 }
 
+/// A loop of fused programs, which is submitted in batches until the GPU has ended it.
+pub(crate) async fn long_loop(region: &mut GBufferRegion) -> Outcome {
+    let program = |name, body| GProgram::<(), GBuffer<u32>>::each(name, |data| *data, body);
+    let body = program("up", "data[i] += 1u;")?.then(program("down", "data[i] -= 2u;")?);
+    let count_down = body.repeat_until(|_| 5000, |&data| !Flag::from(data));
+    let data = region.upload(&vec![200; LEN])?;
+    let report = count_down.compile(region, &(), data)?.run_to_end_async(region).await?;
+    compare(vec![report.loops()[0].iterations], [200])?;
+    compare(region.read(data)?.await?, vec![0; LEN])
+}
+
 /// A browser's compiler may assume that no float is a NaN, and its GPU may flush subnormals.
 pub(crate) async fn least_float(region: &mut GBufferRegion) -> Outcome {
     let floats = [9.0, f32::NAN, 4e-45, 0.0, -4e-45, 5.0];

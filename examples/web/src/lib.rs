@@ -32,7 +32,17 @@ pub async fn check_all() -> Result<(), JsError> {
                 show(&device, stringify!($check), outcome.err().map(|error| error.to_string()));
             )*};
         }
-        run!(compaction, sorting, scanning, reduction, binning, pipeline, queue_loop, least_float);
+        run!(
+            compaction,
+            sorting,
+            scanning,
+            reduction,
+            binning,
+            pipeline,
+            queue_loop,
+            long_loop,
+            least_float
+        );
         run!(older_webgpu, late_error, lost_device);
     }
     Ok(())

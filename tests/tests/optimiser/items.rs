@@ -179,3 +179,14 @@ fn a_program_can_take_a_pointer_to_a_length() {
         Ok(())
     });
 }
+
+#[test]
+fn describing_a_fused_pipeline_again_makes_no_pipeline() -> gexec::Result<()> {
+    let gpu = gexec_tests::new_baseline();
+    let pipelines = || {
+        chain(&["x + 0.125", "x * 0.375"]).then(reduce::max()).apply(&gpu, &floats(LARGE))?;
+        Ok::<_, gexec::Error>(gpu.pipeline_count())
+    };
+    assert_eq!([pipelines()?, pipelines()?], [2, 2]);
+    Ok(())
+}

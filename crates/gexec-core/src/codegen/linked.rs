@@ -179,6 +179,7 @@ impl Linker<'_> {
             });
         }
         Ok(LinkedPart {
+            shader: run.shader.clone(),
             variant,
             form: run.shader.spec.item_form,
             rank: run.shader.spec.rank,

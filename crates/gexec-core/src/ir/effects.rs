@@ -22,7 +22,7 @@ pub(crate) enum Part {
 }
 
 /// The route by which an op reaches a store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Via {
     /// A field of a program. A fill has one, and a copy has its source and its destination.
     Field(usize),

@@ -49,6 +49,7 @@ mod variant;
 mod words;
 mod workgroup;
 
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 pub(crate) use analysis::Analysis;
@@ -83,6 +84,20 @@ pub(crate) struct Shader {
     analyses: [Arc<Analysis>; 2],
     variants: WeakCache<VariantKey, Variant>,
     _entry: CacheEntry<Spec, Self>,
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial == other.serial
+    }
+}
+
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.serial.hash(state);
+    }
 }
 
 impl Shader {

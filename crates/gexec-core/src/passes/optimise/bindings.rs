@@ -14,6 +14,8 @@ use crate::shader::{BindingCounts, Obstacle};
 /// to test a gate before a barrier, and to count subgroups in a browser.
 const OWN_WORKGROUP_BYTES: u64 = 32;
 
+pub(super) const TOO_LONG: Obstacle = "one shader of both would be too long";
+
 /// The uses of one resource through bindings.
 #[derive(Default)]
 struct Bound<'a> {
@@ -153,7 +155,7 @@ impl<'a> Bindings<'a> {
         let size: usize = self.members.iter().map(|member| member.size).sum();
         let thresholds = context.thresholds;
         if self.members.len() > thresholds.most_members || size > thresholds.most_tokens {
-            return Err("one shader of both would be too long");
+            return Err(TOO_LONG);
         }
         Ok(())
     }

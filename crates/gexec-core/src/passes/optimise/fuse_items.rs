@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::bindings::Bindings;
+use super::bindings::{Bindings, TOO_LONG};
 use super::division::{Thresholds, divide};
 use super::group::{Context, Group};
 use super::hosts::Hosted;
 use super::launches::{drop_unused_helpers, launch_linked_ops};
-use super::member::Member;
+use super::member::{Member, Use};
 use super::sequence::{Dispatch, Footprint, Sequence, Unit, commit, count_users};
 use super::{filters, hosts};
 use crate::ir::{Driver, Ir, KeptApart, Linked, OpId, OpKind, OpOrigin, Target, Via};
@@ -105,12 +105,13 @@ fn best_partner(
         _ => None,
     });
     let shares_items = |group: &Group| {
-        let items = |each: &&super::member::Use| matches!(each.via, Via::Field(_));
+        let items = |each: &&Use| matches!(each.via, Via::Field(_));
         group.uses().filter(items).any(|a| later.uses().any(|b| a.resource == b.resource))
     };
-    let (related, others): (Vec<_>, Vec<_>) = groups.partition(|(_, group)| shares_items(group));
-    let others = others.into_iter().filter(|(_, group)| is_small && is_own(group) && is_own(later));
-    related.into_iter().chain(others).find_map(|(index, earlier)| {
+    let related = groups.clone().filter(|(_, group)| shares_items(group));
+    let is_other =
+        |group: &Group| is_small && is_own(later) && is_own(group) && !shares_items(group);
+    related.chain(groups.filter(|(_, group)| is_other(group))).find_map(|(index, earlier)| {
         let (place, group) = try_join(context, sequence, (index, earlier), later).ok()?;
         Some((index, place, group))
     })
@@ -136,11 +137,14 @@ fn try_join(
     if !earlier.filtered.is_empty() && !later.filtered.is_empty() {
         return Err("each has a compaction");
     }
-    let members = earlier.members.iter().chain(&later.members).cloned().collect();
-    let group = Group::new(context, members, [&earlier.filtered[..], &later.filtered].concat())?;
+    if earlier.members.len() + later.members.len() > context.thresholds.most_members {
+        return Err(TOO_LONG);
+    }
     let footprint = Footprint::of_members(later.members.iter().map(|member| &**member));
     let place =
         sequence.meeting_place(index, &footprint).ok_or("another node must run between them")?;
+    let members = earlier.members.iter().chain(&later.members).cloned().collect();
+    let group = Group::new(context, members, [&earlier.filtered[..], &later.filtered].concat())?;
     divide(context, &group)?;
     Ok((place, group))
 }

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::division::Thresholds;
 use super::member::{Member, Use};
 use crate::base::arena::Arena;
@@ -35,7 +33,7 @@ pub(super) struct Group {
 }
 
 /// The uses of one resource, each with the index of its member.
-type Uses<'a> = Vec<(usize, &'a Use)>;
+type Uses<'a> = [(usize, &'a Use)];
 
 impl Group {
     /// Fails if running `members` item by item could give another result than running them one by
@@ -45,15 +43,16 @@ impl Group {
         members: Vec<Rc<Member>>,
         filtered: Vec<OpId>,
     ) -> Result<Self, Obstacle> {
-        let mut by_resource: IndexMap<ResourceId, Uses<'_>, foldhash::fast::RandomState> =
-            IndexMap::default();
+        let mut all = Vec::with_capacity(members.iter().map(|member| member.uses.len()).sum());
         for (index, member) in members.iter().enumerate() {
-            for each in &member.uses {
-                by_resource.entry(each.resource).or_default().push((index, each));
-            }
+            all.extend(member.uses.iter().map(|each| (index, each)));
         }
-        let mut registers = Vec::new();
-        for uses in by_resource.values() {
+        all.sort_by_key(|(_, each)| each.resource);
+        let mut by_resource = Vec::from_iter(all.chunk_by(|a, b| a.1.resource == b.1.resource));
+        // In the order of their first uses, so that like programs give like modules.
+        by_resource.sort_by_key(|uses| (uses[0].0, uses[0].1.via));
+        let mut registers = Vec::with_capacity(by_resource.len());
+        for uses in by_resource {
             let is_shared = uses.iter().any(|(member, _)| *member != uses[0].0);
             if is_item_by_item(uses) {
                 registers.extend(register(context, &members, uses));
@@ -91,12 +90,10 @@ impl Group {
     }
 }
 
-fn count_users(ir: &Ir, members: &[Rc<Member>], resource: ResourceId) -> usize {
-    let is_user = |member: &&Rc<Member>| {
-        ir.ops[member.op].role != Role::Prepare
-            && member.uses.iter().any(|each| each.resource == resource)
-    };
-    members.iter().filter(is_user).count()
+/// How many members have one of `uses`, counted as [`Context::users`] is.
+fn count_users(ir: &Ir, members: &[Rc<Member>], uses: &Uses<'_>) -> usize {
+    let users = uses.chunk_by(|a, b| a.0 == b.0).map(|own| members[own[0].0].op);
+    users.filter(|&op| ir.ops[op].role != Role::Prepare).count()
 }
 
 /// Whether all `uses` reach the same bytes for item `i`, and no others.
@@ -120,7 +117,7 @@ fn register(context: &Context<'_>, members: &[Rc<Member>], uses: &Uses<'_>) -> O
     let starts_afresh = first.always_assigns && !first.reads;
     let is_private = starts_afresh
         && !ir.stores[store].outlives_the_run()
-        && count_users(ir, members, first.resource) == context.users[first.resource];
+        && count_users(ir, members, uses) == context.users[first.resource];
     if is_private {
         return Some(Register { store, words: words as u32, is_loaded: false, is_stored: false });
     }

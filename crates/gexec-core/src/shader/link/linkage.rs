@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::shader::{ItemForm, Variant};
+use crate::shader::{ItemForm, Shader, Variant};
 
 /// Programs that share a dispatch.
 ///
@@ -105,6 +105,8 @@ pub(crate) struct LinkedRegister {
 /// One program in a stage.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LinkedPart {
+    /// It stays interned, so that describing the program again finds the same linked module.
+    pub(crate) shader: Arc<Shader>,
     /// Only that of a host has a gate or wide bindings.
     pub(crate) variant: Arc<Variant>,
     /// `None` for an `each` program or a map.
