@@ -50,6 +50,15 @@ fn random_applications_agree_with_the_oracle() {
     }
 }
 
+/// In this seed, the test of a loop within an ended one shares a dispatch that a batch needs.
+#[test]
+fn a_run_in_slices_resets_the_flags_within_a_loop_that_has_ended() {
+    let (scenario, setup) = (generate::scenario(1106), setup(1106));
+    if let Err(failure) = play(&setup, &scenario, &mut Coverage::default()) {
+        panic!("{}", explain(&setup, scenario, failure));
+    }
+}
+
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok()
 }

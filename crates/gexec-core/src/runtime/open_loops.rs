@@ -105,7 +105,17 @@ impl OpenLoops {
         let (ir, mut is_needed) = (&compiled.lowered.ir, false);
         for id in ir.done_by(compiled.node_at(position).op) {
             let (op, moment) = (&ir.ops[id], Moment { lap, index: self.written_indices[id] });
-            if numbers[op.enabled] != 0 && self.has_effect(ir, op, moment) {
+            if numbers[op.enabled] == 0 {
+                continue;
+            }
+            // An op under this flag may share a dispatch that is needed, and must then find it unset.
+            is_needed |= matches!(
+                op.kind,
+                OpKind::Scalar(
+                    ScalarOp::OpenGate { .. } | ScalarOp::LoopTest { is_first: true, .. }
+                )
+            );
+            if self.has_effect(ir, op, moment) {
                 is_needed = true;
                 if let OpKind::Scalar(ScalarOp::LoopTest { state, is_first, .. }) = op.kind {
                     self.note_test(state, is_first, moment);
