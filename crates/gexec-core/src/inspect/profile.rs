@@ -50,7 +50,7 @@ impl Timing {
     }
 
     /// The time of those dispatches, with the barriers that they waited at. Nodes that share a
-    /// dispatch get equal parts of its time, and the first gets its bytes. To tell them apart, compile
+    /// dispatch get equal parts of its time and of its bytes. To tell them apart, compile
     /// [without the optimiser](crate::CompileOptions::optimise).
     pub fn time(&self) -> Duration {
         self.time
