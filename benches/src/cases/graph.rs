@@ -134,7 +134,8 @@ fn by_hand(
     })
 }
 
-/// Compiling a chain with a transient for each node, once its pipeline exists.
+/// Compiling a chain with a transient for each node, once its pipeline exists, with the optimiser and
+/// without it.
 pub(super) fn compile(gpu: &Gpu, nodes: usize) -> Result<Vec<Contender>> {
     let add_one = add_one()?;
     let link = GExecution::<(), GBuffer<u32>>::build(move |graph, _, input| {
@@ -146,14 +147,16 @@ pub(super) fn compile(gpu: &Gpu, nodes: usize) -> Result<Vec<Contender>> {
         chain.apply(gpu, &[0; CHAIN_ITEMS])? == [nodes as u32; CHAIN_ITEMS],
         "the chain's result is wrong"
     );
-    let mut region = GBufferRegion::new(gpu);
-    let input = region.buffer(CHAIN_ITEMS)?;
-    Ok(vec![
-        Contender::on(gpu, "gexec", move || {
-            Ok(chain.compile(&mut region, &(), input).map(drop)?)
-        })
-        .singly(),
-    ])
+    let contender = |who: &str, options: CompileOptions| {
+        let (chain, mut region) = (chain.clone(), GBufferRegion::new(gpu));
+        let input = region.buffer(CHAIN_ITEMS)?;
+        let compile =
+            move || Ok(chain.compile_with(&mut region, &(), input, &options).map(drop)?);
+        Ok(Contender::on(gpu, who, compile).singly())
+    };
+    [contender("gexec", CompileOptions::default()), contender("gexec_unoptimised", unoptimised())]
+        .into_iter()
+        .collect()
 }
 
 /// Sorting 10,000 keys whose number only the GPU knows, in a buffer of `capacity`.

@@ -27,6 +27,30 @@ fn a_thousand_dependent_steps_are_a_few_dispatches() {
 }
 
 #[test]
+fn one_workgroup_reaches_each_item_once_at_any_length() {
+    on_both_paths(|region| {
+        let body = "output[i] += input[(i + 1u) % input_len()];";
+        let add_next = GProgram::<(), Io<u32, u32>>::each("add_next", |io| io.input, body)?;
+        let steps = add_next.map(|io| Io { input: io.output, output: io.input }).repeat(|_| 2);
+        let total = steps.map(|io| io.input).then(reduce::sum());
+        for capacity in [1000, 2048, 4096] {
+            let io = Io { input: region.counted(capacity)?, output: region.counted(capacity)? };
+            let mut plan = total.compile_with(region, &(), io, &as_on_a_gpu())?;
+            for len in [0, 1, 257, capacity / 2 + 3, capacity - 1, capacity] {
+                let start = Vec::from_iter(0..len as u32);
+                region.write(io.input, &start)?;
+                region.write(io.output, &vec![0; len])?;
+                plan.run(region)?;
+                let expected = Vec::from_iter((0..len).map(|i| start[i] + start[(i + 2) % len]));
+                assert_same(&read(region, io.input)?, &expected, plan.explain());
+                assert_eq!(read(region, plan.output())?, [expected.iter().sum::<u32>()]);
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_loop_that_lavapipe_would_cut_short_is_right() {
     on_both_paths(|region| {
         let io = Io { input: region.buffer(2000)?, output: region.buffer(2000)? };

@@ -108,13 +108,15 @@ impl Linker<'_> {
             Driver::Host(_) => (None, 0),
         };
         let most_items = work.map_or(Some(1), |work| work.most_items(&self.ir.values));
+        let rows: u32 = if stage.is_unrolled { 4 } else { 1 };
         Ok(LinkedStage {
             parts,
             registers,
             gate: gate.and_then(|flag| self.slot(flag)),
             enabled: (enabled != self.ir.ops[self.op].enabled).then(|| self.piece(&[enabled])),
             follows_barrier: stage.follows_barrier,
-            fits_one_workgroup: most_items.is_some_and(|items| items <= invocations.into()),
+            rows,
+            fits_in_rows: most_items.is_some_and(|items| items <= (rows * invocations).into()),
         })
     }
 

@@ -58,6 +58,8 @@ pub(crate) struct Stage {
     pub(crate) hooked: Vec<StoreId>,
     /// It must wait for the stages before it.
     pub(crate) follows_barrier: bool,
+    /// In a workgroup that runs several stages, its code is repeated for four items.
+    pub(crate) is_unrolled: bool,
 }
 
 /// The item of a store that a stage keeps in a variable.

@@ -22,7 +22,7 @@ const MOST_IN_FLIGHT: usize = 2;
 /// small part of it.
 const SMALLEST_BATCH: usize = 128;
 const LARGEST_BATCH: usize = 1024;
-const BATCHES_IN_WORK_DONE: usize = 16;
+const BATCHES_IN_WORK_DONE: usize = 32;
 
 /// A batch that is not the last, from when it is submitted until its probes have been read.
 struct InFlight {

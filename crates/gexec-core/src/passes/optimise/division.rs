@@ -101,8 +101,8 @@ fn spread(context: &Context<'_>, group: &Group, has_own_size: bool) -> Spread {
             && (member.is_sweep()
                 || member.uses.iter().all(|each| each.indexing < Indexing::Anywhere))
     };
-    let size: usize = group.members.iter().map(|member| member.size).sum();
-    if !group.members.iter().all(|member| streams(member)) || size > MOST_REPEATED_TOKENS {
+    let members = || group.members.iter().map(|member| &**member);
+    if !members().all(streams) || !can_be_repeated(members()) {
         return Spread::Items(1);
     }
     let sweep_rows = group.members.iter().find_map(|member| match member.form {
@@ -126,6 +126,11 @@ fn spread(context: &Context<'_>, group: &Group, has_own_size: bool) -> Spread {
     } else {
         Spread::Items(1)
     }
+}
+
+/// Whether the code of `members` is short enough to be repeated for several items.
+pub(super) fn can_be_repeated<'a>(members: impl Iterator<Item = &'a Member>) -> bool {
+    members.map(|member| member.size).sum::<usize>() <= MOST_REPEATED_TOKENS
 }
 
 /// Whether one workgroup can do the work of `member` for a few thousand items in about the time of

@@ -191,7 +191,7 @@ fn linked_group(context: &Context<'_>, group: &Group) -> Option<Linked> {
     let division =
         divide(context, group).ok().filter(|each| !is_alone || each.spread != Spread::Items(1))?;
     Some(Linked {
-        stages: vec![group.to_stage(false)],
+        stages: vec![group.to_stage()],
         driver: Driver::Own(division),
         work: group.work(),
         cycle: None,

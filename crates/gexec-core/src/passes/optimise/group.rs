@@ -79,13 +79,14 @@ impl Group {
         self.members.iter().any(|member| member.is_sweep())
     }
 
-    pub(super) fn to_stage(&self, follows_barrier: bool) -> Stage {
+    pub(super) fn to_stage(&self) -> Stage {
         Stage {
             members: self.members.iter().map(|member| member.op).collect(),
             registers: self.registers.clone(),
             filtered: self.filtered.clone(),
             hooked: self.hooked.clone(),
-            follows_barrier,
+            follows_barrier: false,
+            is_unrolled: false,
         }
     }
 }

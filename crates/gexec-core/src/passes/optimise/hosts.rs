@@ -32,7 +32,7 @@ impl Hosted {
 
     pub(super) fn to_linked(&self) -> Linked {
         Linked {
-            stages: self.groups.iter().map(|group| group.to_stage(false)).collect(),
+            stages: self.groups.iter().map(|group| group.to_stage()).collect(),
             driver: Driver::Host(self.host.op),
             work: self.host.work,
             cycle: None,

@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use super::bindings::Bindings;
-use super::division::{Thresholds, check_loop_limit, common_workgroup, is_cheap};
+use super::division::{Thresholds, can_be_repeated, check_loop_limit, common_workgroup, is_cheap};
 use super::group::{Context, Group};
 use super::launches::launch_linked_ops;
 use super::member::Member;
 use super::sequence::{Dispatch, Footprint, Sequence, Unit, commit};
 use crate::base::arena::Arena;
-use crate::ir::{Cycle, Driver, Ir, Linked, OpId, OpKind, Target, Value, Work};
+use crate::ir::{Cycle, Driver, Ir, Linked, OpId, OpKind, Stage, Target, Value, Work};
 use crate::schedule::CycleId;
-use crate::shader::{Division, Obstacle, Spread};
+use crate::shader::{Division, Loops, Obstacle, Spread};
 
 /// The sizes below the largest for a workgroup that runs several stages. They are few, so that a
 /// buffer that grows seldom needs a new pipeline.
@@ -170,6 +170,14 @@ fn divide(context: &Context<'_>, stages: &[Rc<Group>]) -> Result<Division, Obsta
 }
 
 fn linked(context: &Context<'_>, Run { stages, cycle, .. }: &Run) -> Linked {
+    let division = divide(context, stages).expect("they were joined because they fit");
+    let has_several_items = |stage: &Group| {
+        stage.work().most_items(&context.ir.values) > Some(division.workgroup[0].into())
+    };
+    // Unrolling lets the loads of an invocation's items overlap.
+    let larger = stages.iter().filter(|stage| has_several_items(stage));
+    let unrolls = !context.target.is_fxc
+        && can_be_repeated(larger.flat_map(|stage| &stage.members).map(|member| &**member));
     let mut since_barrier = Footprint::default();
     let with_barrier = |stage: &Rc<Group>| {
         let footprint = footprint_of(stage);
@@ -178,11 +186,14 @@ fn linked(context: &Context<'_>, Run { stages, cycle, .. }: &Run) -> Linked {
             since_barrier = Footprint::default();
         }
         since_barrier.add(&footprint);
-        stage.to_stage(follows_barrier)
+        let is_unrolled = unrolls
+            && has_several_items(stage)
+            && stage.members.iter().all(|member| member.loops == Loops::None);
+        Stage { follows_barrier, is_unrolled, ..stage.to_stage() }
     };
     Linked {
         stages: stages.iter().map(with_barrier).collect(),
-        driver: Driver::Own(divide(context, stages).expect("they were joined because they fit")),
+        driver: Driver::Own(division),
         work: Work::Grid([Value::ONE; 3]),
         cycle: *cycle,
         effects: Bindings::of_serial(stages.iter().map(|stage| &**stage)).effects(),

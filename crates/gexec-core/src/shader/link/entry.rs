@@ -213,19 +213,8 @@ impl EntryWriter<'_, '_> {
     }
 
     fn serial_work(&self, stage: &Stage<'_>) -> String {
-        let threads = self.threads();
         if stage.has_sweeps() {
-            // In the order of `sweep.wgsl`: whole quads, and then the items after the last one.
-            return format!(
-                "{}let in_quads = items / 4u * 4u;\n\
-                 for (var i = 4u * thread; i < in_quads; i += select(1u, {}u, i % 4u == 3u)) {{ {} }}\n\
-                 if in_quads + thread < items {{ {} }}\n{}",
-                stage.begin(),
-                4 * threads - 3,
-                stage.item("i"),
-                stage.item("in_quads + thread"),
-                stage.end()
-            );
+            return self.serial_sweep(stage);
         }
         let item = match stage.rank() {
             1 => stage.item("i"),
@@ -234,9 +223,34 @@ impl EntryWriter<'_, '_> {
                 format!("let size = {}; {}", stage.size(), stage.item_at("i", position))
             }
         };
-        match stage.linked.fits_one_workgroup {
-            true => format!("let i = thread; if i < items {{ {item} }}\n"),
-            false => format!("for (var i = thread; i < items; i += {threads}u) {{ {item} }}\n"),
+        let (threads, rows) = (self.threads(), stage.linked.rows);
+        let row = |row: u32| {
+            format!("{{ let i = first + {}u; if i < items {{ {item} }} }}\n", row * threads)
+        };
+        let work = String::from_iter((0..rows).map(row));
+        match stage.linked.fits_in_rows {
+            true => format!("let first = thread;\n{work}"),
+            false => format!(
+                "for (var first = thread; first < items; first += {}u) {{\n{work}}}\n",
+                rows * threads
+            ),
         }
+    }
+
+    /// The order is that of `sweep.wgsl`: whole quads, and then the items after the last one.
+    fn serial_sweep(&self, stage: &Stage<'_>) -> String {
+        let row = 4 * self.threads();
+        let (step, work) = match stage.linked.rows {
+            1 => (format!("select(1u, {}u, i % 4u == 3u)", row - 3), stage.item("i")),
+            _ => (format!("{row}u"), (0..4).map(|k| stage.item(&format!("i + {k}u"))).collect()),
+        };
+        format!(
+            "{}let in_quads = items / 4u * 4u;\n\
+             for (var i = 4u * thread; i < in_quads; i += {step}) {{ {work} }}\n\
+             if in_quads + thread < items {{ {} }}\n{}",
+            stage.begin(),
+            stage.item("in_quads + thread"),
+            stage.end()
+        )
     }
 }

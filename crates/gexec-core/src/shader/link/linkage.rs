@@ -88,8 +88,10 @@ pub(crate) struct LinkedStage {
     pub(crate) enabled: Option<usize>,
     /// It must wait for the stages before it.
     pub(crate) follows_barrier: bool,
-    /// It never has more items than a workgroup has invocations.
-    pub(crate) fits_one_workgroup: bool,
+    /// In a workgroup that runs several stages, how many items an invocation takes without a loop.
+    pub(crate) rows: u32,
+    /// Those are all the items that it can have.
+    pub(crate) fits_in_rows: bool,
 }
 
 /// One item of a buffer, which a stage keeps in a variable as plain words.
