@@ -1,5 +1,6 @@
 //! What gexec's tests share: devices, and short ways to run an execution.
 
+pub mod drawing;
 pub mod stock;
 mod validation;
 

@@ -63,6 +63,7 @@ pub use gexec_core::{Error, GBufferRegion, Gpu, GpuRequest, Result};
 pub use gexec_core::{Explanation, Profile, Timing};
 pub use gexec_core::{Flag, Graph, MAX_NODES, Size};
 pub use gexec_core::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
+pub use gexec_core::{GComparisonSampler, TextureShape};
 pub use gexec_core::{GPlan, LoopReport, Overflow, PendingPlan, PlanStats, Report};
 pub use gexec_core::{Readback, Run, SlicedRun};
 pub use gexec_core::{bytemuck, wgpu};

@@ -19,6 +19,8 @@ mod overflow;
 mod readback;
 mod rolling;
 mod runs;
+mod texture_kinds;
+mod texture_views;
 mod textures;
 mod transients;
 mod wgsl_errors;

@@ -1,7 +1,7 @@
 //! The fields of a layout, which a program sees as variables.
 
 use super::element::WgslType;
-use super::handle::texel::TextureType;
+use super::texture::TextureType;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Field {
@@ -16,6 +16,13 @@ pub(crate) enum FieldKind {
     Length,
     Texture(TextureType),
     Sampler,
+    ComparisonSampler,
     /// A `Vec` or an `Option`, whose handles are not known from its type.
     Varying,
+}
+
+impl FieldKind {
+    pub(crate) fn is_texture_or_sampler(&self) -> bool {
+        matches!(self, Self::Texture(_) | Self::Sampler | Self::ComparisonSampler)
+    }
 }

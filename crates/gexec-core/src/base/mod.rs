@@ -9,6 +9,7 @@ pub(crate) mod handle;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod parallel;
 pub(crate) mod sync;
+pub(crate) mod texture;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::handle::HandleId;
 use crate::ir::{
     Amount, BufferOperand, Ir, Launch, Leaf, OpId, Operand, ProgramRun, STATUS, StoreId, Target,
-    Tiling, UniformData, Value, Work,
+    TextureOperand, Tiling, UniformData, Value, Work,
 };
 use crate::shader::{Binding, Form, Source, Word};
 
@@ -43,7 +43,7 @@ pub(super) fn bind(
                 }
                 Bound::FirstWord(store) => first_word(ir, store),
                 Bound::Uniform(data) => uniform(ir, uniforms, binding, data),
-                Bound::Texture(id) => Arg::Texture(id),
+                Bound::Texture(TextureOperand { store, view, .. }) => Arg::Texture { store, view },
                 Bound::Sampler(id) => Arg::Sampler(id),
             },
         );
@@ -104,7 +104,7 @@ pub(super) enum Bound {
     /// A uniform that is the first word of a store.
     FirstWord(StoreId),
     Uniform(UniformData),
-    Texture(HandleId),
+    Texture(TextureOperand),
     Sampler(HandleId),
 }
 
@@ -125,7 +125,7 @@ impl Binder<'_> {
                 Operand::Buffer(buffer) => Bound::Storage(buffer.store),
                 Operand::Uniform(data) => Bound::Uniform(data.clone()),
                 Operand::Length(store) => Bound::FirstWord(*store),
-                Operand::Texture { id, .. } => Bound::Texture(*id),
+                Operand::Texture(texture) => Bound::Texture(*texture),
                 Operand::Sampler { id, .. } => Bound::Sampler(*id),
             },
             Source::Leaf(index) => {

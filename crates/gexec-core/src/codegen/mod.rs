@@ -21,6 +21,7 @@ use std::sync::Arc;
 use crate::base::arena::{Arena, Id, Interner, define_ids};
 use crate::base::error::{Error, Result};
 use crate::base::handle::HandleId;
+use crate::base::texture::ViewDesc;
 use crate::ir::{
     BlockId, Ir, Launch, Numbers, Op, OpId, OpKind, ScalarOp, StoreId, Target, UniformData, Value,
     Values,
@@ -83,7 +84,7 @@ pub(crate) enum Arg {
     Buffer { store: StoreId, bytes: Value },
     Status,
     Uniform(UniformId),
-    Texture(HandleId),
+    Texture { store: StoreId, view: ViewDesc },
     Sampler(HandleId),
 }
 
@@ -137,7 +138,12 @@ impl Lowered {
             };
             // A spare buffer must be the node's alone while it runs, whatever it holds.
             for store in ir.stores.values().skip(first_spare) {
-                let access = Access { resource: store.resource, reads: false, write: Write::None };
+                let access = Access {
+                    resource: store.resource,
+                    layers: None,
+                    reads: false,
+                    write: Write::None,
+                };
                 steps[StepId::from_index(index)].add(access);
             }
         }

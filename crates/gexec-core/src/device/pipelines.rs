@@ -148,7 +148,7 @@ fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<
         max_buffers_and_acceleration_structures_per_shader_stage >= variant.storage_buffers() + variant.uniform_buffers();
         max_sampled_textures_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampled(_)));
         max_storage_textures_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::StorageTexture(..)));
-        max_samplers_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampler(_)));
+        max_samplers_per_shader_stage >= variant.count(|kind| matches!(kind, BindingKind::Sampler(_) | BindingKind::ComparisonSampler));
     }
     Ok(())
 }
@@ -167,7 +167,8 @@ fn check_textures(
     };
     for binding in &variant.bindings {
         let BindingKind::StorageTexture(texture, access) = binding.kind else { continue };
-        let problem = if texture.rank == 3 && gpu.info().backend == wgpu::Backend::Gl {
+        let is_volume = texture.view == wgpu::TextureViewDimension::D3;
+        let problem = if is_volume && gpu.info().backend == wgpu::Backend::Gl {
             "on OpenGL, wgpu stores only to the first layer of a 3-D texture; install a Vulkan \
              driver, or use another back end"
                 .to_owned()
@@ -261,14 +262,17 @@ fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {
         BindingKind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
         BindingKind::Sampled(texture) => wgpu::BindingType::Texture {
             sample_type: texture.sample_type(gpu.features()),
-            view_dimension: texture.view_dimension(),
-            multisampled: false,
+            view_dimension: texture.view,
+            multisampled: texture.is_multisampled,
         },
         &BindingKind::StorageTexture(texture, access) => wgpu::BindingType::StorageTexture {
             access,
             format: texture.format,
-            view_dimension: texture.view_dimension(),
+            view_dimension: texture.view,
         },
+        BindingKind::ComparisonSampler => {
+            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)
+        }
         BindingKind::Sampler(textures) => {
             let can_filter = textures.iter().all(|texture| texture.is_filterable(gpu.features()));
             wgpu::BindingType::Sampler(match can_filter {

@@ -92,7 +92,7 @@ impl<'a> Buffers<'a> {
                 spans: Vec::new(),
             });
         }
-        if !store.is_texture {
+        if store.texture.is_none() {
             self.list[index].bytes = self.list[index].bytes.max(Some(store.bytes));
         }
         self.by_resource.insert(resource, index);

@@ -102,7 +102,8 @@ fn step_of(ir: &Ir, op: OpId) -> Step {
     let mut step = Step::default();
     for effect in ir.effects(&ir.ops[op]) {
         let write = if effect.writes { Write::Partial } else { Write::None };
-        step.add(Access { resource: ir.stores[effect.store].resource, reads: effect.reads, write });
+        let (resource, layers) = (ir.stores[effect.store].resource, effect.reach.layers());
+        step.add(Access { resource, layers, reads: effect.reads, write });
     }
     step
 }

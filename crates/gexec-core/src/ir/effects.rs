@@ -6,6 +6,7 @@ use super::{
     STATUS, ScalarOp, StoreId, Value, Values, WordRange, Work,
 };
 use crate::base::arena::{Arena, Id};
+use crate::base::texture::Layers;
 use crate::schedule::{Access, Role, Step, StepId, Steps, Write};
 use crate::shader::Binding;
 
@@ -19,6 +20,22 @@ pub(crate) enum Part {
     Words(Amount),
     /// The items within the length of the store's own buffer, which is counted.
     Counted,
+    /// A part of a texture. An op has an effect for each level that it uses.
+    Layers(Layers),
+}
+
+impl Part {
+    pub(crate) fn layers(self) -> Option<Layers> {
+        match self {
+            Self::Layers(layers) => Some(layers),
+            _ => None,
+        }
+    }
+
+    /// Whether wgpu takes two parts of one resource for the same memory. In a buffer, it always does.
+    pub(crate) fn conflicts_with(self, other: Self) -> bool {
+        self.layers().zip(other.layers()).is_none_or(|(own, other)| own.overlaps(other))
+    }
 }
 
 /// The route by which an op reaches a store.
@@ -156,25 +173,33 @@ impl Ir {
                     true if self.survivors(op, effect) == Value::ZERO => Write::Full,
                     true => Write::Partial,
                 };
-                let resource = self.stores[effect.store].resource;
-                step.add(Access { resource, reads: effect.reads, write });
+                let (resource, layers) =
+                    (self.stores[effect.store].resource, effect.reach.layers());
+                step.add(Access { resource, layers, reads: effect.reads, write });
             }
             step
         };
         ops.iter().map(step).collect()
     }
 
+    /// What `effect` of `op` is sure to write whenever its store is in use.
+    pub(crate) fn sure_overwrite(&self, op: OpId, effect: &Effect) -> Option<Part> {
+        let op = &self.ops[op];
+        // If the write is inside a conditional and the store was made outside it, the write may
+        // not run, and cannot count as an overwrite.
+        let made_in = &self.blocks[self.stores[effect.store].block];
+        let is_certain = op.enabled == made_in.enabled
+            && (op.kind.is_ungated() || self.blocks[op.block].flag == made_in.flag);
+        effect.overwrites.filter(|_| is_certain)
+    }
+
     /// A value that is not zero in the runs in which some of what the store held before `op` can
     /// still be seen after it.
     pub(crate) fn survivors(&mut self, op: OpId, effect: &Effect) -> Value {
-        let (op, store) = (&self.ops[op], &self.stores[effect.store]);
-        // If the write is inside a conditional and the store was made outside it, the write may
-        // not run, and cannot count as an overwrite.
-        let made_in = &self.blocks[store.block];
-        let is_certain = op.enabled == made_in.enabled
-            && (op.kind.is_ungated() || self.blocks[op.block].flag == made_in.flag);
-        let written = match effect.overwrites.filter(|_| is_certain) {
+        let store = &self.stores[effect.store];
+        let written = match self.sure_overwrite(op, effect) {
             Some(Part::All) => return Value::ZERO,
+            Some(Part::Layers(layers)) if layers.are_all_of(store.desc()) => return Value::ZERO,
             Some(Part::Word(0)) => Amount::Host(Value::ONE),
             Some(Part::Words(words)) => words,
             _ => return Value::ONE,
@@ -217,7 +242,9 @@ fn add_run(run: &ProgramRun, effects: &mut Vec<Effect>) {
                 }
                 add_length(run, field, &buffer, effects);
             }
-            Operand::Texture { store, .. } => effects.extend(bound(store, Part::All, None)),
+            Operand::Texture(texture) => effects.extend(texture.parts().filter_map(|part| {
+                bound(texture.store, part, texture.is_overwritten.then_some(part))
+            })),
             Operand::Length(snapshot) if facts.binding.is_some() => {
                 effects.push(Effect::read(snapshot, Via::Field(field), Part::All));
             }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::{Address, Amount, BlockId, Label, Value};
 use crate::base::arena::define_ids;
 use crate::base::handle::HandleId;
+use crate::base::texture::TextureDesc;
 use crate::schedule::{CycleId, Lifetime, ResourceId};
 
 define_ids! {
@@ -39,9 +40,9 @@ pub(crate) enum Initially {
 pub(crate) struct Store {
     pub(crate) owner: Owner,
     pub(crate) resource: ResourceId,
-    /// Zero for a texture.
     pub(crate) bytes: u64,
-    pub(crate) is_texture: bool,
+    /// `None` for a buffer.
+    pub(crate) texture: Option<TextureDesc>,
     pub(crate) lifetime: Lifetime,
     pub(crate) initially: Initially,
     /// The block that made it. It cannot be used after that block.
@@ -76,7 +77,7 @@ impl Store {
             owner: Owner::Plan,
             resource,
             bytes,
-            is_texture: false,
+            texture: None,
             lifetime: Lifetime::Scratch,
             initially: Initially::AsItIs,
             block,
@@ -93,6 +94,11 @@ impl Store {
             last_writer: None,
             last_mention: None,
         }
+    }
+
+    /// The texture of a store that is known to be one.
+    pub(crate) fn desc(&self) -> &TextureDesc {
+        self.texture.as_ref().expect("a texture operand has the store of a texture")
     }
 
     pub(crate) fn outlives_the_run(&self) -> bool {

@@ -44,7 +44,9 @@ pub(crate) use memory::{
     Buffer, BufferId, Export, ExportedBuffer, Initially, Length, Owner, STATUS, Store, StoreId,
 };
 pub(crate) use op::{Block, BlockId, Launch, Op, OpId, OpKind, OpOrigin, WordRange, Work};
-pub(crate) use run::{BufferOperand, FusedLoad, Leaf, Operand, ProgramRun, UniformData};
+pub(crate) use run::{
+    BufferOperand, FusedLoad, Leaf, Operand, ProgramRun, TextureOperand, UniformData,
+};
 pub(crate) use scalar::{Condition, ScalarOp, Subject, TaintedAs, TaintedPart};
 pub(crate) use status::{
     EntryCounter, ExcessId, Failure, Fault, FaultId, Growth, LoopId, Requirement, Status,

@@ -7,7 +7,7 @@ use std::fmt::{Display, Formatter, Result};
 use super::values::Formula;
 use super::{
     Address, Amount, BlockId, Condition, Driver, Input, Ir, Launch, Leaf, Linked, Op, OpKind,
-    Operand, Owner, ProgramRun, ScalarOp, StoreId, Subject, Value, Work,
+    Operand, Owner, ProgramRun, ScalarOp, StoreId, Subject, TextureOperand, Value, Work,
 };
 use crate::shader::{ReadAt, Spread};
 
@@ -128,7 +128,8 @@ impl Printer<'_> {
                     format!("map({})", Vec::from_iter(load.leaves.iter().map(leaf)).join(", "))
                 }
                 (_, Operand::Buffer(buffer)) => self.store(buffer.store),
-                (_, Operand::Length(store) | Operand::Texture { store, .. }) => self.store(*store),
+                (_, Operand::Length(store)) => self.store(*store),
+                (_, Operand::Texture(texture)) => self.texture(*texture),
                 (_, Operand::Uniform(_)) => "uniform".to_owned(),
                 (_, Operand::Sampler { .. }) => "sampler".to_owned(),
             };
@@ -209,6 +210,17 @@ impl Printer<'_> {
 
     fn store(self, store: StoreId) -> String {
         self.0.stores[store].name.as_ref().map_or_else(|| format!("{store:?}"), ToString::to_string)
+    }
+
+    /// A view of part of a texture has its levels and then its layers after the name.
+    fn texture(self, TextureOperand { store, view, .. }: TextureOperand) -> String {
+        let whole = self.0.stores[store].desc();
+        if (view.levels, view.layers) == (whole.levels, whole.layers) {
+            return self.store(store);
+        }
+        let levels = view.first_level..view.first_level + view.levels;
+        let layers = view.first_layer..view.first_layer + view.layers;
+        format!("{}[{levels:?}, {layers:?}]", self.store(store))
     }
 
     fn address(self, Address { store, word }: Address) -> String {

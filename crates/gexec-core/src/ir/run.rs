@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Amount, FaultId, GpuCount, OpId, Part, StoreId, Target, Value, Work};
 use crate::base::handle::HandleId;
+use crate::base::texture::ViewDesc;
 use crate::shader::{Analysis, Count, Form, Fused, ReadAt, Shader, VariantKey};
 
 /// One dispatch of a program.
@@ -100,12 +101,7 @@ pub(crate) enum Operand {
     Uniform(UniformData),
     /// A `GLength` on the GPU: the first word of this snapshot, as a uniform.
     Length(StoreId),
-    Texture {
-        store: StoreId,
-        id: HandleId,
-        usages: wgpu::TextureUsages,
-        size: [u32; 3],
-    },
+    Texture(TextureOperand),
     Sampler {
         id: HandleId,
         filters: bool,
@@ -142,6 +138,26 @@ impl BufferOperand {
             reach: Part::All,
             overwrites: None,
         }
+    }
+}
+
+/// Some levels and layers of a texture, as one op sees them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TextureOperand {
+    pub(crate) store: StoreId,
+    pub(crate) view: ViewDesc,
+    /// The op is sure to write every texel of the view if it runs.
+    pub(crate) is_overwritten: bool,
+}
+
+impl TextureOperand {
+    pub(crate) fn new(store: StoreId, view: ViewDesc) -> Self {
+        Self { store, view, is_overwritten: false }
+    }
+
+    /// The parts of its store, one for each level.
+    pub(crate) fn parts(self) -> impl Iterator<Item = Part> {
+        self.view.by_level().map(Part::Layers)
     }
 }
 

@@ -108,6 +108,7 @@ impl Verifier<'_> {
         exclusive.is_exclusive
             && !std::ptr::eq(exclusive, other)
             && !is_not_bound
+            && exclusive.reach.conflicts_with(other.reach)
             && self.ir.stores[exclusive.store].resource == self.ir.stores[other.store].resource
     }
 

@@ -7,8 +7,10 @@ mod host_length;
 mod imports;
 mod lengths;
 mod read;
+mod samplers;
 mod slot;
 mod taint;
+mod texels;
 mod textures;
 mod write;
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 
 use super::{HostLength, Lease};
 use crate::base::handle::HandleId;
+use crate::base::texture::{TextureDesc, TextureType};
 use crate::device::taint::{Memory, RawResource};
 use crate::device::{Backing, Gpu};
 
@@ -88,9 +89,11 @@ pub(super) struct Allocation {
 
 #[derive(Debug)]
 pub(crate) struct TextureSlot {
-    /// The current texture last, after the ones imported before it. Keeping their views lets
-    /// plans find their bind groups again.
-    pub(super) views: Vec<wgpu::TextureView>,
+    pub(crate) texture: wgpu::Texture,
+    /// The type of the handle to all of it, which another texture must have to take its place.
+    pub(super) ty: TextureType,
+    /// Otherwise handles see only the first level.
+    pub(super) has_all_levels: bool,
     pub(super) memory: Memory,
 }
 
@@ -98,7 +101,7 @@ pub(crate) struct TextureSlot {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum ResourceShape {
     Buffer(BufferShape),
-    Texture { size: [u32; 3], usages: wgpu::TextureUsages },
+    Texture(TextureDesc),
     Uniform,
     Sampler { filters: bool },
 }
@@ -171,21 +174,18 @@ impl Allocation {
 impl TextureSlot {
     pub(super) fn new(
         gpu: &Gpu,
-        mut earlier: Vec<wgpu::TextureView>,
-        view: wgpu::TextureView,
+        texture: wgpu::Texture,
+        ty: TextureType,
+        has_all_levels: bool,
     ) -> Self {
-        let memory = gpu.memories().of(RawResource::Texture(view.texture().clone()));
-        earlier.push(view);
-        Self { views: earlier, memory }
+        let memory = gpu.memories().of(RawResource::Texture(texture.clone()));
+        Self { texture, ty, has_all_levels, memory }
     }
 
-    pub(crate) fn view(&self) -> &wgpu::TextureView {
-        &self.views[self.views.len() - 1]
-    }
-
-    pub(crate) fn size(&self) -> [u32; 3] {
-        let size = self.view().texture().size();
-        [size.width, size.height, size.depth_or_array_layers]
+    /// The texture as its handles see it.
+    pub(super) fn desc(&self) -> TextureDesc {
+        let whole = TextureDesc::of(&self.texture);
+        TextureDesc { levels: if self.has_all_levels { whole.levels } else { 1 }, ..whole }
     }
 }
 
@@ -193,10 +193,7 @@ impl SlotContents {
     pub(super) fn shape(&self) -> ResourceShape {
         match self {
             Self::Buffer(buffer) => ResourceShape::Buffer(buffer.shape.clone()),
-            Self::Texture(texture) => ResourceShape::Texture {
-                size: texture.size(),
-                usages: texture.view().texture().usage(),
-            },
+            Self::Texture(texture) => ResourceShape::Texture(texture.desc()),
             Self::Uniform(_) => ResourceShape::Uniform,
             &Self::Sampler { filters, .. } => ResourceShape::Sampler { filters },
         }

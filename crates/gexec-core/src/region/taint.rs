@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{GBufferRegion, SlotContents, Storage};
 use crate::base::error::Result;
-use crate::base::handle::{Handle, HandleId};
+use crate::base::handle::{Handle, HandleId, TextureHandle};
 use crate::base::next_serial;
 use crate::device::taint::{Recording, Submitter, Taint};
 use crate::device::{Gpu, Signal};
@@ -33,15 +33,23 @@ impl Spans {
         Ok(())
     }
 
-    /// Adds all items within the capacity of a buffer, or a whole texture.
+    /// Adds all items within the capacity of `id`, if it is a buffer.
     pub(super) fn add_all(&mut self, region: &GBufferRegion, id: HandleId) -> Result<()> {
         match &region.slot(id)?.contents {
-            SlotContents::Buffer(buffer) => self.add(region, id, 0..buffer.shape.bytes())?,
-            SlotContents::Texture(texture) => {
-                self.spans.push((texture.memory.taint().clone(), 0..1))
-            }
-            SlotContents::Uniform(_) | SlotContents::Sampler { .. } => {}
+            SlotContents::Buffer(buffer) => self.add(region, id, 0..buffer.shape.bytes()),
+            _ => Ok(()),
         }
+    }
+
+    /// Adds the levels and layers that `handle` stands for.
+    pub(super) fn add_texture(
+        &mut self,
+        region: &GBufferRegion,
+        handle: TextureHandle,
+    ) -> Result<()> {
+        let (slot, view) = region.texture_view(handle)?;
+        let taint = slot.memory.taint();
+        self.spans.extend(view.by_level().map(|layers| (taint.clone(), layers.units())));
         Ok(())
     }
 
@@ -140,8 +148,10 @@ impl GBufferRegion {
     pub(crate) fn accept_taint_of(&self, handles: &[Handle]) -> Result<()> {
         let mut spans = Spans::default();
         for handle in handles {
-            if !matches!(handle, Handle::Length(_)) {
-                spans.add_all(self, handle.id())?;
+            match *handle {
+                Handle::Length(_) => {}
+                Handle::Texture(texture) => spans.add_texture(self, texture)?,
+                _ => spans.add_all(self, handle.id())?,
             }
             if matches!(handle, Handle::Buffer { .. } | Handle::Length(_)) {
                 spans.add_counter(self, handle.id())?;

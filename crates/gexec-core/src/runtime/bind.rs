@@ -4,9 +4,10 @@ use super::Compiled;
 use super::exports::StoreHandles;
 use crate::base::FastMap;
 use crate::base::error::Result;
+use crate::base::texture::ViewDesc;
 use crate::codegen::Arg;
 use crate::device::Gpu;
-use crate::ir::{Numbers, Value};
+use crate::ir::{Numbers, StoreId, Value};
 use crate::region::{GBufferRegion, REMEMBERED_IMPORTS, SlotContents};
 use crate::shader::Binding;
 
@@ -30,11 +31,13 @@ impl Bound {
     }
 }
 
-struct Cached {
-    group: wgpu::BindGroup,
+struct Cached<T> {
+    object: T,
     /// The last generation in which it is kept.
     expires: usize,
 }
+
+type Views = FastMap<(wgpu::Texture, ViewDesc), Cached<wgpu::TextureView>>;
 
 #[derive(Default)]
 pub(super) struct Bindings {
@@ -44,7 +47,8 @@ pub(super) struct Bindings {
     first_groups: Vec<usize>,
     /// The sizes that were bound, for those that follow a length.
     measured: FastMap<Value, u64>,
-    cache: FastMap<(wgpu::BindGroupLayout, Vec<Bound>), Cached>,
+    cache: FastMap<(wgpu::BindGroupLayout, Vec<Bound>), Cached<wgpu::BindGroup>>,
+    views: Views,
     /// How often the plan has been bound.
     generation: usize,
 }
@@ -77,13 +81,16 @@ impl Bindings {
             numbers,
             measured: FastMap::default(),
             may_return: false,
+            views: std::mem::take(&mut self.views),
+            generation: self.generation,
         };
         let gpu = region.gpu();
         let groups =
             gpu.scoped(|| "binding a plan".to_owned(), || self.groups_for(gpu, &mut finder));
         // A failed bind group is an invalid object, which must not be found again.
         self.groups = groups.flatten().inspect_err(|_| self.cache.clear())?;
-        self.measured = finder.measured;
+        (self.measured, self.views) = (finder.measured, finder.views);
+        self.views.retain(|_, cached| cached.expires >= self.generation);
         let created = self.cache.len() - known;
         self.cache.retain(|_, cached| cached.expires >= self.generation);
         Ok(created as u64)
@@ -124,11 +131,11 @@ impl Bindings {
                             layout,
                             entries: &entries,
                         };
-                        Cached { group: gpu.device().create_bind_group(&descriptor), expires: 0 }
+                        Cached { object: gpu.device().create_bind_group(&descriptor), expires: 0 }
                     });
                 cached.expires =
                     self.generation + if finder.may_return { REMEMBERED_IMPORTS } else { 0 };
-                groups.push(cached.group.clone());
+                groups.push(cached.object.clone());
             }
         }
         Ok(groups)
@@ -143,6 +150,8 @@ struct ResourceFinder<'a> {
     measured: FastMap<Value, u64>,
     /// Whether the group has an import or a size that the application may switch back to.
     may_return: bool,
+    views: Views,
+    generation: usize,
 }
 
 impl ResourceFinder<'_> {
@@ -171,10 +180,7 @@ impl ResourceFinder<'_> {
                 (status, 0, status.size())
             }
             Arg::Uniform(id) => params.place(lowered, id),
-            Arg::Texture(id) => {
-                self.may_return = true;
-                return Ok(Bound::Texture(self.region.texture_slot(id)?.view().clone()));
-            }
+            Arg::Texture { store, view } => return self.view(store, view).map(Bound::Texture),
             Arg::Sampler(id) => match &self.region.slot(id)?.contents {
                 SlotContents::Sampler { sampler, .. } => {
                     return Ok(Bound::Sampler(sampler.clone()));
@@ -183,5 +189,16 @@ impl ResourceFinder<'_> {
             },
         };
         Ok(Bound::Buffer { buffer: buffer.clone(), offset, bytes })
+    }
+
+    fn view(&mut self, store: StoreId, view: ViewDesc) -> Result<wgpu::TextureView> {
+        let id =
+            self.store_handles.of(&self.compiled.lowered.ir, store).expect("it is the region's");
+        let texture = &self.region.texture_slot(id)?.texture;
+        self.may_return = true;
+        let new = || Cached { object: view.create(texture), expires: 0 };
+        let cached = self.views.entry((texture.clone(), view)).or_insert_with(new);
+        cached.expires = self.generation + REMEMBERED_IMPORTS;
+        Ok(cached.object.clone())
     }
 }

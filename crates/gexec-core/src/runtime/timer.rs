@@ -90,7 +90,7 @@ impl Timer {
         for position in positions {
             let node = compiled.node_at(position);
             if node.is_recorded(numbers) {
-                let bytes = bytes_bound(region, node, numbers)?;
+                let bytes = bytes_bound(lowered, node, numbers);
                 dispatches.push(Timed::new(lowered, node, numbers, recorded[position], bytes));
                 recorded[position] += 1;
             }
@@ -259,7 +259,7 @@ fn repair(stamps: &mut [u64]) -> Result<()> {
 }
 
 /// A buffer that is bound twice, as it is for wide loads, counts once.
-fn bytes_bound(region: &GBufferRegion, node: &Node, numbers: &Numbers) -> Result<u64> {
+fn bytes_bound(lowered: &Lowered, node: &Node, numbers: &Numbers) -> u64 {
     let (mut total, mut counted) = (0, Vec::new());
     for arg in &node.args {
         match *arg {
@@ -267,15 +267,13 @@ fn bytes_bound(region: &GBufferRegion, node: &Node, numbers: &Numbers) -> Result
                 counted.push(store);
                 total += numbers[bytes];
             }
-            Arg::Texture(id) => {
-                let slot = region.texture_slot(id)?;
-                let texel = slot.view().texture().format().block_copy_size(None).unwrap_or(0);
-                total += slot.size().into_iter().chain([texel]).map(u64::from).product::<u64>();
+            Arg::Texture { store, view } => {
+                total += view.alone(lowered.ir.stores[store].desc()).bytes()
             }
             _ => {}
         }
     }
-    Ok(total)
+    total
 }
 
 #[cfg(test)]

@@ -2,8 +2,9 @@
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{ResourceId, StepId, Steps};
+use super::{Access, ResourceId, StepId, Steps};
 use crate::base::arena::{Arena, Id};
+use crate::base::texture::Layers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Hazard {
@@ -30,35 +31,67 @@ pub(crate) fn build(steps: &Steps, resources: usize) -> Dag {
     for _ in steps.ids() {
         dag.add_node(());
     }
-    let mut writers: Arena<ResourceId, Option<StepId>> = Arena::filled(resources, None);
-    let mut readers: Arena<ResourceId, Vec<StepId>> = Arena::filled(resources, Vec::new());
+    let mut histories = Arena::filled(resources, History::default());
     for step in steps.ids() {
         for access in &steps[step].accesses {
             let resource = access.resource;
-            let mut link = |earlier: StepId, hazard: Hazard| {
-                dag.add_edge(
-                    NodeIndex::new(earlier.index()),
-                    NodeIndex::new(step.index()),
-                    Dependency { resource, hazard },
-                );
-            };
-            match writers[resource] {
-                Some(writer) if access.reads || !access.writes() => {
-                    link(writer, Hazard::ReadsWritten)
+            histories[resource].add(step, access, |earlier, hazard| {
+                // One step may use overlapping layers of a texture in several ways.
+                if earlier != step {
+                    let [from, to] = [earlier, step].map(|step| NodeIndex::new(step.index()));
+                    dag.add_edge(from, to, Dependency { resource, hazard });
                 }
-                // With readers between the two writes, the edges through them order both.
-                Some(writer) if readers[resource].is_empty() => {
-                    link(writer, Hazard::OverwritesWritten)
-                }
-                _ => {}
-            }
-            if access.writes() {
-                readers[resource].drain(..).for_each(|reader| link(reader, Hazard::OverwritesRead));
-                writers[resource] = Some(step);
-            } else {
-                readers[resource].push(step);
-            }
+            });
         }
     }
     dag
+}
+
+/// The uses of one resource that no later write has covered. A buffer has at most one such write.
+#[derive(Clone, Default)]
+struct History {
+    writes: Vec<Use>,
+    reads: Vec<Use>,
+}
+
+#[derive(Clone, Copy)]
+struct Use {
+    step: StepId,
+    layers: Option<Layers>,
+}
+
+impl Use {
+    fn overlaps(self, other: Self) -> bool {
+        self.layers.zip(other.layers).is_none_or(|(own, other)| own.overlaps(other))
+    }
+
+    fn covers(self, other: Self) -> bool {
+        self.layers.zip(other.layers).is_none_or(|(own, other)| own.contains(other))
+    }
+}
+
+impl History {
+    /// Notes the `access` of `step`, and calls `link` with each step that it must wait for.
+    fn add(&mut self, step: StepId, access: &Access, mut link: impl FnMut(StepId, Hazard)) {
+        let new = Use { step, layers: access.layers };
+        for &write in self.writes.iter().filter(|write| write.overlaps(new)) {
+            let lies_between =
+                |read: &Use| read.step > write.step && read.overlaps(write) && read.overlaps(new);
+            if access.reads || !access.writes() {
+                link(write.step, Hazard::ReadsWritten);
+            // With a read between the two writes, the edges through it order both.
+            } else if !self.reads.iter().any(lies_between) {
+                link(write.step, Hazard::OverwritesWritten);
+            }
+        }
+        if !access.writes() {
+            return self.reads.push(new);
+        }
+        for read in self.reads.iter().filter(|read| read.overlaps(new)) {
+            link(read.step, Hazard::OverwritesRead);
+        }
+        self.reads.retain(|&read| !new.covers(read));
+        self.writes.retain(|&write| !new.covers(write));
+        self.writes.push(new);
+    }
 }

@@ -26,11 +26,12 @@ pub(crate) use order::MOST_PASSES;
 pub(crate) use share::Pool;
 
 use crate::base::arena::{Arena, define_ids};
+use crate::base::texture::Layers;
 
 define_ids! {
     /// A step, in the order written.
     StepId = "step";
-    /// A buffer or texture as wgpu tracks it for hazards: as a whole.
+    /// A wgpu buffer or texture. wgpu tracks the hazards of a buffer as a whole.
     ResourceId = "r";
     /// A buffer of the [`Pool`].
     ScratchId = "scratch";
@@ -50,10 +51,12 @@ pub(crate) enum Write {
     Full,
 }
 
-/// All that one step does with one resource.
+/// All that one step does with one resource, or with some layers of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Access {
     pub(crate) resource: ResourceId,
+    /// `None` for a buffer.
+    pub(crate) layers: Option<Layers>,
     pub(crate) reads: bool,
     pub(crate) write: Write,
 }
@@ -78,15 +81,16 @@ pub(crate) enum Role<Other = StepId> {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Step {
-    /// At most one for each resource.
+    /// At most one for each buffer, and for each range of layers.
     pub(crate) accesses: Vec<Access>,
     pub(crate) role: Role,
 }
 
 impl Step {
-    /// Adds `access`, or merges it into an earlier one of the same resource.
+    /// Adds `access`, or merges it into an earlier one of the same memory.
     pub(crate) fn add(&mut self, access: Access) {
-        match self.accesses.iter_mut().find(|earlier| earlier.resource == access.resource) {
+        let memory = |access: &Access| (access.resource, access.layers);
+        match self.accesses.iter_mut().find(|earlier| memory(earlier) == memory(&access)) {
             Some(earlier) => {
                 earlier.reads |= access.reads;
                 earlier.write = earlier.write.max(access.write);

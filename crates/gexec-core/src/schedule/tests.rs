@@ -8,15 +8,30 @@ use super::*;
 use crate::base::arena::Id;
 
 fn read(resource: usize) -> Access {
-    Access { resource: ResourceId::from_index(resource), reads: true, write: Write::None }
+    Access {
+        resource: ResourceId::from_index(resource),
+        layers: None,
+        reads: true,
+        write: Write::None,
+    }
 }
 
 fn overwrite(resource: usize) -> Access {
-    Access { resource: ResourceId::from_index(resource), reads: false, write: Write::Full }
+    Access {
+        resource: ResourceId::from_index(resource),
+        layers: None,
+        reads: false,
+        write: Write::Full,
+    }
 }
 
 fn patch(resource: usize) -> Access {
-    Access { resource: ResourceId::from_index(resource), reads: false, write: Write::Partial }
+    Access {
+        resource: ResourceId::from_index(resource),
+        layers: None,
+        reads: false,
+        write: Write::Partial,
+    }
 }
 
 fn step(accesses: &[Access]) -> Step {

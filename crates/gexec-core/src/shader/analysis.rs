@@ -5,7 +5,9 @@ use super::linkable::{self, Linkable, Obstacle};
 use super::map::MovableMap;
 use super::reflect::Reflection;
 use super::text::ProgramText;
-use super::{DefaultWorkgroup, Form, Spec, VariantKey, advice, array_length, generate, structs};
+use super::{
+    DefaultWorkgroup, Form, Spec, VariantKey, advice, array_length, generate, structs, textures,
+};
 use crate::base::FieldKind;
 use crate::base::error::Result;
 use crate::wgsl::{ModuleText, WgslError, names, tokenize};
@@ -41,6 +43,7 @@ impl Analysis {
             let mut text = ProgramText::read(spec, subgroups).map_err(wgsl_error)?;
             structs::check_names(spec, &text.declared).map_err(wgsl_error)?;
             advice::refuse_entry_points(spec, &text).map_err(wgsl_error)?;
+            textures::check_stores(name, spec, &text)?;
             let reflection = reflect_and_finish(name, spec, subgroups, &mut text)?;
             advice::refuse_barriers(spec, &text).map_err(wgsl_error)?;
             (text, reflection)

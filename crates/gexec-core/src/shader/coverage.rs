@@ -55,14 +55,33 @@ impl<'a> ItemBody<'a> {
         (0..u32::MAX).take_while(is_written).count() as u32
     }
 
-    /// Whether it stores to `texture` at `xy` or `xyz`.
+    /// Whether it stores to `texture` at `xy` or `xyz`, or to an array at `xyz.xy, xyz.z`.
     pub(super) fn writes_texel(&self, texture: &str) -> bool {
         self.always(|statement| match *statement {
-            Statement::ImageStore { image, coordinate, .. } => {
-                self.is_global(image, texture) && self.is_argument(coordinate, 1)
+            Statement::ImageStore { image, coordinate, array_index, .. } => {
+                let is_own_position = match array_index {
+                    Some(layer) => self.are_own_texel_and_layer(coordinate, layer),
+                    None => self.is_argument(coordinate, 1),
+                };
+                self.is_global(image, texture) && is_own_position
             }
             _ => false,
         })
+    }
+
+    fn are_own_texel_and_layer(
+        &self,
+        texel: Handle<Expression>,
+        layer: Handle<Expression>,
+    ) -> bool {
+        use naga::SwizzleComponent::{X, Y};
+        match (&self.function.expressions[texel], &self.function.expressions[layer]) {
+            (
+                &Expression::Swizzle { vector, pattern: [X, Y, ..], .. },
+                &Expression::AccessIndex { base, index: 2 },
+            ) => self.is_argument(vector, 1) && self.is_argument(base, 1),
+            _ => false,
+        }
     }
 
     /// Whether it calls the function `set_len`, and the module only ever calls that with zero.

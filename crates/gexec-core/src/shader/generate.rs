@@ -204,6 +204,7 @@ impl<'a> Generator<'a> {
                 self.bind("", name, ty, source);
             }
             FieldKind::Sampler => self.bind("", name, "sampler", source),
+            FieldKind::ComparisonSampler => self.bind("", name, "sampler_comparison", source),
             FieldKind::Varying => {}
         }
     }

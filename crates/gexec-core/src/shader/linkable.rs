@@ -119,10 +119,7 @@ fn obstacle(spec: &Spec, text: &ProgramText) -> Option<Obstacle> {
             && text.needs(name)
             && (is_collective || advice::is_barrier(token) || name == "workgroup_count")
     });
-    let has_textures = spec
-        .fields
-        .iter()
-        .any(|field| matches!(field.kind, FieldKind::Texture(_) | FieldKind::Sampler));
+    let has_textures = spec.fields.iter().any(|field| field.kind.is_texture_or_sampler());
     let borrows_a_length = spec.fields.iter().any(|field| {
         matches!(field.kind, FieldKind::Length)
             && text.mentions(&names::escaped(&field.name)).is_borrowed_whole

@@ -10,7 +10,7 @@
 //! - Read the user's text: `spec`, `text`, `array_length`, `map`.
 //! - Generate a module around it: `generate`, `buffers`, `entry`, `workgroup`, `index_checks`,
 //!   `structs`, `words`, `subgroup_ids`, `fused_loads`.
-//! - Ask naga about the module: `reflect`, `layout_check`, `features`, `calls`, `coverage`,
+//! - Ask naga about the module: `reflect`, `layout_check`, `textures`, `features`, `calls`, `coverage`,
 //!   `indexing`.
 //! - Add cures to errors: `advice`.
 //! - Keep the answers: `analysis`, `facts`, `variant`, `cache`.
@@ -45,6 +45,7 @@ mod subgroup_ids;
 #[cfg(test)]
 mod tests;
 mod text;
+mod textures;
 mod variant;
 mod words;
 mod workgroup;

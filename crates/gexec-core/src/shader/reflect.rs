@@ -8,10 +8,9 @@ use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, T
 
 use super::generate::GeneratedModule;
 use super::layout_check::LayoutCheck;
-use super::{Binding, BindingKind, Form, Source, Spec, advice, features, structs};
+use super::{Binding, BindingKind, Form, Source, Spec, advice, features, structs, textures};
 use crate::base::element::WgslType;
 use crate::base::error::{Error, Result};
-use crate::base::handle::texel::TextureType;
 use crate::base::{Field, FieldKind};
 use crate::wgsl::{ModuleText, WgslError, names};
 
@@ -142,10 +141,13 @@ impl Reflector<'_> {
                 layout.value(&WgslType::of::<u32>(), variable.ty, "")
             }
             (FieldKind::Length, ..) => wrong_kind("GLength", "`var<uniform>` of `u32`"),
-            (FieldKind::Texture(ty), _, inner) if is_texture(inner, *ty) => Ok(()),
-            (FieldKind::Texture(ty), ..) => {
-                let (sampled, storage) = (ty.sampled_wgsl(), ty.storage_wgsl("write"));
-                wrong_kind("GTexture", &format!("`{sampled}` or `{storage}`"))
+            (&FieldKind::Texture(ty), _, inner) => match textures::as_declared(ty, inner) {
+                Some(_) => Ok(()),
+                None => wrong_kind("GTexture", &textures::declarations_of(ty)),
+            },
+            (FieldKind::ComparisonSampler, _, TypeInner::Sampler { comparison: true }) => Ok(()),
+            (FieldKind::ComparisonSampler, ..) => {
+                wrong_kind("GComparisonSampler", "`sampler_comparison`")
             }
             (FieldKind::Sampler, _, TypeInner::Sampler { comparison: false }) => Ok(()),
             (FieldKind::Sampler | FieldKind::Varying, ..) => wrong_kind("GSampler", "`sampler`"),
@@ -155,7 +157,7 @@ impl Reflector<'_> {
 
     fn bindings(&self, module: &naga::Module, uses: &FunctionInfo) -> Result<Vec<Binding>> {
         let texture_of = |variable: &GlobalVariable| match self.field_of(variable)?.kind {
-            FieldKind::Texture(ty) => Some(ty),
+            FieldKind::Texture(ty) => textures::as_declared(ty, &module.types[variable.ty].inner),
             _ => None,
         };
         let mut bindings = Vec::new();
@@ -179,8 +181,9 @@ impl Reflector<'_> {
                     _,
                     TypeInner::Image { class: ImageClass::Storage { access, .. }, .. },
                     Some(ty),
-                ) => BindingKind::StorageTexture(ty, texture_access(*access)),
+                ) => BindingKind::StorageTexture(ty, textures::access_of(*access)),
                 (.., Some(ty)) => BindingKind::Sampled(ty),
+                (_, TypeInner::Sampler { comparison: true }, _) => BindingKind::ComparisonSampler,
                 (_, TypeInner::Sampler { .. }, _) => {
                     let pairs = uses.sampling_set.iter().filter(|pair| pair.sampler == handle);
                     let textures =
@@ -276,37 +279,5 @@ impl Reflector<'_> {
             .map(|(_, v)| module.types[v.ty].inner.try_size(module.to_ctx()).unwrap_or(u32::MAX))
             .map(|bytes| u64::from(bytes).next_multiple_of(16));
         Ok((module.entry_points[index].workgroup_size.map(|size| size.max(1)), bytes.sum()))
-    }
-}
-
-fn is_texture(inner: &TypeInner, ty: TextureType) -> bool {
-    let TypeInner::Image { dim, arrayed: false, class } = *inner else { return false };
-    let (rank, scalar) = match dim {
-        naga::ImageDimension::D2 => (2, ty.sample_type(wgpu::Features::empty())),
-        naga::ImageDimension::D3 => (3, ty.sample_type(wgpu::Features::empty())),
-        _ => return false,
-    };
-    rank == ty.rank
-        && match class {
-            ImageClass::Sampled { kind, multi: false } => matches!(
-                (kind, scalar),
-                (naga::ScalarKind::Float, wgpu::TextureSampleType::Float { .. })
-                    | (naga::ScalarKind::Uint, wgpu::TextureSampleType::Uint)
-                    | (naga::ScalarKind::Sint, wgpu::TextureSampleType::Sint)
-            ),
-            // naga and wgpu give the formats the same names.
-            ImageClass::Storage { format, .. } => {
-                format!("{format:?}") == format!("{:?}", ty.format)
-            }
-            _ => false,
-        }
-}
-
-fn texture_access(access: StorageAccess) -> wgpu::StorageTextureAccess {
-    match (access.contains(StorageAccess::LOAD), access.contains(StorageAccess::STORE)) {
-        _ if access.contains(StorageAccess::ATOMIC) => wgpu::StorageTextureAccess::Atomic,
-        (true, true) => wgpu::StorageTextureAccess::ReadWrite,
-        (true, false) => wgpu::StorageTextureAccess::ReadOnly,
-        (false, _) => wgpu::StorageTextureAccess::WriteOnly,
     }
 }

@@ -13,6 +13,15 @@ use crate::wgsl::{
 /// The constant that is true on devices with subgroup operations.
 pub(super) const SUBGROUPS: &str = "SUBGROUPS";
 
+const TEXTURE_ATOMICS: [&str; 6] = [
+    "textureAtomicAdd",
+    "textureAtomicAnd",
+    "textureAtomicMax",
+    "textureAtomicMin",
+    "textureAtomicOr",
+    "textureAtomicXor",
+];
+
 pub(super) type Names = HashSet<Arc<str>>;
 
 /// A program's tokens, with their roles resolved and their names [escaped](names::escaped).
@@ -154,6 +163,9 @@ impl ProgramText {
                 })
             })
         };
+        if TEXTURE_ATOMICS.into_iter().any(is_passed_to) {
+            return Some("atomic");
+        }
         let is_loaded = is_passed_to("textureLoad") || self.is_loaded_as_parameter(texture);
         match (is_passed_to("textureStore"), is_loaded) {
             (true, true) => Some("read_write"),
@@ -166,7 +178,9 @@ impl ProgramText {
     /// a sampled texture. That parameter is taken to stand for it.
     fn is_loaded_as_parameter(&self, texture: &str) -> bool {
         let tokens = &self.module_scope;
-        let is_sampled = |ty: &Token| ty.is("texture_2d") || ty.is("texture_3d");
+        let is_sampled = |ty: &Token| {
+            ty.text.starts_with("texture_") && !ty.text.starts_with("texture_storage_")
+        };
         let is_parameter = |at: usize| {
             scan::matches(tokens, at, &[texture, ":"])
                 && tokens[at].role == NameRole::Local

@@ -8,8 +8,8 @@ use super::reflect::Reflection;
 use super::{BindingCounts, CacheEntry, DefaultWorkgroup, Form, Fused, Shader, Spec, generate};
 use crate::base::element::WgslType;
 use crate::base::error::Result;
-use crate::base::handle::texel::TextureType;
 use crate::base::next_serial;
+use crate::base::texture::TextureType;
 use crate::wgsl::ModuleText;
 
 /// Where a number of items comes from.
@@ -108,6 +108,7 @@ pub(crate) enum BindingKind {
     StorageTexture(TextureType, wgpu::StorageTextureAccess),
     /// With the textures that it samples.
     Sampler(Vec<TextureType>),
+    ComparisonSampler,
 }
 
 /// A variable that the entry point uses.
@@ -132,6 +133,19 @@ pub(crate) struct Binding {
 }
 
 impl Binding {
+    /// The usages that a texture needs to be bound here.
+    pub(crate) fn texture_usages(&self) -> wgpu::TextureUsages {
+        use wgpu::TextureUsages as Usages;
+        match self.kind {
+            BindingKind::Sampled(_) => Usages::TEXTURE_BINDING,
+            BindingKind::StorageTexture(_, wgpu::StorageTextureAccess::Atomic) => {
+                Usages::STORAGE_BINDING | Usages::STORAGE_ATOMIC
+            }
+            BindingKind::StorageTexture(..) => Usages::STORAGE_BINDING,
+            _ => Usages::empty(),
+        }
+    }
+
     /// Whether wgpu counts it as a write, so that its resource can have no other use in the
     /// dispatch. That depends on the declaration, and not on what the shader does.
     pub(crate) fn is_exclusive(&self) -> bool {

@@ -12,6 +12,7 @@
 //! | --- | --- |
 //! | `run` | programs and maps |
 //! | `memory` | transients, fills and copies |
+//! | `textures` | the same for textures |
 //! | `lengths` | setting and checking lengths |
 //! | `control`, `carry` | gates, loops, and the state that they carry |
 
@@ -23,6 +24,7 @@ mod naming;
 pub(crate) mod run;
 mod size;
 mod snapshots;
+pub(crate) mod textures;
 
 use std::sync::Arc;
 

@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::lengths::{self, NOT_COUNTED};
-use super::{Builder, View, memory};
+use super::{Builder, View, memory, textures};
 use crate::base::error::{Error, Limit, Result};
 use crate::ir::{
     Amount, BufferOperand, Effect, Failure, Label, Op, OpId, OpKind, OpOrigin, Operand, Part,
-    ProgramRun, Tiling, UniformData, Value, Via, Work,
+    ProgramRun, TextureOperand, Tiling, UniformData, Value, Via, Work,
 };
 use crate::schedule::Role;
 use crate::shader::{Binding, BindingKind, FieldFacts, Form, Shader};
@@ -85,6 +85,7 @@ fn check(builder: &mut Builder, op: &Op, work: Work) -> Result<Vec<Effect>> {
         let clashes = |earlier: &&Effect| {
             ir.stores[earlier.store].resource == resource
                 && (earlier.is_exclusive || effect.is_exclusive)
+                && earlier.reach.conflicts_with(effect.reach)
         };
         if let Some(earlier) = effects[..index].iter().filter(is_bound).find(clashes) {
             let [first, second] = [earlier, effect].map(|effect| op.kind.binding_name(effect.via));
@@ -96,7 +97,7 @@ fn check(builder: &mut Builder, op: &Op, work: Work) -> Result<Vec<Effect>> {
             store.first_use = Some((op.label, name));
         }
         // A map that all its readers fuse is never bound. `codegen` checks the other maps.
-        if !store.is_map {
+        if !store.is_map && store.texture.is_none() {
             builder.target.check_binding(ir, effect.store, op.label)?;
         }
     }
@@ -180,12 +181,10 @@ impl FieldUse<'_> {
                 Amount::Host(items) => Operand::Uniform(UniformData::Words(vec![items])),
                 Amount::Gpu(count) => Operand::Length(builder.snapshot(count)),
             },
-            Argument::Other(operand) => {
-                if let Some(binding) = &self.facts.binding {
-                    self.check_texture_or_sampler(builder, &operand, binding)?;
-                }
-                operand
+            Argument::Other(Operand::Texture(texture)) => {
+                Operand::Texture(self.texture(builder, texture)?)
             }
+            Argument::Other(operand) => self.check_sampler(builder, &operand).map(|()| operand)?,
         })
     }
 
@@ -287,29 +286,40 @@ impl FieldUse<'_> {
         lengths::require_on_host(builder, needed, found, enabled, self.too_short())
     }
 
-    fn check_texture_or_sampler(
-        &self,
-        builder: &Builder,
-        operand: &Operand,
-        binding: &Binding,
-    ) -> Result<()> {
-        let needed = match binding.kind {
-            BindingKind::Sampled(_) => wgpu::TextureUsages::TEXTURE_BINDING,
-            _ => wgpu::TextureUsages::STORAGE_BINDING,
-        };
+    fn texture(&self, builder: &Builder, texture: TextureOperand) -> Result<TextureOperand> {
+        let Some(binding) = &self.facts.binding else { return Ok(texture) };
+        let whole = builder.ir.stores[texture.store].desc();
         let features = builder.target.features;
-        let problem = match (operand, &binding.kind) {
-            (Operand::Texture { usages, .. }, _) if !usages.contains(needed) => {
-                format!("the texture has the usages {usages:?}; create it with {needed:?}")
+        if let Some(problem) = textures::why_not_bound(whole, texture.view, binding, features) {
+            return Err(self.error(builder, problem));
+        }
+        let reaches = |(side, texels): (Value, u32)| {
+            builder.ir.values.as_constant(side).is_some_and(|side| side >= texels.into())
+        };
+        let is_proved = matches!(self.over, Work::Grid(grid)
+            if self.facts.writes_every_item
+                && grid.into_iter().zip(texture.view.grid(whole)).all(reaches));
+        let is_overwritten = self.facts.writes && (self.facts.declared_full || is_proved);
+        Ok(TextureOperand { is_overwritten, ..texture })
+    }
+
+    fn check_sampler(&self, builder: &Builder, operand: &Operand) -> Result<()> {
+        let kind = self.facts.binding.as_ref().map(|binding| &binding.kind);
+        let (Operand::Sampler { filters: true, .. }, Some(BindingKind::Sampler(sampled))) =
+            (operand, kind)
+        else {
+            return Ok(());
+        };
+        let problem = match sampled.iter().find(|ty| !ty.is_filterable(builder.target.features)) {
+            None => return Ok(()),
+            Some(ty) if ty.format.has_depth_aspect() || ty.scalar() != "f32" => {
+                "it filters a texture of depths or integers; use a nearest sampler, or for depths \
+                 a `GComparisonSampler`"
             }
-            (Operand::Sampler { filters: true, .. }, BindingKind::Sampler(textures))
-                if !textures.iter().all(|texture| texture.is_filterable(features)) =>
-            {
+            Some(_) => {
                 "it filters a texture that this device cannot filter; use a nearest sampler or \
                  `Rgba16Float`, or ask for the feature FLOAT32_FILTERABLE"
-                    .to_owned()
             }
-            _ => return Ok(()),
         };
         Err(self.error(builder, problem))
     }

@@ -1,8 +1,9 @@
 //! Handles: small `Copy` names for resources that a region or a graph owns.
 
-/// Implements the traits of a handle without asking them of its type parameters.
+/// Implements the traits of a handle without asking them of its type parameters. A handle is
+/// compared by its `id`, and by any further field that is named last.
 macro_rules! handle_traits {
-    ($name:ident $(<$($param:ident),*>)?, [$($generics:tt)*]) => {
+    ($name:ident $(<$($param:ident),*>)?, [$($generics:tt)*] $(, $field:ident)?) => {
         impl<$($generics)*> Clone for $name $(<$($param),*>)? {
             fn clone(&self) -> Self {
                 *self
@@ -13,7 +14,7 @@ macro_rules! handle_traits {
 
         impl<$($generics)*> PartialEq for $name $(<$($param),*>)? {
             fn eq(&self, other: &Self) -> bool {
-                self.id == other.id
+                self.id == other.id $(&& self.$field == other.$field)?
             }
         }
 
@@ -22,6 +23,7 @@ macro_rules! handle_traits {
         impl<$($generics)*> std::hash::Hash for $name $(<$($param),*>)? {
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                 self.id.hash(state);
+                $(self.$field.hash(state);)?
             }
         }
 
@@ -42,8 +44,9 @@ mod uniform;
 
 pub use buffer::GBuffer;
 pub use length::GLength;
-pub use sampler::GSampler;
+pub use sampler::{GComparisonSampler, GSampler};
 pub use texture::GTexture;
+pub(crate) use texture::TextureHandle;
 pub use uniform::GUniform;
 
 use super::next_serial;
@@ -66,16 +69,19 @@ pub(crate) enum Handle {
     Buffer { id: HandleId, stride: u32 },
     Length(GLength),
     Uniform(HandleId),
-    Texture(HandleId),
+    Texture(TextureHandle),
     Sampler(HandleId),
+    ComparisonSampler(HandleId),
 }
 
 impl Handle {
     pub(crate) fn id(self) -> HandleId {
         match self {
-            Self::Buffer { id, .. } | Self::Uniform(id) | Self::Texture(id) | Self::Sampler(id) => {
-                id
-            }
+            Self::Buffer { id, .. }
+            | Self::Uniform(id)
+            | Self::Sampler(id)
+            | Self::ComparisonSampler(id) => id,
+            Self::Texture(texture) => texture.id,
             Self::Length(length) => length.id,
         }
     }

@@ -6,3 +6,10 @@ pub struct GSampler {
 }
 
 handle_traits!(GSampler, []);
+
+/// A sampler that compares depths, which programs see as `sampler_comparison`.
+pub struct GComparisonSampler {
+    pub(crate) id: HandleId,
+}
+
+handle_traits!(GComparisonSampler, []);

@@ -28,9 +28,9 @@ pub(super) fn work(
             let sides = tracer.uniform_words(id, what)?;
             grid[..sides.len()].copy_from_slice(&sides);
         }
-        ExtentKind::Texture(id) => {
-            tracer.operand(id, what)?;
-            let sides = tracer.region.texture_slot(id)?.size();
+        ExtentKind::Texture(handle) => {
+            let texture = tracer.texture(handle, what)?;
+            let sides = texture.view.grid(tracer.builder.ir.stores[texture.store].desc());
             grid = sides.map(|side| tracer.builder.ir.values.constant(side));
         }
         ExtentKind::Length(length) | ExtentKind::Counter { most: length, .. } => {

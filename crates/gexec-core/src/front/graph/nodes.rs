@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::{GBuffer, Handle};
 use crate::base::{Field, FieldKind};
 use crate::front::program::{Expression, Extent, NamedInput};
-use crate::ir::{Initially, Label, Work};
+use crate::ir::{Initially, Label, Operand, Work};
 use crate::shader::{Form, MAP_FIELDS, ReadAt, Shader, Spec};
 use crate::trace::run::{self, Argument};
 use crate::trace::{Builder, View, lengths, memory};
@@ -41,9 +41,10 @@ pub(super) fn add_program(
 fn is_of_its_kind((handle, field): (&Handle, &Field)) -> bool {
     match (handle, &field.kind) {
         (Handle::Buffer { stride, .. }, FieldKind::Buffer(item)) => *stride as usize == item.size(),
+        (Handle::Texture(texture), FieldKind::Texture(ty)) => texture.ty == *ty,
         (Handle::Length(_), FieldKind::Length)
         | (Handle::Uniform(_), FieldKind::Uniform(_))
-        | (Handle::Texture(_), FieldKind::Texture(_))
+        | (Handle::ComparisonSampler(_), FieldKind::ComparisonSampler)
         | (Handle::Sampler(_), FieldKind::Sampler) => true,
         _ => false,
     }
@@ -59,6 +60,9 @@ fn field_argument(
     Ok(match handle {
         Handle::Buffer { id, stride } => Argument::Buffer(tracer.view(id, stride, &what)?),
         Handle::Length(length) => Argument::Length(tracer.view(length.id, length.stride, &what)?),
+        Handle::Texture(texture) => {
+            Argument::Other(Operand::Texture(tracer.texture(texture, &what)?))
+        }
         _ => Argument::Other(tracer.operand(handle.id(), &what)?),
     })
 }

@@ -46,7 +46,7 @@ impl Signature {
             {
                 true
             }
-            ResourceShape::Texture { .. } => true,
+            ResourceShape::Texture(_) => true,
             _ => used.has_its_shape(region),
         })
     }

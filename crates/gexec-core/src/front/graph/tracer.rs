@@ -9,11 +9,11 @@ use super::Signature;
 use crate::base::FastMap;
 use crate::base::element::{GStruct, stride_of};
 use crate::base::error::{Error, Result};
-use crate::base::handle::{GBuffer, GLength, HandleId};
+use crate::base::handle::{GBuffer, GLength, HandleId, TextureHandle};
 use crate::front::layout::Visitor;
 use crate::ir::{
     Address, Amount, BlockId, BufferId, Initially, Input, Ir, Length, Operand, Owner, Store,
-    StoreId, UniformData, Value,
+    StoreId, TextureOperand, UniformData, Value,
 };
 use crate::region::{BufferKind, BufferShape, GBufferRegion, Identity, ResourceShape};
 use crate::schedule::{Lifetime, ResourceId};
@@ -26,8 +26,8 @@ pub(super) type What<'a> = &'a dyn Fn(&Builder) -> String;
 pub(super) enum Resolved {
     Buffer(BufferId),
     Uniform(UniformData),
-    /// A texture or a sampler.
-    Other(Operand),
+    Texture(StoreId),
+    Sampler(Operand),
 }
 
 /// A [`Builder`] that takes handles.
@@ -121,14 +121,36 @@ impl<'a> Tracer<'a> {
         let Resolved::Buffer(buffer) = self.resolve(id, what)? else {
             unreachable!("a handle's type is its resource's")
         };
-        if !self.builder.is_in_scope(self.builder.ir.buffers[buffer].block) {
-            let problem = "it was made inside a loop or a `when` that has ended, and may never have \
-                           been written; make it outside, or return it in the carried state";
-            return Err(Error::invalid(what(&self.builder), problem));
-        }
+        self.check_scope(self.builder.ir.buffers[buffer].block, what)?;
         let ir = &mut self.builder.ir;
         ir.stores[ir.buffers[buffer].store].last_mention = Some(ir.ops.len());
         Ok(View { buffer, stride })
+    }
+
+    /// The levels and layers that `handle` stands for.
+    pub(super) fn texture(
+        &mut self,
+        handle: TextureHandle,
+        what: What<'_>,
+    ) -> Result<TextureOperand> {
+        let Resolved::Texture(id) = self.resolve(handle.id, what)? else {
+            unreachable!("a handle's type is its resource's")
+        };
+        let store = &self.builder.ir.stores[id];
+        self.check_scope(store.block, what)?;
+        let view = handle.selection.view(handle.ty, store.desc());
+        let view = view.map_err(|problem| Error::invalid(what(&self.builder), problem))?;
+        Ok(TextureOperand::new(id, view))
+    }
+
+    /// Fails unless what was made in `block` can be used now.
+    fn check_scope(&self, block: BlockId, what: What<'_>) -> Result<()> {
+        if self.builder.is_in_scope(block) {
+            return Ok(());
+        }
+        let problem = "it was made inside a loop or a `when` that has ended, and may never have \
+                       been written; make it outside, or return it in the carried state";
+        Err(Error::invalid(what(&self.builder), problem))
     }
 
     /// The address of `words[word]`, which must have `span` words from there on.
@@ -151,12 +173,14 @@ impl<'a> Tracer<'a> {
         Ok(Address { store: self.builder.buffer(view).store, word })
     }
 
-    /// A uniform, a texture or a sampler.
+    /// A uniform or a sampler.
     pub(super) fn operand(&mut self, id: HandleId, what: What<'_>) -> Result<Operand> {
         match self.resolve(id, what)? {
             Resolved::Uniform(data) => Ok(Operand::Uniform(data)),
-            Resolved::Other(operand) => Ok(operand),
-            Resolved::Buffer(_) => unreachable!("a handle's type is its resource's"),
+            Resolved::Sampler(operand) => Ok(operand),
+            Resolved::Buffer(_) | Resolved::Texture(_) => {
+                unreachable!("a handle's type is its resource's")
+            }
         }
     }
 
@@ -185,14 +209,14 @@ impl<'a> Tracer<'a> {
                 let store = self.add_store(id, shape.bytes())?;
                 (Resolved::Buffer(self.add_buffer(id, store, shape)), Some(store))
             }
-            ResourceShape::Texture { usages, size } => {
-                let store = self.add_store(id, 0)?;
-                self.builder.ir.stores[store].is_texture = true;
-                (Resolved::Other(Operand::Texture { store, id, usages, size }), Some(store))
+            ResourceShape::Texture(texture) => {
+                let store = self.add_store(id, texture.bytes())?;
+                self.builder.ir.stores[store].texture = Some(texture);
+                (Resolved::Texture(store), Some(store))
             }
             ResourceShape::Uniform => (Resolved::Uniform(UniformData::Region(id)), None),
             ResourceShape::Sampler { filters } => {
-                (Resolved::Other(Operand::Sampler { id, filters }), None)
+                (Resolved::Sampler(Operand::Sampler { id, filters }), None)
             }
         };
         // It is resolved before its counter, so that buffers that count each other do not recurse.

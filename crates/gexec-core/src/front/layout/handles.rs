@@ -3,8 +3,11 @@
 use super::{Declarations, GLayout, Visitor};
 use crate::base::FieldKind;
 use crate::base::element::{GStruct, WgslType, stride_of};
-use crate::base::handle::texel::{Format, TextureType};
-use crate::base::handle::{GBuffer, GLength, GSampler, GTexture, GUniform, Handle};
+use crate::base::handle::texel::Format;
+use crate::base::handle::{
+    GBuffer, GComparisonSampler, GLength, GSampler, GTexture, GUniform, Handle,
+};
+use crate::base::texture::TextureType;
 
 impl<T: GStruct> GLayout for GBuffer<T> {
     fn declare(declarations: &mut Declarations) {
@@ -42,7 +45,7 @@ impl<F: Format, const D: usize> GLayout for GTexture<F, D> {
     }
 
     fn visit(&self, visitor: &mut Visitor) {
-        visitor.leaf(Handle::Texture(self.id));
+        visitor.leaf(Handle::Texture(self.untyped()));
     }
 }
 
@@ -53,5 +56,15 @@ impl GLayout for GSampler {
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.leaf(Handle::Sampler(self.id));
+    }
+}
+
+impl GLayout for GComparisonSampler {
+    fn declare(declarations: &mut Declarations) {
+        declarations.leaf(FieldKind::ComparisonSampler);
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.leaf(Handle::ComparisonSampler(self.id));
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::element::GStruct;
 use crate::base::handle::texel::Format;
-use crate::base::handle::{GBuffer, GLength, GTexture, GUniform, HandleId};
+use crate::base::handle::{GBuffer, GLength, GTexture, GUniform, HandleId, TextureHandle};
 
 /// How much work one dispatch has. Most come from a [`Domain`].
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ pub(crate) enum ExtentKind {
     Fixed([i128; 3]),
     Length(GLength),
     Uniform(HandleId),
-    Texture(HandleId),
+    Texture(TextureHandle),
     Counter {
         counter: GBuffer<u32>,
         word: usize,
@@ -53,7 +53,7 @@ impl Extent {
 /// | [`GBuffer`], [`GLength`] | its length, known to the host or to the GPU |
 /// | a number, `[u32; 2]`, `[u32; 3]` | a grid that is fixed when the plan is compiled |
 /// | [`GUniform`] of `u32`, `[u32; 2]` or `[u32; 3]` | a grid that can change between runs |
-/// | [`GTexture`] | its texels |
+/// | [`GTexture`] | the texels of its first level; layers are a third dimension |
 /// | [`Extent`] | as it says |
 pub trait Domain {
     /// The grid's dimensions: 1, 2 or 3.
@@ -82,10 +82,10 @@ impl<T: GStruct> Domain for GBuffer<T> {
 }
 
 impl<F: Format, const D: usize> Domain for GTexture<F, D> {
-    const RANK: usize = D;
+    const RANK: usize = if F::LAYERS.is_some() { 3 } else { D };
 
     fn extent(&self) -> Extent {
-        Extent(ExtentKind::Texture(self.id))
+        Extent(ExtentKind::Texture(self.untyped()))
     }
 }
 

@@ -9,7 +9,7 @@ use std::mem::discriminant;
 use crate::ir::{
     Address, Amount, BlockId, Buffer, BufferId, BufferOperand, Condition, GpuCount, Length, Op,
     OpId, OpKind, Operand, Part, ProgramRun, ScalarOp, Store, StoreId, Subject, TaintedPart,
-    UniformData, Value, WordRange, Work,
+    TextureOperand, UniformData, Value, WordRange, Work,
 };
 use crate::schedule::Role;
 
@@ -60,6 +60,7 @@ pub(super) fn visit_op(op: &mut Op, visitor: &mut impl IdVisitor) {
 pub(super) fn visit_store(store: &mut Store, visitor: &mut impl IdVisitor) {
     let Store {
         bytes,
+        texture,
         initially,
         block,
         own_buffer,
@@ -69,7 +70,6 @@ pub(super) fn visit_store(store: &mut Store, visitor: &mut impl IdVisitor) {
         growth_key,
         // These are the same in all of the plan's own scratch.
         owner: _,
-        is_texture: _,
         lifetime: _,
         can_be_uniform: _,
         can_be_copied: _,
@@ -80,7 +80,7 @@ pub(super) fn visit_store(store: &mut Store, visitor: &mut impl IdVisitor) {
         last_writer: _,
         last_mention: _,
     } = store;
-    visitor.plain((*bytes, *initially, *is_map, &*growth_key));
+    visitor.plain((*bytes, *texture, *initially, *is_map, &*growth_key));
     visitor.plain((own_buffer.is_some(), visible_words.is_some()));
     visitor.block(block);
     own_buffer.iter_mut().for_each(|buffer| visitor.buffer(buffer));
@@ -119,13 +119,16 @@ fn visit_run(run: &mut ProgramRun, visitor: &mut impl IdVisitor) {
             }
             Operand::Uniform(data) => visitor.plain((false, &*data)),
             Operand::Length(store) => visitor.store(store),
-            Operand::Texture { store, id, usages: _, size: _ } => {
-                visitor.store(store);
-                visitor.plain(*id);
-            }
+            Operand::Texture(texture) => visit_texture(texture, visitor),
             Operand::Sampler { id, filters: _ } => visitor.plain(*id),
         }
     }
+}
+
+fn visit_texture(texture: &mut TextureOperand, visitor: &mut impl IdVisitor) {
+    let TextureOperand { store, view, is_overwritten } = texture;
+    visitor.store(store);
+    visitor.plain((*view, *is_overwritten));
 }
 
 fn visit_buffer_operand(buffer: &mut BufferOperand, visitor: &mut impl IdVisitor) {
@@ -194,6 +197,7 @@ fn visit_part(part: &mut Part, visitor: &mut impl IdVisitor) {
     match part {
         Part::All | Part::Counted => {}
         Part::Word(word) => visitor.plain(*word),
+        Part::Layers(layers) => visitor.plain(*layers),
         Part::Words(words) => visit_amount(words, visitor),
     }
 }

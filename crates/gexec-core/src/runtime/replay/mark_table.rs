@@ -11,6 +11,7 @@ use std::sync::Arc;
 use super::cure::{CleanWrite, Rerun};
 use super::replaced::{self, Replaced};
 use crate::base::arena::Arena;
+use crate::base::texture::Layers;
 use crate::codegen::Lowered;
 use crate::device::taint::{Author, Cause, Mark, MarkKind, Marks, Taint};
 use crate::ir::{
@@ -27,10 +28,13 @@ pub(in crate::runtime) struct Lasting {
 }
 
 impl Lasting {
-    /// Its bytes within its resource. A texture counts as one.
+    /// Its bytes within its resource. A texture counts as a whole.
     pub(in crate::runtime) fn bytes(&self, ir: &Ir) -> Range<u64> {
         let store = &ir.stores[self.store];
-        self.offset..self.offset + if store.is_texture { 1 } else { store.bytes }
+        match store.texture {
+            Some(_) => Layers::ALL_UNITS,
+            None => self.offset..self.offset + store.bytes,
+        }
     }
 }
 
@@ -161,7 +165,7 @@ impl<'a> MarkTable<'a> {
 
     fn end_marks_on_replaced(&mut self, run: &ProgramRun, effect: &Effect) {
         let (resource, bytes) = self.locate(effect.store, effect.reach);
-        match replaced::by_program(run, effect.via, self.numbers) {
+        match replaced::by_program(self.ir, run, effect.via, self.numbers) {
             Some(Replaced::FirstBytes(count)) => {
                 self.marks[resource].remove(&(bytes.start..bytes.end.min(bytes.start + count)));
             }
@@ -267,7 +271,10 @@ impl<'a> MarkTable<'a> {
         };
         match *operand {
             Operand::Buffer(buffer) => items >= self.upper_bound(buffer.length),
-            Operand::Texture { size, .. } => items >= size.into_iter().map(u64::from).product(),
+            Operand::Texture(texture) => {
+                let size = texture.view.grid(self.ir.stores[texture.store].desc());
+                items >= size.into_iter().map(u64::from).product()
+            }
             _ => false,
         }
     }
@@ -325,7 +332,7 @@ impl<'a> MarkTable<'a> {
     fn locate(&self, id: StoreId, part: Part) -> (ResourceId, Range<u64>) {
         let store = &self.ir.stores[id];
         let words = match part {
-            _ if store.is_texture => return (store.resource, 0..1),
+            Part::Layers(layers) => return (store.resource, layers.units()),
             Part::All | Part::Counted => 0..u64::MAX,
             Part::Word(word) => word.into()..u64::from(word) + 1,
             Part::Words(words) => 0..self.upper_bound(words),

@@ -1,6 +1,6 @@
 //! What a program is sure to have replaced in one run, beyond what its effects promise for all runs.
 
-use crate::ir::{Numbers, Operand, ProgramRun, Via, Work};
+use crate::ir::{Ir, Numbers, Operand, ProgramRun, Via, Work};
 
 pub(super) enum Replaced {
     /// This many bytes from the start of a buffer.
@@ -11,7 +11,12 @@ pub(super) enum Replaced {
 }
 
 /// What `run` has replaced by the route `via`, in a run with these `numbers` that dispatched it.
-pub(super) fn by_program(run: &ProgramRun, via: Via, numbers: &Numbers) -> Option<Replaced> {
+pub(super) fn by_program(
+    ir: &Ir,
+    run: &ProgramRun,
+    via: Via,
+    numbers: &Numbers,
+) -> Option<Replaced> {
     let (Via::Field(field) | Via::Counter(field)) = via else { return None };
     let facts = &run.analysis.fields[field];
     // Work that the GPU counts may have no items, and then nothing is proved.
@@ -21,7 +26,8 @@ pub(super) fn by_program(run: &ProgramRun, via: Via, numbers: &Numbers) -> Optio
     };
     let has_items = !grid.contains(&0);
     match run.operands[field] {
-        Operand::Texture { size, .. } => {
+        Operand::Texture(texture) => {
+            let size = texture.view.grid(ir.stores[texture.store].desc());
             let spans = grid.into_iter().zip(size).all(|(side, texels)| side >= texels.into());
             (facts.declared_full || (facts.writes_every_item && spans)).then_some(Replaced::Texture)
         }
