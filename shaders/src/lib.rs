@@ -142,6 +142,11 @@ pub mod histogram {
     );
 }
 
+/// Mip pyramids.
+pub mod pyramid {
+    sources!("pyramid": HALVE = "halve");
+}
+
 /// The radix sort.
 pub mod sort {
     sources!("sort":

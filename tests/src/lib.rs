@@ -2,6 +2,7 @@
 
 pub mod drawing;
 pub mod stock;
+pub mod tally;
 mod validation;
 
 use std::sync::LazyLock;

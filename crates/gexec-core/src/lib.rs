@@ -59,9 +59,10 @@ pub use base::texture::TextureShape;
 pub use bytemuck;
 pub use device::{Gpu, GpuRequest, Readback};
 pub use front::execution::{GExecution, IntoExecution, Params};
-pub use front::graph::{Flag, Graph, Size};
+pub use front::graph::{Flag, Graph, NodeBuilder, Size};
 pub use front::layout::{Declarations, GLayout, Visitor};
 pub use front::program::{Domain, Expression, Extent, GProgram, ProgramBuilder};
+pub use front::resources::Resources;
 pub use inspect::{Explanation, Profile, Timing};
 pub use region::GBufferRegion;
 pub use runtime::{

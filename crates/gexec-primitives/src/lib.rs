@@ -18,6 +18,7 @@ mod marks;
 mod number;
 mod operator;
 pub mod partition;
+pub mod pyramid;
 pub mod queue;
 pub mod reduce;
 pub mod runs;

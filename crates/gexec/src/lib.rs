@@ -29,7 +29,8 @@
 //! | Compose kernels | [`GExecution`] |
 //! | Use transients, fused maps, loops and gates | [`Graph`] |
 //! | Run, record into an encoder, grow, explain or profile | [`GPlan`] |
-//! | Total | [`scan`], [`reduce`], [`segmented`], [`histogram`] |
+//! | Put a render pass into a plan | [`Graph::node`] |
+//! | Total | [`scan`], [`reduce`], [`segmented`], [`histogram`], [`pyramid`] |
 //! | Order and select | [`sort`], [`mod@compact`], [`partition()`], [`runs`] |
 //! | Move and multiply items | [`gather()`], [`scatter()`], [`iota()`], [`expand()`] |
 //! | Pass work between kernels | [`GQueue`], [`queue`], [`jobs`] |
@@ -65,6 +66,7 @@ pub use gexec_core::{Flag, Graph, MAX_NODES, Size};
 pub use gexec_core::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
 pub use gexec_core::{GComparisonSampler, TextureShape};
 pub use gexec_core::{GPlan, LoopReport, Overflow, PendingPlan, PlanStats, Report};
+pub use gexec_core::{NodeBuilder, Resources};
 pub use gexec_core::{Readback, Run, SlicedRun};
 pub use gexec_core::{bytemuck, wgpu};
 /// Makes a struct an element of buffers and uniforms, with a WGSL twin of the same name.
@@ -92,7 +94,7 @@ pub use gexec_primitives::{Collectives, Number, Operator, Scalar};
 pub use gexec_primitives::{compact, compact_into, histogram, reduce, scan, sort};
 pub use gexec_primitives::{expand, expand_into, partition, partition_into, runs, segmented};
 pub use gexec_primitives::{gather, gather_into, iota, iota_into, scatter, scatter_into};
-pub use gexec_primitives::{jobs, queue};
+pub use gexec_primitives::{jobs, pyramid, queue};
 
 /// What most programs need: `use gexec::prelude::*;`.
 pub mod prelude {
@@ -106,5 +108,5 @@ pub mod prelude {
     pub use crate::{Collectives, Operator, compact, compact_into, histogram, reduce, scan, sort};
     pub use crate::{expand, expand_into, partition, partition_into, runs, segmented};
     pub use crate::{gather, gather_into, iota, iota_into, scatter, scatter_into};
-    pub use crate::{jobs, queue};
+    pub use crate::{jobs, pyramid, queue};
 }

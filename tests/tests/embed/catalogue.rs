@@ -6,9 +6,10 @@ use std::fmt;
 use gexec::histogram::Histogram;
 use gexec::jobs::{JobGraph, JobSpec, Wave};
 use gexec::prelude::*;
+use gexec::pyramid::Reduction;
 use gexec::sort::Sort;
 use gexec::unstable::Thresholds;
-use gexec::{CompileOptions, Explanation, PlanStats, Result};
+use gexec::{CompileOptions, Explanation, PlanStats, Result, TextureShape};
 use gexec_fluid::{Emitter, Fluid, Grid, Look, Pressure, Settings, View};
 use gexec_tests::stock::{Affine, sum_of_arrays};
 
@@ -67,6 +68,7 @@ pub(crate) fn cases(gpu: &Gpu, Inputs { len, is_counted }: Inputs) -> Result<Vec
     if !is_counted && len == SHORT {
         all.own_kernel()?;
         all.jobs()?;
+        all.textures()?;
         // The fluid binds more buffers than the smallest devices have.
         if gpu.limits().max_storage_buffers_per_shader_stage >= 8 {
             all.fluid()?;
@@ -327,6 +329,26 @@ impl Catalogue {
             }
         }
         Ok(())
+    }
+
+    fn textures(&mut self) -> Result<()> {
+        let depths = self.region.texture::<texel::Depth32Float, 2>([9, 5])?;
+        self.add(
+            "pyramid of depths",
+            pyramid::of::<_, texel::R32Float>(Reduction::Minimum),
+            depths,
+        )?;
+        let shape = TextureShape::new([9, 5]).with_levels(2).with_layers(2);
+        let layers = self.region.texture_with::<texel::Array<texel::Rgba16Float>, 2>(shape)?;
+        self.add("pyramid of layers", pyramid::in_place(Reduction::Mean), layers)?;
+        let moves = GExecution::build(move |graph, _, flag: GBuffer<u32>| {
+            let copy = graph.transient_texture(shape)?;
+            graph.when(flag, (), |graph, ()| graph.copy_texture(layers, copy))?;
+            let reds = graph.map_texture(copy, "x.r")?;
+            graph.add(histogram::even(16, 0.0..1.0_f32), reds)
+        });
+        let flag = self.input()?;
+        self.add("clear, copy and map of a texture", moves, flag)
     }
 
     fn fluid(&mut self) -> Result<()> {

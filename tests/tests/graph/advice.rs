@@ -62,14 +62,15 @@ fn an_expression_is_quoted_as_it_was_written() {
 }
 
 #[test]
-fn textures_that_are_updated_in_place_or_left_swapped() {
+fn textures_that_are_updated_in_place_and_uniforms_that_are_left_swapped() {
     let region = &mut new_region();
-    let images: (Image, Image) = (region.texture([2, 2]).unwrap(), region.texture([2, 2]).unwrap());
+    let image: Image = region.texture([2, 2]).unwrap();
     let body = "textureStore(data, xy, 0.5 * textureLoad(data, xy));";
     let dim = GProgram::<(), Image>::each("dim", |data| *data, body).unwrap();
-    assert_error(dim.compile(region, &(), images.0), &["`dim`", "`data`", "write another"]);
+    assert_error(dim.compile(region, &(), image), &["`dim`", "`data`", "write another"]);
 
-    let swap = GExecution::<(), (Image, Image)>::new().map(|(a, b)| (b, a));
-    swap.repeat(|_| 2).compile(region, &(), images).unwrap();
-    assert_error(swap.repeat(|_| 3).compile(region, &(), images), &["even number"]);
+    let uniforms = [1_u32, 2].map(|value| region.uniform(value).unwrap());
+    let swap = GExecution::<(), [GUniform<u32>; 2]>::new().map(|[a, b]| [b, a]);
+    swap.repeat(|_| 2).compile(region, &(), uniforms).unwrap();
+    assert_error(swap.repeat(|_| 3).compile(region, &(), uniforms), &["even number"]);
 }

@@ -101,3 +101,46 @@ pub(crate) const READABLE: wgpu::BufferUsages =
 pub(crate) fn own_caches() -> Gpu {
     Gpu::from_device(baseline().device(), baseline().queue())
 }
+
+pub(crate) type Image = GTexture<texel::R32Uint, 2>;
+
+/// Each texel of `_1` becomes one more than that of `_0`.
+pub(crate) fn brighten() -> GProgram<(), [Image; 2]> {
+    let body = "textureStore(_1, xy, textureLoad(_0, xy, 0) + 1u);";
+    GProgram::<(), [Image; 2]>::each("brighten", |l| l[1], body).unwrap()
+}
+
+/// An image of one row.
+pub(crate) fn image_of(region: &mut GBufferRegion, texels: &[u32]) -> Result<Image> {
+    let image = region.texture([texels.len() as u32, 1])?;
+    region.write_texture(image, texels).map(|()| image)
+}
+
+/// Points `image` at a new texture of one row.
+pub(crate) fn resize(region: &mut GBufferRegion, image: Image, texels: &[u32]) -> Result<()> {
+    let new = image_of(region, texels)?;
+    region.reimport_texture(image, &region.raw_texture(new)?.clone())
+}
+
+pub(crate) fn texels<F: texel::Format, const D: usize>(
+    region: &GBufferRegion,
+    texture: GTexture<F, D>,
+) -> Result<Vec<F::Texel>> {
+    region.read_texture(texture)?.wait()
+}
+
+/// A 2-D texture of `R32Uint` with no usages, for the application to make.
+pub(crate) fn descriptor_of(size: wgpu::Extent3d) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size,
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::R32Uint,
+        usage: wgpu::TextureUsages::empty(),
+        view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
+        texture_binding_view_dimension: None,
+    }
+}

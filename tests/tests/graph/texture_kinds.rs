@@ -55,6 +55,44 @@ fn narrow_packed_and_srgb_formats_are_decoded_as_in_plain_wgpu() -> Result<()> {
 }
 
 #[test]
+fn an_engines_attachments_are_imported_and_sampled() -> Result<()> {
+    /// What `expression` gives for a texture that has only the usages of an attachment, and whose last
+    /// layer a render pass has cleared.
+    fn imported<F: Format>(
+        [layers, samples]: [u32; 2],
+        to: Clear,
+        expression: &str,
+    ) -> Result<f32> {
+        let region = &mut new_region();
+        let texture = region.gpu().device().create_texture(&wgpu::TextureDescriptor {
+            sample_count: samples,
+            format: F::FORMAT,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT,
+            ..descriptor_of(wgpu::Extent3d { width: 2, height: 2, depth_or_array_layers: layers })
+        });
+        let last = wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2),
+            base_array_layer: layers - 1,
+            ..Default::default()
+        };
+        let mut encoder = encoder(region);
+        clear(&mut encoder, &texture.create_view(&last), to);
+        submit(region, encoder);
+        let image = region.import_texture::<F, 2>(&texture)?;
+        Ok(sampled(region, image, expression)?[0])
+    }
+    let (white, backwards) =
+        (Clear::Colour(1.0), "textureSampleLevel(image, nearest, vec3(0.0, 0.0, -1.0), 0.0)");
+    assert_eq!(imported::<Depth32Float>([1, 1], Clear::Depth(0.5), FIRST_TEXEL)?, 0.5);
+    assert_eq!(imported::<Rgba8UnormSrgb>([1, 1], white, FIRST_TEXEL)?, 1.0);
+    assert_eq!(imported::<Bgra8Unorm>([1, 1], white, FIRST_TEXEL)?, 1.0);
+    assert_eq!(imported::<R8Unorm>([1, 1], white, FIRST_TEXEL)?, 1.0);
+    assert_eq!(imported::<Cube<R8Unorm>>([6, 1], white, backwards)?, 1.0);
+    assert_eq!(imported::<Multisampled<Bgra8Unorm>>([1, 4], white, FIRST_TEXEL)?, 1.0);
+    Ok(())
+}
+
+#[test]
 fn a_compressed_texture_is_written_in_blocks_down_to_its_last_level() -> Result<()> {
     let without = new_region().texture::<Bc1RgbaUnorm, 2>([4, 4]);
     assert_error(without, &["Bc1RgbaUnorm", "TEXTURE_COMPRESSION_BC"]);

@@ -7,7 +7,6 @@ use gexec_tests::*;
 
 use crate::common::*;
 
-type Image = GTexture<R32Uint, 2>;
 type Layers = GTexture<Array<R32Uint>, 2>;
 
 /// Each texel of `_1` becomes one more than the texel of `_0` at twice its position.

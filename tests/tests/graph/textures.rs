@@ -7,8 +7,6 @@ use gexec_tests::*;
 
 use crate::common::*;
 
-type Image = GTexture<R32Uint, 2>;
-
 /// Each texel becomes ten times the one to its right.
 fn shift() -> GProgram<(), [Image; 2]> {
     let body =
@@ -21,21 +19,7 @@ fn own_texture(width: u32, usage: wgpu::TextureUsages) -> wgpu::Texture {
 }
 
 fn own_texture_of(size: wgpu::Extent3d, usage: wgpu::TextureUsages) -> wgpu::Texture {
-    let mut region = new_region();
-    let like: Image = region.texture([1, 1]).unwrap();
-    let like = region.raw_texture(like).unwrap();
-    baseline().device().create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size,
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: like.dimension(),
-        format: like.format(),
-        usage,
-        view_formats: &[],
-        #[cfg(not(feature = "wgpu-30"))]
-        texture_binding_view_dimension: None,
-    })
+    baseline().device().create_texture(&wgpu::TextureDescriptor { usage, ..descriptor_of(size) })
 }
 
 #[test]

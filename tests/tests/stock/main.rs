@@ -5,6 +5,7 @@ mod compact;
 mod extremes;
 mod histogram;
 mod pipelines;
+mod pyramid;
 mod reduce;
 mod scan;
 mod small_devices;

@@ -48,7 +48,7 @@ pub(super) fn bind(
             },
         );
     }
-    Ok(Node { op, shader: Some(run.shader.clone()), variant, args, launch, enabled })
+    Ok(Node { op, shader: Some(run.shader.clone()), variant: Some(variant), args, launch, enabled })
 }
 
 pub(super) fn uniform(
@@ -129,10 +129,11 @@ impl Binder<'_> {
                 Operand::Sampler { id, .. } => Bound::Sampler(*id),
             },
             Source::Leaf(index) => {
-                let mut leaves = run.fused.iter().flat_map(|load| &load.leaves);
-                match leaves.nth(index).expect("the variant was made for these maps") {
+                match run.leaves().nth(index).expect("the variant was made for these maps") {
                     Leaf::Buffer { store, .. } => Bound::Storage(*store),
                     Leaf::Uniform(data) => Bound::Uniform(data.clone()),
+                    Leaf::Texture(texture) => Bound::Texture(*texture),
+                    Leaf::Sampler(id) => Bound::Sampler(*id),
                 }
             }
             Source::Counter(field) => {

@@ -72,7 +72,7 @@ pub(super) fn bind(
         });
     }
     let (launch, enabled) = (ir.ops[op].launch.expect("its pass launches it"), ir.ops[op].enabled);
-    Ok(Node { op, shader: None, variant, args, launch, enabled })
+    Ok(Node { op, shader: None, variant: Some(variant), args, launch, enabled })
 }
 
 struct Linker<'a> {

@@ -1,18 +1,20 @@
 //! Turns each live op into one dispatch: a variant of a shader, and an argument for each binding.
 //!
-//! Everything is a dispatch, clears and copies included. So a run needs no more compute passes than
-//! the scheduler asks for, and the GPU can skip any node.
+//! The clears and copies of buffers are dispatches too. So they split no compute pass, and the GPU can
+//! skip them. Only a command has no shader.
 //!
 //! | Module | Job |
 //! | --- | --- |
 //! | `builtin` | the shaders of fills, copies and scalar ops |
 //! | `calls` | those ops as dispatches of their shaders |
 //! | `bindings` | the variant of a dispatch, and its arguments |
+//! | `commands` | the arguments of a command |
 //! | `linked` | the same for a dispatch that several ops share |
 
 mod bindings;
 mod builtin;
 mod calls;
+mod commands;
 mod linked;
 
 use std::collections::HashSet;
@@ -27,7 +29,7 @@ use crate::ir::{
     Values,
 };
 use crate::schedule::{Access, CycleId, CycleRange, CycleRanges, ResourceId, StepId, Steps, Write};
-use crate::shader::{Shader, Variant};
+use crate::shader::{Binding, Shader, Variant};
 
 define_ids! {
     UniformId = "uniform";
@@ -64,14 +66,15 @@ pub(crate) struct Refusal {
     pub(crate) ir: Ir,
 }
 
-/// One dispatch.
+/// One dispatch, or one command.
 #[derive(Debug)]
 pub(crate) struct Node {
     pub(crate) op: OpId,
-    /// `None` for a linked op.
+    /// `None` for a linked op or a command.
     pub(crate) shader: Option<Arc<Shader>>,
-    pub(crate) variant: Arc<Variant>,
-    /// One for each binding of the variant.
+    /// `None` for a command.
+    pub(crate) variant: Option<Arc<Variant>>,
+    /// One for each binding of the variant, or for each operand of the command.
     pub(crate) args: Vec<Arg>,
     pub(crate) launch: Launch,
     /// The host leaves the node out of a run in which this is zero.
@@ -104,6 +107,11 @@ impl UniformBinding {
 }
 
 impl Node {
+    /// Each binding of its variant, with its argument.
+    pub(crate) fn bindings(&self) -> impl Iterator<Item = (&Binding, &Arg)> {
+        self.variant.iter().flat_map(|variant| &variant.bindings).zip(&self.args)
+    }
+
     /// Whether a run with these `numbers` dispatches it.
     pub(crate) fn is_recorded(&self, numbers: &Numbers) -> bool {
         let is_empty = match self.launch {
@@ -128,6 +136,8 @@ impl Lowered {
             let node = if let OpKind::Linked(linked) = &ir.ops[op].kind {
                 let linked = linked.clone();
                 linked::bind(&mut ir, target, op, &linked, nothing, &mut uniforms)
+            } else if let OpKind::Command(_) = ir.ops[op].kind {
+                Ok(commands::bind(&mut ir, op, &mut uniforms))
             } else {
                 let call = calls::of(&mut ir, target, op, nothing);
                 bindings::bind(&mut ir, target, op, &call, &mut uniforms)

@@ -66,7 +66,7 @@ impl Budget {
         if cfg!(target_family = "wasm") {
             return gpu.submit_at_once(what, encoder);
         }
-        let reservation = self.wait_for_room(gpu, of_submission(passes))?;
+        let reservation = self.wait_for_room(gpu, of_submission(passes).min(MOST_SUBMITTED))?;
         let done = Signal::after(&encoder);
         let submission = gpu.submit_at_once(what, encoder)?;
         let entry = InFlight { submission: submission.clone(), done, _reservation: reservation };
@@ -94,24 +94,29 @@ impl Budget {
     }
 
     /// Makes room for a run of `passes` passes in an encoder of the application's, and tells
-    /// whether they must be merged into one.
+    /// whether they must be merged. That leaves the `fewest`.
     pub(crate) fn add_run(
         &self,
         gpu: &Gpu,
         encoder: &wgpu::CommandEncoder,
-        passes: usize,
+        [passes, fewest]: [usize; 2],
     ) -> Result<Passes> {
         let backend = gpu.info().backend;
-        let (passes, reservation) = self.reserve_run(backend, passes).or_else(|_| {
+        let (passes, reservation) = self.reserve_run(backend, passes, fewest).or_else(|_| {
             // An encoder counts until it has run, because wgpu does not tell when it is submitted.
             progress::wait(gpu, None, &Signal::after_submitted_work(gpu.queue()))?;
-            self.reserve_run(backend, passes)
+            self.reserve_run(backend, passes, fewest)
         })?;
         encoder.on_submitted_work_done(move || drop(reservation));
         Ok(passes)
     }
 
-    fn reserve_run(&self, backend: wgpu::Backend, passes: usize) -> Result<(Passes, Reservation)> {
+    fn reserve_run(
+        &self,
+        backend: wgpu::Backend,
+        passes: usize,
+        fewest: usize,
+    ) -> Result<(Passes, Reservation)> {
         if let Some(reservation) = self.encoded.reserve(of_encoded_run(passes), MERGE_PASSES_ABOVE)
         {
             return Ok((Passes::AsScheduled, reservation));
@@ -120,8 +125,8 @@ impl Budget {
             wgpu::Backend::Metal => MOST_ENCODED_ON_METAL.allowed as usize,
             _ => usize::MAX,
         };
-        let reservation = self.encoded.reserve(of_encoded_run(1), most).ok_or_else(|| {
-            let needed = self.encoded.total() + of_encoded_run(1);
+        let reservation = self.encoded.reserve(of_encoded_run(fewest), most).ok_or_else(|| {
+            let needed = self.encoded.total() + of_encoded_run(fewest);
             MOST_ENCODED_ON_METAL.error(needed as u64, "encoding one more run".to_owned())
         })?;
         Ok((Passes::Merged, reservation))
@@ -182,16 +187,16 @@ mod tests {
     #[test]
     fn encoded_runs_are_merged_and_then_refused_only_on_metal() {
         let budget = Budget::default();
-        let runs = (0..4096).map_while(|_| budget.reserve_run(Backend::Metal, 100).ok());
+        let runs = (0..4096).map_while(|_| budget.reserve_run(Backend::Metal, 100, 1).ok());
         let runs: Vec<_> = runs.collect();
         let scheduled = runs.iter().take_while(|(passes, _)| *passes == Passes::AsScheduled);
         assert_eq!((scheduled.count(), runs.len(), budget.encoded.total()), (5, 694, 3072));
 
-        let error = budget.reserve_run(Backend::Metal, 1).unwrap_err().to_string();
+        let error = budget.reserve_run(Backend::Metal, 1, 1).unwrap_err().to_string();
         assert!(error.contains("needs 3075") && error.contains("submit the encoder"), "{error}");
-        assert_eq!(budget.reserve_run(Backend::Vulkan, 100).unwrap().0, Passes::Merged);
+        assert_eq!(budget.reserve_run(Backend::Vulkan, 100, 1).unwrap().0, Passes::Merged);
 
         drop(runs);
-        assert_eq!(budget.reserve_run(Backend::Metal, 100).unwrap().0, Passes::AsScheduled);
+        assert_eq!(budget.reserve_run(Backend::Metal, 100, 1).unwrap().0, Passes::AsScheduled);
     }
 }

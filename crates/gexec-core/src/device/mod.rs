@@ -1,5 +1,6 @@
 //! The GPU with gexec's caches: pipelines, staging buffers, readbacks, and the taint of memory.
 
+mod bound;
 mod budget;
 mod follow_up;
 mod gpu;
@@ -16,6 +17,7 @@ mod signal;
 mod staging;
 pub(crate) mod taint;
 
+pub(crate) use bound::Bound;
 pub(crate) use budget::Passes;
 pub(crate) use follow_up::FollowUp;
 pub use gpu::Gpu;

@@ -4,3 +4,4 @@ pub(crate) mod execution;
 pub(crate) mod graph;
 pub(crate) mod layout;
 pub(crate) mod program;
+pub(crate) mod resources;

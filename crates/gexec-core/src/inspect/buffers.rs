@@ -46,10 +46,7 @@ impl<'a> Buffers<'a> {
                 let index = this.index(resource, Some(lowered.op(&lowered.nodes[step]).label));
                 let spans = &mut this.list[index].spans;
                 let span = *span_of.entry(resource).or_insert_with(|| {
-                    spans.push((
-                        position..=position,
-                        schedule.pool.buffer_of[resource].map(Id::index),
-                    ));
+                    spans.push((position..=position, schedule.pool.index_of(resource)));
                     spans.len() - 1
                 });
                 spans[span].0 = *spans[span].0.start()..=position;

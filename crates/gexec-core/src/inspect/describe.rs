@@ -10,7 +10,7 @@ use super::escape::plain;
 use super::explanation::{Edge, Explanation, Item, Reason, count};
 use super::outline::{Outline, Row};
 use super::sharing;
-use crate::ir::{Ir, Launch, Op, OpId, OpKind, OpOrigin};
+use crate::ir::{Command, Ir, Launch, Op, OpId, OpKind, OpOrigin};
 use crate::runtime::{Compiled, PlanStats};
 use crate::schedule::{Access, Step, StepId, Write, build_dag};
 use crate::shader::Form;
@@ -79,7 +79,10 @@ impl Explanation {
             ),
         }));
         let mut seen = HashSet::new();
-        let modules = schedule.order.iter().map(|&step| (step, &lowered.nodes[step].variant));
+        let modules = schedule
+            .order
+            .iter()
+            .filter_map(|&step| Some((step, lowered.nodes[step].variant.as_ref()?)));
         let modules = modules.filter(|(_, variant)| seen.insert(variant.serial));
         Self {
             modules: modules.map(|(step, variant)| (row_of(step), variant.clone())).collect(),
@@ -87,7 +90,7 @@ impl Explanation {
             items,
             edges,
             buffers: buffers.list,
-            scratch: schedule.pool.sizes.values().copied().collect(),
+            scratch: schedule.pool.all_sizes().collect(),
             order: order.into_iter().map(row_of).collect(),
             sources: sources.into_iter().collect(),
             failure: ir.optimised.failure.clone(),
@@ -141,6 +144,10 @@ fn kind_of(ir: &Ir, op: &Op) -> String {
             Form::Each => "each",
             Form::Kernel => "kernel",
             Form::Whole => "shader",
+        },
+        OpKind::Command(command) => match **command {
+            Command::Recorded(_) => "recorded by the application",
+            Command::Clear(_) | Command::Copy { .. } => "command",
         },
         _ => "kernel",
     };

@@ -23,7 +23,7 @@ pub struct Explanation {
     pub(super) items: Vec<Item>,
     pub(super) edges: BTreeSet<Edge>,
     pub(super) buffers: Vec<BufferRow>,
-    /// The bytes of each buffer that transients share.
+    /// The bytes of each buffer and texture that transients share.
     pub(super) scratch: Vec<u64>,
     /// The item of each dispatch, in the order run.
     pub(super) order: Vec<usize>,
@@ -171,13 +171,17 @@ impl Explanation {
     /// The plan in a few figures.
     pub(super) fn headlines(&self) -> Vec<String> {
         let PlanStats { dispatches, passes, fused, merged, culled, .. } = self.stats;
+        let mut scratch = count(self.stats.scratch_buffers, "buffer", "buffers");
+        if self.stats.scratch_textures > 0 {
+            scratch +=
+                &format!(" and {}", count(self.stats.scratch_textures, "texture", "textures"));
+        }
         let mut lines = vec![
             format!("{} in {}", dispatch_count(dispatches), count(passes, "pass", "passes")),
             format!("{fused} fused, {merged} merged, {culled} culled"),
             format!(
-                "{} of scratch in {} ({} unshared)",
+                "{} of scratch in {scratch} ({} unshared)",
                 units::bytes(self.stats.scratch_bytes),
-                count(self.stats.scratch_buffers, "buffer", "buffers"),
                 units::bytes(self.stats.unshared_bytes)
             ),
         ];

@@ -3,7 +3,8 @@
 use super::{Explanation, Profile, tap};
 use crate::base::element::GStruct;
 use crate::base::error::{Error, Result};
-use crate::base::handle::{GBuffer, HandleId};
+use crate::base::handle::texel::Format;
+use crate::base::handle::{GBuffer, GTexture, HandleId};
 use crate::device::Readback;
 use crate::front::layout::GLayout;
 use crate::region::GBufferRegion;
@@ -46,19 +47,48 @@ impl<R: GLayout> GPlan<R> {
         self.runner.check_region(region)?;
         self.runner.catch_up(region)?;
         let id = HandleId::new(region.id());
-        let tap = tap::find::<T>(&self.runner.compiled().lowered.ir, name, id)?;
+        let tap = tap::of_buffer::<T>(&self.runner.compiled().lowered.ir, name, id)?;
         self.runner.change_settings(region, |settings| settings.options.taps.push(tap))?;
         Ok(GBuffer::new(id))
     }
 
+    /// Like [`tap`](Self::tap), for a texture. It has the levels and layers that the node binds, and
+    /// is zero after a run in which the node did not run. It is made as by
+    /// [`copy_texture`](crate::Graph::copy_texture).
+    pub fn tap_texture<F: Format, const D: usize>(
+        &mut self,
+        region: &mut GBufferRegion,
+        name: &str,
+    ) -> Result<GTexture<F, D>> {
+        self.runner.check_region(region)?;
+        self.runner.catch_up(region)?;
+        let texture = GTexture::new(HandleId::new(region.id()));
+        let tap = tap::of_texture(&self.runner.compiled().lowered.ir, name, texture.untyped())?;
+        self.runner.change_settings(region, |settings| settings.options.taps.push(tap))?;
+        Ok(texture)
+    }
+
     /// Removes a [`tap`](Self::tap), and frees it.
     pub fn untap<T: GStruct>(&mut self, region: &mut GBufferRegion, tap: GBuffer<T>) -> Result<()> {
+        self.remove_tap(region, tap.id, "buffer")
+    }
+
+    /// Removes a [tap of a texture](Self::tap_texture), and frees it.
+    pub fn untap_texture<F: Format, const D: usize>(
+        &mut self,
+        region: &mut GBufferRegion,
+        tap: GTexture<F, D>,
+    ) -> Result<()> {
+        self.remove_tap(region, tap.id, "texture")
+    }
+
+    fn remove_tap(&mut self, region: &mut GBufferRegion, id: HandleId, kind: &str) -> Result<()> {
         self.runner.check_region(region)?;
-        if self.runner.settings().options.taps.iter().all(|other| other.id != tap.id) {
-            return Err(Error::invalid("`untap`", "the buffer is not a tap of this plan"));
+        if self.runner.settings().options.taps.iter().all(|other| other.id != id) {
+            return Err(Error::invalid("`untap`", format!("the {kind} is not a tap of this plan")));
         }
         self.runner.change_settings_for_next_run(|settings| {
-            settings.options.taps.retain(|other| other.id != tap.id);
+            settings.options.taps.retain(|other| other.id != id);
         });
         self.runner.catch_up(region)
     }

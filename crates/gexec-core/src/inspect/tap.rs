@@ -1,4 +1,4 @@
-//! Finds the buffer that a tap's name means.
+//! Finds the buffer or the texture that a tap's name means.
 
 use std::collections::HashSet;
 
@@ -6,9 +6,9 @@ use super::escape::plain;
 use crate::base::FieldKind;
 use crate::base::element::{GStruct, Shape, WgslType, stride_of};
 use crate::base::error::{Error, Result};
-use crate::base::handle::HandleId;
-use crate::ir::{Ir, OpKind, OpOrigin};
-use crate::passes::Tap;
+use crate::base::handle::{HandleId, TextureHandle};
+use crate::ir::{Command, Effect, Ir, Op, OpKind, OpOrigin, Operand, TextureOperand, Via};
+use crate::passes::{Tap, TapKind};
 
 const MOST_NAMES_LISTED: usize = 40;
 
@@ -30,8 +30,39 @@ impl<'a> Suffix<'a> {
 }
 
 /// The tap called `name`, which the handle `id` will read as items of `T`.
-pub(super) fn find<T: GStruct>(ir: &Ir, name: &str, id: HandleId) -> Result<Tap> {
-    let invalid = |problem: String| Error::invalid(format!("tapping `{}`", plain(name)), problem);
+pub(super) fn of_buffer<T: GStruct>(ir: &Ir, name: &str, id: HandleId) -> Result<Tap> {
+    let (node, path, suffix) = find_node(ir, name)?;
+    let buffer = choose(buffers_of(node), suffix.field, "buffer").map_err(invalid(name))?;
+    let wanted = WgslType::of::<T>();
+    if let Some(item) = buffer.contents.filter(|item| !reads_as(item, &wanted)) {
+        return Err(invalid(name)(format!(
+            "its items are `{item}`, not `{wanted}`; tap it as that"
+        )));
+    }
+    let kind = TapKind::Buffer { stride: stride_of::<T>() };
+    Ok(Tap { id, kind, node: path, field: buffer.name, iteration: suffix.iteration })
+}
+
+/// The tap called `name`, which `handle` will read.
+pub(super) fn of_texture(ir: &Ir, name: &str, handle: TextureHandle) -> Result<Tap> {
+    let (node, path, suffix) = find_node(ir, name)?;
+    let texture = choose(textures_of(ir, node), suffix.field, "texture").map_err(invalid(name))?;
+    let TextureOperand { store, view, .. } = texture.contents;
+    let first_seen = view.alone(ir.stores[store].desc());
+    if let Some(problem) = first_seen.mismatch(handle.ty) {
+        return Err(invalid(name)(problem));
+    }
+    let kind = TapKind::Texture { handle, first_seen };
+    Ok(Tap { id: handle.id, kind, node: path, field: texture.name, iteration: suffix.iteration })
+}
+
+fn invalid(name: &str) -> impl Fn(String) -> Error {
+    move |problem| Error::invalid(format!("tapping `{}`", plain(name)), problem)
+}
+
+/// The node that `name` means, with its path and the rest of the name.
+fn find_node<'a, 'n>(ir: &'a Ir, name: &'n str) -> Result<(&'a Op, String, Suffix<'n>)> {
+    let invalid = invalid(name);
     let ops = ir.unrolled_ops();
     let own_nodes = || ops.iter().map(|&op| &ir.ops[op]).filter(|op| op.origin == OpOrigin::User);
     let mut seen = HashSet::new();
@@ -51,59 +82,77 @@ pub(super) fn find<T: GStruct>(ir: &Ir, name: &str, id: HandleId) -> Result<Tap>
     let node = iterations.get(suffix.iteration.unwrap_or(0)).ok_or_else(|| {
         invalid(format!("the node's iterations count from 0 to {}", iterations.len() - 1))
     })?;
-    let buffer = choose_buffer(&node.kind, suffix.field).map_err(invalid)?;
-    let wanted = WgslType::of::<T>();
-    if let Some(item) = buffer.item.filter(|item| !reads_as(item, &wanted)) {
-        return Err(invalid(format!("its items are `{item}`, not `{wanted}`; tap it as that")));
-    }
-    let (node, field) = (path.clone(), buffer.name.to_owned());
-    Ok(Tap { id, stride: stride_of::<T>(), node, field, iteration: suffix.iteration })
+    Ok((node, path.clone(), suffix))
 }
 
-/// A buffer of a node.
-#[derive(Clone, Copy)]
-struct NodeBuffer<'a> {
-    name: &'a str,
-    /// `None` for a fill or a copy, which knows no item type.
-    item: Option<&'a WgslType>,
+/// A buffer or a texture of a node.
+struct NodeField<T> {
+    name: String,
+    contents: T,
     is_written: bool,
 }
 
-fn buffers_of(node: &OpKind) -> Vec<NodeBuffer<'_>> {
-    let words = |name, is_written| NodeBuffer { name, item: None, is_written };
-    let OpKind::Run(run) = node else {
-        return match node {
-            OpKind::Copy { .. } => vec![words("source", false), words("destination", true)],
-            _ => vec![words("words", true)],
-        };
+/// Each buffer with its item type. Only a program knows that.
+fn buffers_of(node: &Op) -> Vec<NodeField<Option<&WgslType>>> {
+    let field = |name: &str, contents, is_written| NodeField {
+        name: name.to_owned(),
+        contents,
+        is_written,
     };
-    let fields = run.shader.spec.fields.iter().zip(&run.analysis.fields);
-    let buffers = fields.filter_map(|(field, facts)| match &field.kind {
-        FieldKind::Buffer(item) => {
-            Some(NodeBuffer { name: &field.name, item: Some(item), is_written: facts.writes })
+    match &node.kind {
+        OpKind::Run(run) => {
+            let fields = run.shader.spec.fields.iter().zip(&run.analysis.fields);
+            let buffers = fields.filter_map(|(each, facts)| match &each.kind {
+                FieldKind::Buffer(item) => Some(field(&each.name, Some(item), facts.writes)),
+                _ => None,
+            });
+            buffers.collect()
         }
-        _ => None,
-    });
-    buffers.collect()
+        OpKind::Command(command) => {
+            let Command::Recorded(recorded) = &**command else { return Vec::new() };
+            let uses = recorded.uses.iter().filter(|it| matches!(it.operand, Operand::Buffer(_)));
+            uses.map(|used| field(&used.name, None, used.writes)).collect()
+        }
+        OpKind::Copy { .. } => vec![field("source", None, false), field("destination", None, true)],
+        _ => vec![field("words", None, true)],
+    }
 }
 
-/// The buffer called `name`, or else the only one that the node writes.
-fn choose_buffer<'a>(node: &'a OpKind, name: Option<&str>) -> Result<NodeBuffer<'a>, String> {
-    let buffers = buffers_of(node);
+fn textures_of(ir: &Ir, node: &Op) -> Vec<NodeField<TextureOperand>> {
+    let mut effects = ir.effects(node);
+    effects.retain(|effect| matches!(effect.via, Via::Field(_)));
+    effects.dedup_by_key(|effect| effect.via);
+    let texture = |effect: Effect| {
+        let name = node.kind.binding_name(effect.via);
+        let Operand::Texture(contents) = node.kind.operand(&name)? else { return None };
+        Some(NodeField { name, contents, is_written: effect.writes })
+    };
+    effects.into_iter().filter_map(texture).collect()
+}
+
+/// The one of `fields` that is called `name`, or else the only one that the node writes. Each is a
+/// `kind` of resource.
+fn choose<T>(
+    fields: Vec<NodeField<T>>,
+    name: Option<&str>,
+    kind: &str,
+) -> Result<NodeField<T>, String> {
+    let names = Vec::from_iter(fields.iter().map(|field| format!("`.{}`", field.name)));
     let mut meant =
-        buffers.iter().filter(|buffer| name.map_or(buffer.is_written, |name| name == buffer.name));
-    if let (Some(&buffer), None) = (meant.next(), meant.next()) {
-        return Ok(buffer);
+        fields.into_iter().filter(|field| name.map_or(field.is_written, |name| name == field.name));
+    if let (Some(field), None) = (meant.next(), meant.next()) {
+        return Ok(field);
+    }
+    if names.is_empty() {
+        return Err(format!(
+            "the node has no {kind}s; `tap` takes a buffer, and `tap_texture` a texture"
+        ));
     }
     let problem = match name {
-        Some(_) => "the node has no such buffer",
-        None => "the node does not write exactly one buffer",
+        Some(_) => format!("the node has no such {kind}"),
+        None => format!("the node does not write exactly one {kind}"),
     };
-    let names: Vec<_> = buffers.iter().map(|buffer| format!("`.{}`", buffer.name)).collect();
-    Err(match names.is_empty() {
-        true => "the node has no buffers; read a texture with `read_texture`".to_owned(),
-        false => format!("{problem}; end the name with one of {}", names.join(", ")),
-    })
+    Err(format!("{problem}; end the name with one of {}", names.join(", ")))
 }
 
 fn reads_as(item: &WgslType, wanted: &WgslType) -> bool {

@@ -2,8 +2,9 @@
 //! from generated code.
 
 use super::{
-    Address, Amount, BufferOperand, Ir, Launch, Leaf, Op, OpId, OpKind, Operand, ProgramRun,
-    STATUS, ScalarOp, StoreId, Value, Values, WordRange, Work,
+    Address, Amount, BufferOperand, Command, Ir, Launch, Leaf, Op, OpId, OpKind, Operand,
+    ProgramRun, RecordedNode, STATUS, ScalarOp, StoreId, TextureOperand, Value, Values, WordRange,
+    Work,
 };
 use crate::base::arena::{Arena, Id};
 use crate::base::texture::Layers;
@@ -127,6 +128,7 @@ impl Ir {
                 effects.push(filled(destination, 1));
             }
             OpKind::Scalar(scalar) => add_scalar(scalar, &mut effects),
+            OpKind::Command(command) => add_command(command, &mut effects),
             OpKind::Linked(linked) => return linked.effects.clone(),
             _ => return effects,
         }
@@ -237,7 +239,7 @@ fn add_run(run: &ProgramRun, effects: &mut Vec<Effect>) {
         match *operand {
             Operand::Buffer(buffer) => {
                 match run.fused.iter().find(|load| load.field == field) {
-                    Some(load) => effects.extend(load.leaves.iter().filter_map(read_of_leaf)),
+                    Some(load) => load.leaves.iter().for_each(|leaf| add_leaf(leaf, effects)),
                     None => effects.extend(bound(buffer.store, buffer.reach, buffer.overwrites)),
                 }
                 add_length(run, field, &buffer, effects);
@@ -256,10 +258,55 @@ fn add_run(run: &ProgramRun, effects: &mut Vec<Effect>) {
     }
 }
 
-fn read_of_leaf(leaf: &Leaf) -> Option<Effect> {
+fn add_leaf(leaf: &Leaf, effects: &mut Vec<Effect>) {
     match *leaf {
-        Leaf::Buffer { store, reach, .. } => Some(Effect::read(store, Via::Map, reach)),
-        Leaf::Uniform(_) => None,
+        Leaf::Buffer { store, reach, .. } => effects.push(Effect::read(store, Via::Map, reach)),
+        Leaf::Texture(texture) => effects.extend(reads_of_texture(texture, Via::Map)),
+        Leaf::Uniform(_) | Leaf::Sampler(_) => {}
+    }
+}
+
+fn reads_of_texture(texture: TextureOperand, via: Via) -> impl Iterator<Item = Effect> {
+    texture.parts().map(move |part| Effect::read(texture.store, via, part))
+}
+
+fn add_command(command: &Command, effects: &mut Vec<Effect>) {
+    let overwrites = |texture: TextureOperand| {
+        texture.parts().map(move |part| Effect::overwrite(texture.store, Via::Field(1), part))
+    };
+    match *command {
+        Command::Recorded(ref node) => add_declared_uses(node, effects),
+        Command::Clear(texture) => effects.extend(overwrites(texture)),
+        Command::Copy { source, destination } => {
+            effects.extend(reads_of_texture(source, Via::Field(0)).chain(overwrites(destination)));
+        }
+    }
+}
+
+fn add_declared_uses(node: &RecordedNode, effects: &mut Vec<Effect>) {
+    for (field, used) in node.uses.iter().enumerate() {
+        // The node may record several passes, so it may both read and write one resource.
+        let effect = |store, reach, overwrites| Effect {
+            store,
+            via: Via::Field(field),
+            reach,
+            reads: used.reads,
+            writes: used.writes,
+            overwrites,
+            is_exclusive: false,
+        };
+        match used.operand {
+            Operand::Buffer(buffer) => {
+                effects.push(effect(buffer.store, buffer.reach, buffer.overwrites));
+            }
+            Operand::Texture(texture) => {
+                effects.extend(texture.parts().map(|part| {
+                    effect(texture.store, part, texture.is_overwritten.then_some(part))
+                }))
+            }
+            Operand::Length(snapshot) => effects.push(effect(snapshot, Part::All, None)),
+            Operand::Uniform(_) | Operand::Sampler { .. } => {}
+        }
     }
 }
 

@@ -147,6 +147,8 @@ pub(crate) enum Export {
     Region,
     Uniform(Arc<[u8]>),
     Buffer(ExportedBuffer),
+    /// All of a texture, even if the handle is a view of it.
+    Texture(StoreId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

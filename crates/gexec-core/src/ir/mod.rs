@@ -6,6 +6,7 @@
 //! | Module | Holds |
 //! | --- | --- |
 //! | `op`, `run`, `scalar` | the ops, and the blocks that hold them |
+//! | `command` | the ops that lie between compute passes |
 //! | `cycle` | ranges of ops that run once for each turn of a rolled loop |
 //! | `linked` | the dispatches that several ops share |
 //! | `memory` | stores, buffers, and the results of a plan |
@@ -18,6 +19,7 @@
 //! | `print`, `verify` | the IR as text, and the rules that it obeys between passes |
 
 mod amount;
+mod command;
 mod cycle;
 mod effects;
 mod labels;
@@ -36,6 +38,7 @@ mod verify;
 use std::collections::{BTreeSet, HashMap};
 
 pub(crate) use amount::{Address, Amount, GpuCount};
+pub(crate) use command::{Command, DeclaredUse, RecordedNode};
 pub(crate) use cycle::{Cycle, LoopGate, TracedLoop};
 pub(crate) use effects::{Effect, Part, Via};
 pub(crate) use labels::{Label, Labels};
@@ -58,6 +61,7 @@ pub(crate) use verify::verify;
 
 use crate::base::arena::{Arena, Id, Interner};
 use crate::base::handle::Handle;
+use crate::base::texture::TextureDesc;
 use crate::schedule::{CycleId, Lifetime, Resource, ResourceId, Resources};
 
 /// One plan.
@@ -117,6 +121,18 @@ impl Ir {
         self.stores.push(Store::scratch(resource, bytes, block))
     }
 
+    /// A texture of the plan's own.
+    pub(crate) fn add_texture(
+        &mut self,
+        texture: TextureDesc,
+        initially: Initially,
+        block: BlockId,
+    ) -> StoreId {
+        let id = self.add_scratch(texture.bytes(), block);
+        (self.stores[id].texture, self.stores[id].initially) = (Some(texture), initially);
+        id
+    }
+
     pub(crate) fn add_resource(&mut self) -> ResourceId {
         self.resource_count += 1;
         ResourceId::from_index(self.resource_count - 1)
@@ -135,12 +151,13 @@ impl Ir {
 
     /// The resources as the scheduler sees them.
     pub(crate) fn resources(&self) -> Resources {
-        let unused = Resource { lifetime: Lifetime::Scratch, bytes: 0, cycle_depth: usize::MAX };
+        let (lifetime, cycle_depth) = (Lifetime::Scratch, usize::MAX);
+        let unused = Resource { lifetime, bytes: 0, texture: None, cycle_depth };
         let mut resources = Resources::filled(self.resource_count, unused);
         for (id, store) in self.stores.iter() {
             let cycle_depth = self.cycle_depth(id).min(resources[store.resource].cycle_depth);
-            resources[store.resource] =
-                Resource { lifetime: store.lifetime, bytes: store.bytes.max(16), cycle_depth };
+            let (lifetime, bytes, texture) = (store.lifetime, store.bytes.max(16), store.texture);
+            resources[store.resource] = Resource { lifetime, bytes, texture, cycle_depth };
         }
         resources
     }
@@ -215,6 +232,11 @@ impl Ir {
         std::iter::successors(Some(block), |&block| self.blocks[block].parent)
     }
 
+    /// The blocks from `block` outwards that the GPU decides whether to run.
+    pub(crate) fn gated_blocks_around(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        self.blocks_around(block).filter(|&block| self.blocks[block].has_gpu_gate)
+    }
+
     /// The flags of `block` and of the blocks round it.
     pub(crate) fn flags_around(&self, block: BlockId) -> impl Iterator<Item = StoreId> {
         self.blocks_around(block).filter_map(|block| self.blocks[block].flag)
@@ -246,6 +268,7 @@ impl Ir {
             Store { first_use: Some((node, field)), .. } => {
                 format!("{}.{field}", self.labels.path(*node))
             }
+            Store { texture: Some(_), .. } => "an unnamed texture".to_owned(),
             _ => "an unnamed buffer".to_owned(),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Address, Amount, BufferId, Condition, GpuCount, Label, Linked, Numbers, Operand, Part,
+    Address, Amount, BufferId, Command, Condition, GpuCount, Label, Linked, Numbers, Operand, Part,
     ProgramRun, ScalarOp, StoreId, Value, Via,
 };
 use crate::base::arena::define_ids;
@@ -30,11 +30,13 @@ pub(crate) struct Block {
     /// Its ops do their work only while the first word of this store is not zero. The `gates`
     /// pass sets it.
     pub(crate) flag: Option<StoreId>,
+    /// The GPU decides its own condition, whatever those of the blocks round it are.
+    pub(crate) has_gpu_gate: bool,
 }
 
 impl Block {
     pub(crate) fn new(parent: Option<BlockId>, enabled: Value) -> Self {
-        Self { ops: Vec::new(), parent, enabled, flag: None }
+        Self { ops: Vec::new(), parent, enabled, flag: None, has_gpu_gate: false }
     }
 }
 
@@ -99,6 +101,7 @@ pub(crate) enum OpKind {
         destination: WordRange,
     },
     Scalar(ScalarOp),
+    Command(Box<Command>),
     Linked(Box<Linked>),
     If {
         condition: Condition,
@@ -119,6 +122,13 @@ pub(crate) enum OpKind {
 }
 
 impl OpKind {
+    pub(crate) fn command(&self) -> Option<&Command> {
+        match self {
+            Self::Command(command) => Some(command),
+            _ => None,
+        }
+    }
+
     /// The blocks within it.
     pub(crate) fn blocks(&self) -> impl Iterator<Item = BlockId> + use<> {
         match *self {
@@ -150,6 +160,23 @@ impl OpKind {
         loads.iter().flat_map(|load| load.maps.iter().copied())
     }
 
+    /// The texture or the buffer that it calls `name`, unless it is a fill or a copy of a buffer.
+    pub(crate) fn operand(&self, name: &str) -> Option<Operand> {
+        match (self, self.command()) {
+            (Self::Run(run), _) => {
+                let field = run.shader.spec.fields.iter().position(|field| field.name == name)?;
+                Some(run.operands[field].clone())
+            }
+            (_, Some(Command::Recorded(node))) => {
+                node.uses.iter().find(|used| &*used.name == name).map(|used| used.operand.clone())
+            }
+            (_, Some(&Command::Copy { source, destination })) => {
+                Some(Operand::Texture(if name == "source" { source } else { destination }))
+            }
+            _ => None,
+        }
+    }
+
     /// What errors call the binding by which it has an effect.
     pub(crate) fn binding_name(&self, via: Via) -> String {
         match (self, via) {
@@ -157,6 +184,11 @@ impl OpKind {
             (Self::Run(run), Via::Counter(field)) => {
                 format!("the counter of {}", run.shader.spec.fields[field].name)
             }
+            (Self::Command(command), Via::Field(field)) => match &**command {
+                Command::Recorded(node) => node.uses[field].name.to_string(),
+                Command::Copy { .. } if field == 0 => "source".to_owned(),
+                Command::Copy { .. } | Command::Clear(_) => "destination".to_owned(),
+            },
             (Self::Copy { .. }, Via::Field(0)) => "source".to_owned(),
             (Self::Copy { .. }, _) => "destination".to_owned(),
             _ => "words".to_owned(),

@@ -6,8 +6,8 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::values::Formula;
 use super::{
-    Address, Amount, BlockId, Condition, Driver, Input, Ir, Launch, Leaf, Linked, Op, OpKind,
-    Operand, Owner, ProgramRun, ScalarOp, StoreId, Subject, TextureOperand, Value, Work,
+    Address, Amount, BlockId, Command, Condition, Driver, Input, Ir, Launch, Leaf, Linked, Op,
+    OpKind, Operand, Owner, ProgramRun, ScalarOp, StoreId, Subject, TextureOperand, Value, Work,
 };
 use crate::shader::{ReadAt, Spread};
 
@@ -102,6 +102,7 @@ impl Printer<'_> {
                 format!("copy {} to {store}[..{end}]", self.store(*source))
             }
             OpKind::Scalar(scalar) => self.scalar(scalar),
+            OpKind::Command(command) => self.command(op, command),
             OpKind::CountBy(buffer) => {
                 format!("count {}", self.store(self.0.buffers[*buffer].store))
             }
@@ -121,17 +122,15 @@ impl Printer<'_> {
                 format!("{}[0]", self.store(*store))
             }
             Leaf::Uniform(_) => "uniform".to_owned(),
+            Leaf::Texture(texture) => self.texture(*texture),
+            Leaf::Sampler(_) => "sampler".to_owned(),
         };
         let operand = |(field, operand): (usize, &Operand)| {
             let text = match (run.fused.iter().find(|load| load.field == field), operand) {
                 (Some(load), _) => {
                     format!("map({})", Vec::from_iter(load.leaves.iter().map(leaf)).join(", "))
                 }
-                (_, Operand::Buffer(buffer)) => self.store(buffer.store),
-                (_, Operand::Length(store)) => self.store(*store),
-                (_, Operand::Texture(texture)) => self.texture(*texture),
-                (_, Operand::Uniform(_)) => "uniform".to_owned(),
-                (_, Operand::Sampler { .. }) => "sampler".to_owned(),
+                (None, _) => self.operand(operand),
             };
             if run.index_fault(field).is_some() { format!("checked {text}") } else { text }
         };
@@ -144,6 +143,30 @@ impl Printer<'_> {
             Work::Indirect(source) => format!("the workgroups at {}", self.address(source)),
         };
         format!("run {}({operands}) over {over}", self.0.labels.path(op.label))
+    }
+
+    fn operand(self, operand: &Operand) -> String {
+        match operand {
+            Operand::Buffer(buffer) => self.store(buffer.store),
+            Operand::Length(store) => self.store(*store),
+            Operand::Texture(texture) => self.texture(*texture),
+            Operand::Uniform(_) => "uniform".to_owned(),
+            Operand::Sampler { .. } => "sampler".to_owned(),
+        }
+    }
+
+    fn command(self, op: &Op, command: &Command) -> String {
+        match *command {
+            Command::Recorded(ref node) => {
+                let operands = node.uses.iter().map(|used| self.operand(&used.operand));
+                let operands = Vec::from_iter(operands).join(", ");
+                format!("record {}({operands})", self.0.labels.path(op.label))
+            }
+            Command::Clear(texture) => format!("clear {}", self.texture(texture)),
+            Command::Copy { source, destination } => {
+                format!("copy {} to {}", self.texture(source), self.texture(destination))
+            }
+        }
     }
 
     fn scalar(self, op: &ScalarOp) -> String {
@@ -259,6 +282,7 @@ impl Printer<'_> {
                 format!("{} * {times} / {per}", self.value(value))
             }
             Formula::Product(a, b) => format!("({})", pair(a, b).join(") * (")),
+            Formula::Sum(a, b) => format!("({})", pair(a, b).join(" + ")),
             Formula::Less(a, b) => pair(a, b).join(" < "),
             Formula::Min(a, b) => format!("min({})", pair(a, b).join(", ")),
             Formula::Max(a, b) => format!("max({})", pair(a, b).join(", ")),

@@ -80,6 +80,11 @@ impl ProgramRun {
         }
     }
 
+    /// What its fused maps read.
+    pub(crate) fn leaves(&self) -> impl Iterator<Item = &Leaf> {
+        self.fused.iter().flat_map(|load| &load.leaves)
+    }
+
     pub(crate) fn index_fault(&self, field: usize) -> Option<FaultId> {
         self.index_faults.iter().find(|(checked, _)| *checked == field).map(|&(_, fault)| fault)
     }
@@ -190,4 +195,6 @@ pub(crate) enum Leaf {
         at: ReadAt,
     },
     Uniform(UniformData),
+    Texture(TextureOperand),
+    Sampler(HandleId),
 }

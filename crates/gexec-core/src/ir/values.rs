@@ -49,6 +49,7 @@ pub(super) enum Formula {
         most: u32,
     },
     Product(Value, Value),
+    Sum(Value, Value),
     Less(Value, Value),
     Min(Value, Value),
     Max(Value, Value),
@@ -86,7 +87,11 @@ impl Formula {
             Self::Scale { value, .. }
             | Self::Tiles { items: value, .. }
             | Self::Turns { limit: value, .. } => vec![value],
-            Self::Product(a, b) | Self::Less(a, b) | Self::Min(a, b) | Self::Max(a, b) => {
+            Self::Product(a, b)
+            | Self::Sum(a, b)
+            | Self::Less(a, b)
+            | Self::Min(a, b)
+            | Self::Max(a, b) => {
                 vec![a, b]
             }
             Self::Folded(grid) | Self::Launched(grid, _) => grid.iter_mut().collect(),
@@ -143,6 +148,10 @@ impl Values {
             (Value::ZERO, _) | (_, Value::ZERO) => Value::ZERO,
             _ => self.derive(Formula::Product(a, b), &[a, b]),
         }
+    }
+
+    pub(crate) fn sum(&mut self, a: Value, b: Value) -> Value {
+        self.derive(Formula::Sum(a, b), &[a, b])
     }
 
     pub(crate) fn volume(&mut self, [x, y, z]: [Value; 3]) -> Value {
@@ -261,6 +270,7 @@ impl Values {
             Formula::Product(a, b) => {
                 Some(self.upper_bound(a)?.saturating_mul(self.upper_bound(b)?))
             }
+            Formula::Sum(a, b) => Some(self.upper_bound(a)?.saturating_add(self.upper_bound(b)?)),
             Formula::Min(a, b) => {
                 [a, b].into_iter().filter_map(|each| self.upper_bound(each)).min()
             }
@@ -315,6 +325,7 @@ impl Values {
                 get(items).div_ceil(tile.into()).clamp(least.into(), most.into())
             }
             Formula::Product(a, b) => get(a).saturating_mul(get(b)),
+            Formula::Sum(a, b) => get(a).saturating_add(get(b)),
             Formula::Less(a, b) => (get(a) < get(b)).into(),
             Formula::Min(a, b) => get(a).min(get(b)),
             Formula::Iteration { index, .. } => index.into(),

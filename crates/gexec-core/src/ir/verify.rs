@@ -36,7 +36,8 @@ impl Verifier<'_> {
             if std::mem::replace(&mut self.is_placed[id], true) {
                 return Err(self.broken(id, "appears twice"));
             }
-            let is_dispatch = op.kind.work().is_some() || matches!(op.kind, OpKind::Scalar(_));
+            let is_dispatch = op.kind.work().is_some()
+                || matches!(op.kind, OpKind::Scalar(_) | OpKind::Command(_));
             if self.ir.is_flat && !is_dispatch && !op.kind.bounds_a_cycle() {
                 return Err(self.broken(id, "is no dispatch, but the IR is flat"));
             }

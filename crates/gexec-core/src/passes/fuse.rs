@@ -53,7 +53,7 @@ fn visit(ir: &mut Ir, target: &Target, id: OpId, recipes: &mut Recipes) {
             run.fused = recipes.fusable_loads(run, target, &exclusive);
             let fits = |run: &ProgramRun| {
                 let key = run.variant_key(target, op.block != BlockId::ROOT);
-                target.can_fuse(run.shader.binding_counts(&key))
+                target.can_fuse(run.shader.binding_counts(&key)) && can_bind_textures(run, target)
             };
             if !run.fused.is_empty() && !fits(run) {
                 run.fused.clear();
@@ -65,6 +65,16 @@ fn visit(ir: &mut Ir, target: &Target, id: OpId, recipes: &mut Recipes) {
         recipes.versions[ir.stores[effect.store].resource] += 1;
     }
     recipes.add_if_map(ir, id);
+}
+
+/// Whether the device can bind the textures and samplers of `run` together with those of its maps.
+fn can_bind_textures(run: &ProgramRun, target: &Target) -> bool {
+    let textures = run.operands.iter().filter(|it| matches!(it, Operand::Texture(_))).count()
+        + run.leaves().filter(|it| matches!(it, Leaf::Texture(_))).count();
+    let samplers = run.operands.iter().filter(|it| matches!(it, Operand::Sampler { .. })).count()
+        + run.leaves().filter(|it| matches!(it, Leaf::Sampler(_))).count();
+    textures <= target.limits.max_sampled_textures_per_shader_stage as usize
+        && samplers <= target.limits.max_samplers_per_shader_stage as usize
 }
 
 /// How to compute the items of a map from other stores.
@@ -153,8 +163,15 @@ impl Recipes {
             }
         }
         for operand in &run.operands {
-            if let Operand::Uniform(data) = operand {
-                leaves.push(Leaf::Uniform(data.clone()));
+            match *operand {
+                Operand::Uniform(ref data) => leaves.push(Leaf::Uniform(data.clone())),
+                Operand::Texture(texture) => {
+                    let resource = ir.stores[texture.store].resource;
+                    versions.push((resource, self.versions[resource]));
+                    leaves.push(Leaf::Texture(texture));
+                }
+                Operand::Sampler { id, .. } => leaves.push(Leaf::Sampler(id)),
+                Operand::Buffer(_) | Operand::Length(_) => {}
             }
         }
         maps.push(id);

@@ -1,6 +1,6 @@
 //! Checked mode's bounds checks, for the indices of `each` programs.
 
-use crate::ir::{BlockId, Failure, Ir, OpKind, Target};
+use crate::ir::{BlockId, Failure, Ir, OpKind, OpOrigin, Target};
 use crate::shader::Form;
 
 /// Assumes that no map is fused yet, so that a check gets a binding before a map does.
@@ -11,7 +11,7 @@ pub(super) fn add_index_checks(ir: &mut Ir, target: &Target) {
     for id in ir.all_ops() {
         let op = &mut ir.ops[id];
         let OpKind::Run(run) = &mut op.kind else { continue };
-        if run.shader.spec.form != Form::Each {
+        if run.shader.spec.form != Form::Each || op.origin == OpOrigin::Helper {
             continue;
         }
         let (shader, analysis) = (run.shader.clone(), run.analysis.clone());

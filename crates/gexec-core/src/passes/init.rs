@@ -1,10 +1,10 @@
-//! Clears transients before their first use. In checked mode, it also poisons what may hold anything.
+//! Clears transient buffers before their first use. In checked mode, it also poisons what may hold anything.
 
 use super::rewritten::Rewritten;
 use crate::base::arena::Arena;
 use crate::ir::{
     Amount, BlockId, Effect, Initially, Ir, Label, Op, OpId, OpKind, OpOrigin, Operand, Part,
-    StoreId, Value, Via, WordRange,
+    Store, StoreId, Value, Via, WordRange,
 };
 use crate::schedule::Role;
 
@@ -18,12 +18,12 @@ const POISON: u32 = 0x7fff_dead;
 /// transient, because the first use may be skipped while a later one is not. It comes before
 /// each cycle that does not make the transient anew.
 pub(super) fn initialise_transients(ir: &mut Ir, is_checked: bool) {
-    let needs = |initially| match initially {
+    let needs = |store: &Store| match store.initially {
+        _ if store.texture.is_some() => Initially::AsItIs,
         Initially::Uninit if !is_checked => Initially::AsItIs,
         other => other,
     };
-    let mut unprepared =
-        Unprepared(ir.stores.values().map(|store| needs(store.initially)).collect());
+    let mut unprepared = Unprepared(ir.stores.values().map(needs).collect());
     if !is_checked && unprepared.0.values().all(|&needed| needed == Initially::AsItIs) {
         return;
     }

@@ -11,6 +11,7 @@ mod fuse;
 mod gates;
 mod index_checks;
 mod init;
+mod init_textures;
 mod launch;
 mod optimise;
 mod rewritten;
@@ -18,9 +19,10 @@ mod roll;
 mod taps;
 #[cfg(test)]
 mod testing;
+mod texture_taps;
 
 pub(crate) use optimise::ThresholdChanges;
-pub(crate) use taps::Tap;
+pub(crate) use taps::{Tap, TapKind};
 
 use crate::base::error::Result;
 use crate::ir::{Ir, Target, verify};
@@ -38,13 +40,13 @@ pub(crate) struct Options {
 
 type Pass = fn(&mut Ir, &Target, &Options);
 
-const PASSES: [(&str, Pass); 14] = [
+const PASSES: [(&str, Pass); 15] = [
     ("roll", |ir, _, options| {
         if !options.skips_optimiser {
             roll::roll_loops(ir, &options.taps);
         }
     }),
-    ("taps", |ir, _, options| taps::add_taps(ir, &options.taps)),
+    ("taps", |ir, target, options| taps::add_taps(ir, target, &options.taps)),
     ("checks", |ir, _, _| checks::add_overflow_checks(ir)),
     ("index_checks", |ir, target, options| {
         if options.is_checked {
@@ -54,6 +56,7 @@ const PASSES: [(&str, Pass); 14] = [
     ("fuse", |ir, target, _| fuse::fuse_maps(ir, target)),
     ("gates", |ir, _, _| gates::flatten(ir)),
     ("init", |ir, _, options| init::initialise_transients(ir, options.is_checked)),
+    ("init_textures", |ir, target, _| init_textures::clear_textures(ir, target)),
     ("dead_code", |ir, _, _| dead_code::mark_dead_code(ir)),
     ("launch", |ir, target, _| launch::choose_launches(ir, target)),
     ("forward_counts", |ir, _, _| forward_counts::forward_counts(ir)),
@@ -74,6 +77,7 @@ const PASSES: [(&str, Pass); 14] = [
 /// Runs all passes. In a debug build, the verifier runs before the first and after each.
 pub(crate) fn run_passes(ir: &mut Ir, target: &Target, options: &Options) -> Result<()> {
     debug_assert_eq!(verify(ir), Ok(()), "after tracing");
+    options.taps.iter().try_for_each(|tap| texture_taps::check(ir, target, tap))?;
     for (name, pass) in PASSES {
         pass(ir, target, options);
         debug_assert_eq!(verify(ir), Ok(()), "after the pass `{name}`");

@@ -1,11 +1,13 @@
-//! Copies what a buffer holds just after a node into an extra result.
+//! Copies what a buffer or a texture holds just after a node into an extra result.
 
 use std::collections::HashMap;
 
-use crate::base::handle::{Handle, HandleId};
+use super::texture_taps::TextureSink;
+use crate::base::handle::{Handle, HandleId, TextureHandle};
+use crate::base::texture::TextureDesc;
 use crate::ir::{
     Address, Amount, BlockId, Export, ExportedBuffer, GpuCount, Initially, Ir, Label, OpId, OpKind,
-    OpOrigin, Part, ScalarOp, StoreId, Value, WordRange,
+    OpOrigin, Operand, Part, ScalarOp, StoreId, Target, Value, WordRange,
 };
 use crate::schedule::Lifetime;
 
@@ -14,11 +16,23 @@ use crate::schedule::Lifetime;
 pub(crate) struct Tap {
     /// The handle that reads it.
     pub(crate) id: HandleId,
-    pub(crate) stride: u32,
+    pub(crate) kind: TapKind,
     pub(crate) node: String,
     pub(crate) field: String,
     /// Which of the nodes that loops have made under this name, or else all.
     pub(crate) iteration: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TapKind {
+    Buffer {
+        stride: u32,
+    },
+    /// `first_seen` is the texture that the tap is if the node is no longer in the plan.
+    Texture {
+        handle: TextureHandle,
+        first_seen: TextureDesc,
+    },
 }
 
 /// Assumes that the IR has its blocks, and that no cycle holds a node of which one iteration is tapped.
@@ -26,13 +40,27 @@ pub(crate) struct Tap {
 /// Leaves one result for each of `taps`, after the execution's own. Its length is on the GPU, and
 /// starts each run at zero. That length and the items are written under the node's own predicate,
 /// so a tap holds what the last iteration that ran left, or nothing.
-pub(super) fn add_taps(ir: &mut Ir, taps: &[Tap]) {
+pub(super) fn add_taps(ir: &mut Ir, target: &Target, taps: &[Tap]) {
     for tap in taps {
-        let sink = Sink::new(ir, tap);
         let mut copies: HashMap<OpId, Vec<OpId>> = HashMap::new();
-        for node in tapped_nodes(ir, tap) {
-            copies
-                .extend(tapped_buffer(ir, node, tap).map(|from| (node, sink.feed(ir, node, from))));
+        match tap.kind {
+            TapKind::Buffer { stride } => {
+                let sink = Sink::new(ir, tap, stride);
+                for node in tapped_nodes(ir, tap) {
+                    let from = tapped_buffer(ir, node, tap);
+                    copies.extend(from.map(|from| (node, sink.feed(ir, node, from))));
+                }
+                sink.export(ir, tap.id);
+            }
+            TapKind::Texture { handle, first_seen } => {
+                let sink = TextureSink::new(ir, target, tap, handle, first_seen);
+                for node in tapped_nodes(ir, tap) {
+                    let kinds = sink.copies(ir, target, node, tap).expect("the tap was checked");
+                    let ops = kinds.into_iter().map(|kind| ir.add_helper(node, "tap", kind));
+                    copies.insert(node, ops.collect());
+                }
+                ir.results.push((Handle::Texture(handle), Export::Texture(sink.store())));
+            }
         }
         for block in ir.blocks.ids() {
             ir.rewrite_block(block, |_, op, ops| {
@@ -40,7 +68,6 @@ pub(super) fn add_taps(ir: &mut Ir, taps: &[Tap]) {
                 ops.extend(copies.remove(&op).into_iter().flatten());
             });
         }
-        sink.export(ir, tap.id);
     }
 }
 
@@ -69,9 +96,8 @@ struct Items {
 fn tapped_buffer(ir: &Ir, node: OpId, tap: &Tap) -> Option<Items> {
     let words = |store, range: &WordRange| Items { store, length: range.words, stride: 4 };
     match (&ir.ops[node].kind, &*tap.field) {
-        (OpKind::Run(run), name) => {
-            let field = run.shader.spec.fields.iter().position(|field| field.name == name)?;
-            let buffer = run.buffer(field)?;
+        (kind @ (OpKind::Run(_) | OpKind::Command(_)), name) => {
+            let Operand::Buffer(buffer) = kind.operand(name)? else { return None };
             // The node may have changed the length.
             let length = buffer.counter.map_or(buffer.length, Amount::Gpu);
             Some(Items { store: buffer.store, length, stride: buffer.stride })
@@ -92,7 +118,7 @@ struct Sink {
 }
 
 impl Sink {
-    fn new(ir: &mut Ir, tap: &Tap) -> Self {
+    fn new(ir: &mut Ir, tap: &Tap, stride: u32) -> Self {
         let [items, counter] = [("items", 0), ("length", 4)].map(|(part, bytes)| {
             let id = ir.add_scratch(bytes, BlockId::ROOT);
             let store = &mut ir.stores[id];
@@ -101,7 +127,7 @@ impl Sink {
             id
         });
         ir.stores[counter].initially = Initially::Zero;
-        Self { items, counter: Address::start_of(counter), stride: tap.stride }
+        Self { items, counter: Address::start_of(counter), stride }
     }
 
     /// The ops that copy `from` after `node`.
@@ -158,7 +184,13 @@ mod tests {
             sketch.each("bump", "a[i] += 1u;", &[items]);
         }
         let (node, field) = ("bump".to_owned(), "a".to_owned());
-        sketch.options.taps.push(Tap { id: HandleId::new(0), stride: 4, node, field, iteration });
+        sketch.options.taps.push(Tap {
+            id: HandleId::new(0),
+            kind: TapKind::Buffer { stride: 4 },
+            node,
+            field,
+            iteration,
+        });
         sketch
     }
 

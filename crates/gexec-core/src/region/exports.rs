@@ -3,9 +3,11 @@
 use std::sync::{Arc, Mutex, Weak};
 
 use super::{BufferKind, BufferShape, BufferSlot, GBufferRegion, Slot, SlotContents, Storage};
+use super::{TextureSlot, allocate_texture};
 use crate::base::error::Result;
 use crate::base::handle::HandleId;
 use crate::base::sync::lock;
+use crate::base::texture::{TextureDesc, TextureType};
 use crate::device::Signal;
 
 /// A plan's hold on one handle of its result. The region frees the handle once this is dropped.
@@ -90,6 +92,24 @@ impl GBufferRegion {
         self.fit_views(owner)?;
         counter.map_or(Ok(()), |counter| self.taint_if_overflowed(id, &counter))?;
         self.detach_counter(id);
+        Ok(())
+    }
+
+    /// Makes or updates a texture of a result. Its texels stay unless its shape changes.
+    pub(crate) fn export_texture(
+        &mut self,
+        lease: &Arc<Lease>,
+        ty: TextureType,
+        desc: &TextureDesc,
+    ) -> Result<()> {
+        if self.texture_slot(lease.id).is_ok_and(|slot| slot.desc() == *desc) {
+            return Ok(());
+        }
+        let what = format!("the result {}", self.describe(lease.id));
+        let texture = allocate_texture(&self.gpu, desc, &what)?;
+        let contents = SlotContents::Texture(TextureSlot::new(&self.gpu, texture, ty, true));
+        self.export(lease, || SlotContents::Uniform(Vec::new())).contents = contents;
+        self.epoch += 1;
         Ok(())
     }
 

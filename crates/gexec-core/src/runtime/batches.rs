@@ -183,7 +183,7 @@ impl Batches {
         let (compiled, numbers, walk) = (runner.compiled(), &self.numbers, &mut self.walk);
         walk.resume(pause);
         let passes =
-            encode::passes(compiled, numbers, walk, &mut encoder, Passes::AsScheduled, None);
+            encode::passes(gpu, compiled, numbers, walk, &mut encoder, Passes::AsScheduled, None)?;
         let submit = |encoder| gpu.budget().submit(gpu, "running a plan", encoder, passes);
         let (lowered, recording) = (&compiled.lowered, &mut Recording::own(&mut encoder));
         if walk.is_finished() {

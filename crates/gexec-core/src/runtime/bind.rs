@@ -1,35 +1,17 @@
 //! Bind groups, shared between nodes and remembered across changes of imports.
 
 use super::Compiled;
+use super::commands::{self, BoundCommand};
 use super::exports::StoreHandles;
 use crate::base::FastMap;
 use crate::base::error::Result;
 use crate::base::texture::ViewDesc;
-use crate::codegen::Arg;
-use crate::device::Gpu;
+use crate::codegen::{Arg, Node};
+use crate::device::{Bound, Gpu};
+use crate::front::resources::Raw;
 use crate::ir::{Numbers, StoreId, Value};
 use crate::region::{GBufferRegion, REMEMBERED_IMPORTS, SlotContents};
 use crate::shader::Binding;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Bound {
-    Buffer { buffer: wgpu::Buffer, offset: u64, bytes: u64 },
-    Texture(wgpu::TextureView),
-    Sampler(wgpu::Sampler),
-}
-
-impl Bound {
-    fn resource(&self) -> wgpu::BindingResource<'_> {
-        match self {
-            Self::Buffer { buffer, offset, bytes } => {
-                let size = wgpu::BufferSize::new(*bytes);
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: *offset, size })
-            }
-            Self::Texture(view) => wgpu::BindingResource::TextureView(view),
-            Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
-        }
-    }
-}
 
 struct Cached<T> {
     object: T,
@@ -49,6 +31,8 @@ pub(super) struct Bindings {
     measured: FastMap<Value, u64>,
     cache: FastMap<(wgpu::BindGroupLayout, Vec<Bound>), Cached<wgpu::BindGroup>>,
     views: Views,
+    /// By their positions in the order.
+    commands: FastMap<usize, BoundCommand>,
     /// How often the plan has been bound.
     generation: usize,
 }
@@ -62,6 +46,11 @@ impl Bindings {
     /// The groups of the dispatch at this `position` of the order, and of those after it.
     pub(super) fn groups_from(&self, position: usize) -> &[wgpu::BindGroup] {
         &self.groups[self.first_groups[position]..]
+    }
+
+    /// The resources of the command at this `position` of the order.
+    pub(super) fn command_at(&self, position: usize) -> &BoundCommand {
+        &self.commands[&position]
     }
 
     /// Finds or makes the groups, and tells how many it made.
@@ -104,19 +93,17 @@ impl Bindings {
         let compiled = finder.compiled;
         let mut groups = Vec::with_capacity(compiled.dispatches.len());
         self.first_groups.clear();
-        for (node, dispatch) in compiled.nodes().zip(&compiled.dispatches) {
+        for (position, (node, dispatch)) in compiled.nodes().zip(&compiled.dispatches).enumerate() {
             self.first_groups.push(groups.len());
-            for (group, layout) in &dispatch.pipeline.layouts {
-                let members = || {
-                    node.variant
-                        .bindings
-                        .iter()
-                        .zip(&node.args)
-                        .filter(|(binding, _)| binding.group == *group)
-                };
+            let Some(pipeline) = &dispatch.pipeline else {
+                self.commands.entry(position).or_default().raw = finder.raw_resources(node)?;
+                continue;
+            };
+            for (group, layout) in &pipeline.layouts {
+                let members = || node.bindings().filter(|(binding, _)| binding.group == *group);
                 finder.may_return = false;
                 let bound = members()
-                    .map(|(binding, &arg)| finder.resolve(binding, arg))
+                    .map(|(binding, &arg)| finder.resolve(arg, binding.min_bytes))
                     .collect::<Result<_>>()?;
                 let cached =
                     self.cache.entry((layout.clone(), bound)).or_insert_with_key(|(_, bound)| {
@@ -155,7 +142,24 @@ struct ResourceFinder<'a> {
 }
 
 impl ResourceFinder<'_> {
-    fn resolve(&mut self, binding: &Binding, arg: Arg) -> Result<Bound> {
+    /// What stands behind each argument of a command.
+    fn raw_resources(&mut self, node: &Node) -> Result<Vec<Raw>> {
+        let find = |&arg: &Arg| match arg {
+            Arg::Texture { store, .. } => self.texture(store).cloned().map(Raw::Texture),
+            _ => self.resolve(arg, 0).map(Raw::Other),
+        };
+        let raw = node.args.iter().map(find).collect::<Result<Vec<_>>>()?;
+        commands::check_usages(&self.compiled.lowered.ir, node.op, &raw).map(|()| raw)
+    }
+
+    fn texture(&self, store: StoreId) -> Result<&wgpu::Texture> {
+        match self.store_handles.of(&self.compiled.lowered.ir, store) {
+            Some(id) => Ok(&self.region.texture_slot(id)?.texture),
+            None => Ok(self.compiled.pooled_texture(store)),
+        }
+    }
+
+    fn resolve(&mut self, arg: Arg, min_bytes: u64) -> Result<Bound> {
         let Compiled { lowered, params, status, .. } = self.compiled;
         let (buffer, offset, bytes) = match arg {
             Arg::Buffer { store, bytes: size } => {
@@ -172,7 +176,7 @@ impl ResourceFinder<'_> {
                     None => (self.compiled.pooled(store), 0),
                 };
                 // wgpu binds no empty range. A node whose buffer is empty is not dispatched anyway.
-                (buffer, offset, bytes.max(binding.min_bytes))
+                (buffer, offset, bytes.max(min_bytes))
             }
             Arg::Status => {
                 let status =
@@ -192,9 +196,7 @@ impl ResourceFinder<'_> {
     }
 
     fn view(&mut self, store: StoreId, view: ViewDesc) -> Result<wgpu::TextureView> {
-        let id =
-            self.store_handles.of(&self.compiled.lowered.ir, store).expect("it is the region's");
-        let texture = &self.region.texture_slot(id)?.texture;
+        let texture = &self.texture(store)?.clone();
         self.may_return = true;
         let new = || Cached { object: view.create(texture), expires: 0 };
         let cached = self.views.entry((texture.clone(), view)).or_insert_with(new);

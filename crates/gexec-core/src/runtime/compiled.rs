@@ -5,8 +5,10 @@ use std::sync::Arc;
 use wgpu::BufferUsages;
 
 use super::bind::Bindings;
+use super::commands::{self, PassCounts};
 use super::exports::StoreHandles;
 use super::params::ParamBuffer;
+use super::texture_pool::TexturePool;
 use crate::base::FastMap;
 use crate::base::arena::Arena;
 use crate::base::error::Result;
@@ -17,9 +19,14 @@ use crate::ir::{Label, Launch, Numbers, StoreId};
 use crate::region::{GBufferRegion, allocate};
 use crate::schedule::{Schedule, ScratchId, StepId};
 
+/// The usages of each scratch buffer that is dispatched or drawn from.
+const DRAWN_FROM: BufferUsages =
+    BufferUsages::INDIRECT.union(BufferUsages::VERTEX).union(BufferUsages::INDEX);
+
 /// What the device needs to run one node.
 pub(super) struct Dispatch {
-    pub(super) pipeline: Arc<Pipeline>,
+    /// `None` for a command.
+    pub(super) pipeline: Option<Arc<Pipeline>>,
     pub(super) name: Arc<str>,
 }
 
@@ -30,6 +37,8 @@ pub(crate) struct Compiled {
     /// One for each step of the schedule's order.
     pub(super) dispatches: Vec<Dispatch>,
     pool: Arena<ScratchId, wgpu::Buffer>,
+    textures: TexturePool,
+    pub(super) passes: PassCounts,
     pub(super) params: ParamBuffer,
     /// `None` if a run has nothing to report.
     pub(super) status: Option<wgpu::Buffer>,
@@ -46,6 +55,9 @@ impl Compiled {
         earlier: Option<&Self>,
     ) -> Result<Self> {
         let schedule = Schedule::new(&lowered.steps, &lowered.ir.resources(), &lowered.cycles);
+        let passes = PassCounts::new(gpu, &lowered, &schedule)?;
+        let earlier_textures = earlier.map(|earlier| &earlier.textures);
+        let textures = TexturePool::new(gpu, &lowered.ir, &schedule.pool, earlier_textures)?;
         let dispatches = dispatches(gpu, &lowered, schedule.order.iter().copied())?;
         let earlier = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
         let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier)?;
@@ -55,13 +67,15 @@ impl Compiled {
         });
         Ok(Self {
             params: ParamBuffer::new(gpu, &lowered)?,
-            buffers_created: fresh_buffers + 1 + u64::from(status.is_some()),
+            buffers_created: fresh_buffers + textures.created + 1 + u64::from(status.is_some()),
             status: status.transpose()?,
             lowered: Arc::new(lowered),
             schedule,
             signature,
             dispatches,
             pool,
+            textures,
+            passes,
             bindings: Bindings::default(),
         })
     }
@@ -80,6 +94,12 @@ impl Compiled {
     pub(super) fn pooled(&self, store: StoreId) -> &wgpu::Buffer {
         let buffer = self.schedule.pool.buffer_of[self.lowered.ir.stores[store].resource];
         &self.pool[buffer.expect("a used transient has a buffer")]
+    }
+
+    /// The texture of a scratch store that a node uses.
+    pub(super) fn pooled_texture(&self, store: StoreId) -> &wgpu::Texture {
+        let texture = self.schedule.pool.texture_of[self.lowered.ir.stores[store].resource];
+        &self.textures.textures[texture.expect("a used transient has a texture")]
     }
 
     /// Finds or makes the bind groups for `region` as it is, and tells how many it made.
@@ -106,8 +126,12 @@ fn dispatches(
     let (mut requests, mut request_by_variant) = (Vec::new(), FastMap::default());
     let mut named = Vec::with_capacity(lowered.nodes.len());
     for node in order.map(|step| &lowered.nodes[step]) {
-        let (label, variant) = (lowered.op(node).label, &node.variant);
+        let label = lowered.op(node).label;
         let name = names.entry(label).or_insert_with(|| lowered.ir.labels.path(label).into());
+        let Some(variant) = &node.variant else {
+            named.push((name.clone(), None));
+            continue;
+        };
         let request = *request_by_variant.entry(variant.serial).or_insert_with(|| {
             requests.push(PipelineRequest {
                 name: name.clone(),
@@ -116,11 +140,13 @@ fn dispatches(
             });
             requests.len() - 1
         });
-        named.push((name.clone(), request));
+        named.push((name.clone(), Some(request)));
     }
     let pipelines = gpu.pipelines().get_all(gpu, &requests)?;
-    let dispatch =
-        |(name, request): (_, usize)| Dispatch { pipeline: pipelines[request].clone(), name };
+    let dispatch = |(name, request): (_, Option<usize>)| Dispatch {
+        pipeline: request.map(|request| pipelines[request].clone()),
+        name,
+    };
     Ok(named.into_iter().map(dispatch).collect())
 }
 
@@ -141,10 +167,11 @@ fn allocate_pool<'a>(
     let mut usages = Arena::filled(pool.sizes.len(), BufferUsages::empty());
     for node in lowered.nodes.values() {
         if let Launch::Indirect(arguments) = node.launch {
-            buffer_of(arguments)
-                .into_iter()
-                .for_each(|buffer| usages[buffer] = BufferUsages::INDIRECT);
+            buffer_of(arguments).into_iter().for_each(|buffer| usages[buffer] = DRAWN_FROM);
         }
+    }
+    for buffer in commands::drawn_transients(lowered).filter_map(|(store, _)| buffer_of(store)) {
+        usages[buffer] = DRAWN_FROM;
     }
     // A buffer is named after the store that decides its size.
     let mut names = Arena::filled(pool.sizes.len(), None);
@@ -157,10 +184,7 @@ fn allocate_pool<'a>(
     }
     let mut unused: FastMap<(u64, BufferUsages), Vec<&wgpu::Buffer>> = FastMap::default();
     for buffer in earlier {
-        unused
-            .entry((buffer.size(), buffer.usage() & BufferUsages::INDIRECT))
-            .or_default()
-            .push(buffer);
+        unused.entry((buffer.size(), buffer.usage() & DRAWN_FROM)).or_default().push(buffer);
     }
     let mut created = 0;
     let buffers = pool.sizes.iter().map(|(id, &bytes)| {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Compiled;
 use super::open_loops::Probe;
 use super::timer::Timer;
 use super::walk::{Stop, Walk};
+use super::{Compiled, commands};
 use crate::base::error::Result;
 use crate::codegen::Arg;
 use crate::device::{Gpu, Passes, Signal};
@@ -74,37 +74,48 @@ pub(super) fn probe(
 
 /// Records the dispatches of `walk` until it pauses or ends, and tells how many passes that took.
 pub(super) fn passes(
+    gpu: &Gpu,
     compiled: &Compiled,
     numbers: &Numbers,
     walk: &mut Walk,
     encoder: &mut wgpu::CommandEncoder,
     passes: Passes,
     mut timer: Option<&mut Timer>,
-) -> usize {
+) -> Result<usize> {
     let times_each_pass = timer.as_ref().is_some_and(|timer| timer.splits_passes());
-    let ends_pass =
-        |next: &Stop| times_each_pass || (next.starts_pass && passes == Passes::AsScheduled);
+    let is_command = |position: usize| compiled.dispatches[position].pipeline.is_none();
+    let ends_pass = |next: &Stop| {
+        let is_split = next.starts_pass && passes == Passes::AsScheduled;
+        times_each_pass || is_split || is_command(next.position)
+    };
     let (mut next, mut pass_count) = (walk.next(compiled, numbers), 0);
     let mut offsets = Vec::new();
     while let Some(Stop { mut position, .. }) = next {
+        pass_count += 1;
+        if is_command(position) {
+            timer.iter_mut().for_each(|timer| timer.before_command(encoder));
+            commands::encode(gpu, compiled, numbers, position, encoder)?;
+            timer.iter_mut().for_each(|timer| timer.after_command(encoder));
+            next = walk.next(compiled, numbers);
+            continue;
+        }
         let label = if times_each_pass { &compiled.dispatches[position].name } else { "gexec" };
         timer.iter_mut().for_each(|timer| timer.before_pass(encoder));
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(label),
             timestamp_writes: timer.as_mut().and_then(|timer| timer.round_pass()),
         });
-        pass_count += 1;
         let mut current = None;
         loop {
             let (node, dispatch) = (compiled.node_at(position), &compiled.dispatches[position]);
-            let pipeline = &dispatch.pipeline;
+            let pipeline = dispatch.pipeline.as_ref().expect("a command ends the pass");
             if current.replace(&pipeline.raw) != Some(&pipeline.raw) {
                 pass.set_pipeline(&pipeline.raw);
             }
             let groups = compiled.bindings.groups_from(position);
             for ((index, _), group) in pipeline.layouts.iter().zip(groups) {
                 offsets.clear();
-                for (binding, arg) in node.variant.bindings.iter().zip(&node.args) {
+                for (binding, arg) in node.bindings() {
                     if let Arg::Uniform(id) = *arg
                         && binding.has_dynamic_offset
                         && binding.group == *index
@@ -127,7 +138,7 @@ pub(super) fn passes(
             }
         }
     }
-    pass_count
+    Ok(pass_count)
 }
 
 fn launch(

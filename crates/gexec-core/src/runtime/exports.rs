@@ -4,10 +4,13 @@
 //! are matched by their place in the layout.
 
 use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
 use std::sync::Arc;
 
+use super::commands;
 use crate::base::error::{Error, Result};
-use crate::base::handle::{GBuffer, Handle, HandleId};
+use crate::base::handle::{GBuffer, Handle, HandleId, TextureHandle};
+use crate::codegen::Lowered;
 use crate::device::Signal;
 use crate::ir::{Export, ExportedBuffer, Ir, Numbers, Owner, StoreId};
 use crate::passes::Tap;
@@ -40,8 +43,8 @@ struct Leases {
 pub(super) struct Exports {
     /// The handles of the execution's result, and then those of the taps.
     handles: Vec<HandleId>,
-    /// How many of them are not taps.
-    result_len: usize,
+    /// The handles of the execution's result in full.
+    result: Vec<Handle>,
     /// For each of them that the plan made and has published.
     leases: HashMap<HandleId, Leases>,
     store_handles: StoreHandles,
@@ -53,7 +56,8 @@ impl Exports {
         let made = ir.results.iter().filter(|(_, export)| !matches!(export, Export::Region));
         let leases =
             made.map(|(handle, _)| (handle.id(), Leases::new(region, handle.id()))).collect();
-        Self { result_len: handles.len(), handles, leases, store_handles: StoreHandles::default() }
+        let result = ir.results.iter().map(|&(handle, _)| handle).collect();
+        Self { result, handles, leases, store_handles: StoreHandles::default() }
     }
 
     pub(super) fn store_handles(&self) -> &StoreHandles {
@@ -62,7 +66,7 @@ impl Exports {
 
     /// Frees the taps that are not among `taps`.
     pub(super) fn set_taps(&mut self, taps: &[Tap]) {
-        for id in self.handles.split_off(self.result_len) {
+        for id in self.handles.split_off(self.result.len()) {
             if taps.iter().all(|tap| tap.id != id) {
                 self.leases.remove(&id);
             }
@@ -74,10 +78,11 @@ impl Exports {
     pub(super) fn publish(
         &mut self,
         region: &mut GBufferRegion,
-        ir: &Ir,
+        lowered: &Lowered,
         shrinking: Shrinking,
     ) -> Result<()> {
-        for &id in &self.handles[self.result_len..] {
+        let ir = &lowered.ir;
+        for &id in &self.handles[self.result.len()..] {
             self.leases.entry(id).or_insert_with(|| Leases::new(region, id));
         }
         if !self.has_the_handles_of(ir) {
@@ -92,9 +97,16 @@ impl Exports {
         }
         let mut store_handles = StoreHandles::default();
         let own = |store: StoreId| ResultStorage::Own(ir.stores[store].bytes);
-        for (id, export) in self.results(ir) {
+        for ((id, export), (handle, _)) in self.results(ir).zip(&ir.results) {
             match export {
                 Export::Region => {}
+                &Export::Texture(store) => {
+                    let Handle::Texture(TextureHandle { ty, .. }) = *handle else {
+                        unreachable!("a handle's type is its resource's")
+                    };
+                    store_handles.0.insert(store, id);
+                    region.export_texture(&self.leases[&id].result, ty, ir.stores[store].desc())?;
+                }
                 Export::Uniform(bytes) => region.export_uniform(&self.leases[&id].result, bytes),
                 &Export::Buffer(ExportedBuffer { store, stride, capacity, .. }) => {
                     // The first handle to a store owns it, and the others are views.
@@ -133,6 +145,11 @@ impl Exports {
             };
             region.attach_counter(id, handle, counter.word, hidden_counters.contains(&handle))?;
         }
+        for (store, usages) in commands::drawn_transients(lowered) {
+            if let Some(id) = store_handles.of(ir, store) {
+                region.add_usages(GBuffer::<u32>::new(id), usages)?;
+            }
+        }
         self.store_handles = store_handles;
         Ok(())
     }
@@ -164,7 +181,19 @@ impl Exports {
             Export::Region => id == handle.id(),
             _ => self.leases.contains_key(&id),
         };
+        let mut texture_handles: HashMap<StoreId, HandleId> = HashMap::new();
+        let is_same_view = |(first, (now, export)): (&Handle, &(Handle, Export))| match (first, now)
+        {
+            (Handle::Texture(first), Handle::Texture(now)) => {
+                // Two textures of the application's cannot become one.
+                let is_only_handle = !matches!(*export, Export::Texture(store)
+                    if *texture_handles.entry(store).or_insert(first.id) != first.id);
+                (first.ty, first.selection) == (now.ty, now.selection) && is_only_handle
+            }
+            _ => discriminant(first) == discriminant(now),
+        };
         self.handles.len() == ir.results.len()
+            && self.result.iter().zip(&ir.results).all(is_same_view)
             && self.handles.iter().zip(&ir.results).all(agrees)
             // One handle in two places cannot become two different results.
             && self.results(ir).all(|(id, export)| *first_exports.entry(id).or_insert(export) == export)

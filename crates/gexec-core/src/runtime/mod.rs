@@ -7,9 +7,9 @@
 //! 2. `bind`: the bind groups, which last while the wgpu resources behind the handles do.
 //! 3. `params`: lengths and uniforms, which are worked out for every run.
 //!
-//! `walk` gives the dispatches of a run in order, and `encode` records them. `batches` submits a run
-//! in several parts, with `open_loops` to leave out loops that have ended, and `unfinished` for the
-//! taint in between.
+//! `walk` gives the dispatches of a run in order, and `encode` records them, with `commands` for what
+//! lies between compute passes. `batches` submits a run in several parts, with `open_loops` to leave out
+//! loops that have ended, and `unfinished` for the taint in between.
 //!
 //! After a run, `report` reads its status words, and `replay` works out what it has tainted.
 
@@ -18,6 +18,7 @@ mod apply;
 mod background;
 mod batches;
 mod bind;
+mod commands;
 mod compiled;
 mod encode;
 mod exports;
@@ -35,6 +36,7 @@ mod shrink;
 mod source;
 mod stats;
 mod taint;
+mod texture_pool;
 mod timer;
 mod to_end;
 mod unfinished;

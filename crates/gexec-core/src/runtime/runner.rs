@@ -87,7 +87,7 @@ impl Runner {
             bind_groups_created: 0,
             compiled,
         };
-        this.exports.publish(region, &this.compiled.lowered.ir, Shrinking::default())?;
+        this.exports.publish(region, &this.compiled.lowered, Shrinking::default())?;
         this.limits.apply_to(&this.compiled.lowered.ir);
         this.catch_up(region)?;
         this.exports.set_lengths(region, &this.compiled.lowered.ir, &this.numbers, None)?;
@@ -239,7 +239,7 @@ impl Runner {
         let may_come_back =
             self.freshness != Freshness::Outdated && self.compiled.signature.may_fit_again(region);
         self.freshness = Freshness::Outdated;
-        self.exports.publish(region, &compiled.lowered.ir, shrinking)?;
+        self.exports.publish(region, &compiled.lowered, shrinking)?;
         if shrinking.frees_room {
             self.pending_shrink = PendingShrink::None;
         }
@@ -261,7 +261,7 @@ impl Runner {
         let mut encoder = gpu.encoder("gexec run");
         let run =
             self.record(region, &mut Recording::own(&mut encoder), Passes::AsScheduled, None)?;
-        self.submit(&gpu, encoder, self.compiled.schedule.pass_count, run)
+        self.submit(&gpu, encoder, self.compiled.passes.all(), run)
     }
 
     pub(super) fn encode(
@@ -273,7 +273,8 @@ impl Runner {
         region.gpu().check_alive()?;
         self.catch_up(region)?;
         let gpu = region.gpu().clone();
-        let passes = gpu.budget().add_run(&gpu, encoder, self.compiled.schedule.pass_count)?;
+        let counts = self.compiled.passes;
+        let passes = gpu.budget().add_run(&gpu, encoder, [counts.all(), counts.when_merged()])?;
         let run = self.record(region, &mut Recording::of_application(encoder), passes, None)?;
         Ok(self.report(&gpu, run))
     }
@@ -328,7 +329,15 @@ impl Runner {
     ) -> Result<Arc<Signal>> {
         self.record_start(region, recording)?;
         let (gpu, numbers, walk) = (region.gpu(), &self.numbers, &mut Walk::default());
-        encode::passes(&self.compiled, numbers, walk, recording.encoder, passes, timer);
+        let encoded =
+            encode::passes(gpu, &self.compiled, numbers, walk, recording.encoder, passes, timer);
+        if let Err(error) = encoded {
+            // The application may still submit the part of the run that its encoder holds.
+            if recording.submitter == Submitter::Application {
+                self.taint.record_part(gpu, recording, &self.compiled.lowered, numbers, &error)?;
+            }
+            return Err(error);
+        }
         let run = encode::signal(gpu, &self.compiled, recording.encoder)?;
         self.taint.record(gpu, recording, &run, &self.compiled.lowered, numbers)?;
         self.note_run(region, &run)?;

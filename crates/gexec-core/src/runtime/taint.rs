@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::exports::StoreHandles;
 use super::replay::{self, Lasting, RunInfo};
 use super::unfinished::Unfinished;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::next_serial;
 use crate::codegen::Lowered;
 use crate::device::taint::{GrowthClock, Recording, Submitter, Taint};
@@ -68,6 +68,35 @@ impl RunTaint {
 
     fn new_run(&self) -> RunInfo {
         RunInfo { plan: self.plan, serial: next_serial(), plan_growth: self.growth.clone() }
+    }
+
+    /// Taints all that the plan writes if the encoder runs. It holds only a part of a run, which
+    /// `cause` has ended.
+    pub(super) fn record_part(
+        &self,
+        gpu: &Gpu,
+        recording: &mut Recording<'_>,
+        lowered: &Arc<Lowered>,
+        numbers: &Arc<Numbers>,
+        cause: &Error,
+    ) -> Result<()> {
+        let problem = format!(
+            "it was submitted although encoding it failed, so what it writes is incomplete; run the \
+             plan again, or go on after `accept_taint`. The failure was: {cause}"
+        );
+        let error = Error::invalid("a run", problem);
+        let pending = Vec::from_iter(self.lasting.iter().map(|it| it.taint.expect_marks()));
+        let (info, own_memory) = (self.new_run(), self.own_memory.clone());
+        let (lowered, numbers, lasting) = (lowered.clone(), numbers.clone(), self.lasting.clone());
+        let done = Signal::after(recording.encoder);
+        gpu.ledger().record(gpu, recording, done, move |outcome| {
+            if outcome.is_ok() {
+                own_memory.note_write(&(0..1), None);
+                replay::note_writes(&lowered, &lasting, None);
+                replay::taint_all_writes(&lowered, &numbers, &lasting, &info, error);
+            }
+            drop(pending);
+        })
     }
 
     /// `run` is the signal of a run that has just been recorded.

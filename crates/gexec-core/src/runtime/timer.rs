@@ -174,6 +174,27 @@ impl Timer {
         }
     }
 
+    pub(super) fn before_command(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        if self.written == 0 || self.splits_passes() {
+            self.after_command(encoder);
+        }
+        self.before_pass(encoder);
+    }
+
+    /// A command may be anything, so an empty pass takes the timestamp after it.
+    pub(super) fn after_command(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.before_pass(encoder);
+        let (query_set, index) = self.take(1);
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some("gexec timestamp"),
+            timestamp_writes: Some(wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: None,
+                end_of_pass_write_index: Some(index),
+            }),
+        });
+    }
+
     fn take(&mut self, count: u32) -> (&wgpu::QuerySet, u32) {
         let first = self.written;
         self.written += count;

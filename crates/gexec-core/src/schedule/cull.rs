@@ -76,11 +76,12 @@ fn walk_backwards(
             }
             for access in &step.accesses {
                 let is_transient = resources[access.resource].lifetime != Lifetime::Persistent;
-                if access.reads {
-                    is_needed[access.resource] = true;
-                } else if access.write == Write::Full && is_transient {
+                if access.write == Write::Full && is_transient {
                     is_needed[access.resource] = false;
                 }
+            }
+            for access in step.accesses.iter().filter(|access| access.reads) {
+                is_needed[access.resource] = true;
             }
         }
         for &cycle in &starting[id.index()] {

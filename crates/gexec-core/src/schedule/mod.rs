@@ -5,7 +5,7 @@
 //! 1. `cull` finds the steps whose writes can be seen. The others are left out of the rest.
 //! 2. `dag` links the steps by their hazards.
 //! 3. `order` chooses between the order written and an order by level.
-//! 4. `share` gives transients whose lifetimes do not overlap the same buffer.
+//! 4. `share` gives transients whose lifetimes do not overlap the same buffer or texture.
 //!
 //! A range of steps may be a cycle, which runs several times in a row. `cycles` describes those.
 
@@ -26,7 +26,7 @@ pub(crate) use order::MOST_PASSES;
 pub(crate) use share::Pool;
 
 use crate::base::arena::{Arena, define_ids};
-use crate::base::texture::Layers;
+use crate::base::texture::{Layers, TextureDesc};
 
 define_ids! {
     /// A step, in the order written.
@@ -35,6 +35,8 @@ define_ids! {
     ResourceId = "r";
     /// A buffer of the [`Pool`].
     ScratchId = "scratch";
+    /// A texture of the [`Pool`].
+    ScratchTextureId = "texture";
     /// Steps that run several times in a row.
     CycleId = "cycle";
 }
@@ -114,6 +116,8 @@ pub(crate) enum Lifetime {
 pub(crate) struct Resource {
     pub(crate) lifetime: Lifetime,
     pub(crate) bytes: u64,
+    /// `None` for a buffer.
+    pub(crate) texture: Option<TextureDesc>,
     /// How many of the cycles round its first use make it anew in each turn, from the outside in.
     pub(crate) cycle_depth: usize,
 }

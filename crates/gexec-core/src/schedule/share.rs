@@ -1,28 +1,47 @@
-//! Gives transients whose lifetimes do not overlap the same buffer.
+//! Gives transients whose lifetimes do not overlap the same buffer or texture.
 //!
 //! They share whole buffers and not ranges of an arena, because wgpu tracks a buffer as a whole:
-//! one dispatch could not read one range and write another.
+//! one dispatch could not read one range and write another. wgpu cannot give the memory of one texture
+//! to another, so only textures of equal format and shape share.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
-use super::{CycleRanges, Lifetime, ResourceId, Resources, ScratchId, StepId, Steps, Write};
+use super::{
+    CycleRanges, Lifetime, ResourceId, Resources, ScratchId, ScratchTextureId, StepId, Steps, Write,
+};
+use crate::base::FastMap;
 use crate::base::arena::{Arena, Id};
+use crate::base::texture::TextureDesc;
 
-/// The buffers behind a plan's scratch.
+/// The buffers and textures behind a plan's scratch.
 #[derive(Debug)]
 pub(crate) struct Pool {
     /// Each buffer's bytes.
     pub(crate) sizes: Arena<ScratchId, u64>,
     /// For each resource, its buffer, if it is scratch and a step uses it.
     pub(crate) buffer_of: Arena<ResourceId, Option<ScratchId>>,
+    pub(crate) textures: Arena<ScratchTextureId, TextureDesc>,
+    /// Like `buffer_of`, for the resources that are textures.
+    pub(crate) texture_of: Arena<ResourceId, Option<ScratchTextureId>>,
 }
 
 impl Pool {
     pub(crate) fn bytes(&self) -> u64 {
-        self.sizes.values().sum()
+        self.all_sizes().sum()
+    }
+
+    /// The bytes of each buffer, and then of each texture.
+    pub(crate) fn all_sizes(&self) -> impl Iterator<Item = u64> {
+        self.sizes.values().copied().chain(self.textures.values().map(TextureDesc::bytes))
+    }
+
+    /// The place of the memory of `resource` among [`all_sizes`](Self::all_sizes).
+    pub(crate) fn index_of(&self, resource: ResourceId) -> Option<usize> {
+        let texture = self.texture_of[resource].map(|texture| self.sizes.len() + texture.index());
+        self.buffer_of[resource].map(Id::index).or(texture)
     }
 }
 
@@ -35,11 +54,27 @@ pub(super) fn assign(
     order: &[StepId],
     time: impl Fn(StepId) -> usize,
 ) -> Pool {
-    let mut pool =
-        Pool { sizes: Arena::default(), buffer_of: Arena::filled(resources.len(), None) };
+    let mut pool = Pool {
+        sizes: Arena::default(),
+        buffer_of: Arena::filled(resources.len(), None),
+        textures: Arena::default(),
+        texture_of: Arena::filled(resources.len(), None),
+    };
+    // The textures of each kind, by the last time at which each is in use.
+    let mut textures: FastMap<TextureDesc, BTreeSet<(usize, ScratchTextureId)>> =
+        FastMap::default();
     let mut busy_until: BTreeMap<usize, Vec<ScratchId>> = BTreeMap::new();
     let mut free: BTreeSet<(u64, ScratchId)> = BTreeSet::new();
     for (resource, Life { first, last, .. }) in lives(steps, resources, cycles, order, time) {
+        if let Some(desc) = resources[resource].texture {
+            let equal = textures.entry(desc).or_default();
+            let is_free = equal.first().is_some_and(|&(until, _)| until < first);
+            let free = if is_free { equal.pop_first() } else { None };
+            let texture = free.map_or_else(|| pool.textures.push(desc), |(_, texture)| texture);
+            equal.insert((last, texture));
+            pool.texture_of[resource] = Some(texture);
+            continue;
+        }
         while let Some(ended) = busy_until.first_entry().filter(|entry| *entry.key() < first) {
             free.extend(ended.remove().into_iter().map(|buffer| (pool.sizes[buffer], buffer)));
         }

@@ -39,7 +39,9 @@ fn step(accesses: &[Access]) -> Step {
 }
 
 fn resources(count: usize, bytes: u64, lifetime: impl Fn(usize) -> Lifetime) -> Vec<Resource> {
-    (0..count).map(|index| Resource { lifetime: lifetime(index), bytes, cycle_depth: 0 }).collect()
+    (0..count)
+        .map(|index| Resource { lifetime: lifetime(index), bytes, texture: None, cycle_depth: 0 })
+        .collect()
 }
 
 /// A schedule after dead code has been removed, with plain indices.
@@ -88,6 +90,7 @@ fn random_graph(seed: u64) -> (Vec<Step>, Vec<Resource>) {
     let lifetimes = [Lifetime::Persistent, Lifetime::Kept, Lifetime::Scratch, Lifetime::Scratch];
     let count = rng.usize(3..150);
     let mut resource = |_| Resource {
+        texture: None,
         lifetime: rng.choice(lifetimes).unwrap(),
         bytes: 16 << rng.u32(..5),
         cycle_depth: 0,

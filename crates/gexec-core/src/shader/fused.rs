@@ -8,7 +8,7 @@ use super::{FieldFacts, Shader};
 use crate::base::element::WgslType;
 
 /// How the items of a buffer are computed. Its leaves, in order, are those of each input and
-/// then the map's own uniforms.
+/// then the map's own uniforms, textures and samplers.
 #[derive(Debug)]
 pub(crate) enum Fused {
     Buffer(WgslType),

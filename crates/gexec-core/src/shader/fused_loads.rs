@@ -108,6 +108,15 @@ impl Generator<'_> {
                 self.bind("<uniform>", &name, ty, source);
             }
         }
+        for field in spec.fields.iter().filter(|field| field.kind.is_texture_or_sampler()) {
+            let (name, source) = (namespace.add(&names::escaped(&field.name)), self.next_leaf());
+            if let FieldKind::Texture(ty) = field.kind {
+                self.module.fused_textures.insert(name.to_string(), ty);
+                self.bind("", &name, ty.sampled_wgsl(), source);
+            } else {
+                self.bind("", &name, "sampler", source);
+            }
+        }
         self.module.text.foreign_tokens(&namespace.renamed_tokens(&map.helpers));
 
         let result = loaded_type(inputs.len(), &namespace);

@@ -9,6 +9,7 @@ use super::text::{ProgramText, SUBGROUPS};
 use super::{Analysis, Count, Source, Spec, VariantKey, Word, subgroup_ids, words};
 use crate::base::FieldKind;
 use crate::base::element::WgslType;
+use crate::base::texture::TextureType;
 use crate::wgsl::{ModuleText, NameRole, Token, names};
 
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub(super) struct GeneratedModule {
     pub(super) text: ModuleText,
     /// What each resource variable is bound to.
     pub(super) sources: HashMap<String, Source>,
+    /// The type of each variable that is a texture of a fused map.
+    pub(super) fused_textures: HashMap<String, TextureType>,
     pub(super) words: Vec<Word>,
 }
 

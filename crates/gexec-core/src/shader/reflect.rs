@@ -1,6 +1,7 @@
 //! Asks naga what a module binds, and checks that against the layout.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::{FunctionInfo, GlobalUse, ModuleInfo};
@@ -11,6 +12,7 @@ use super::layout_check::LayoutCheck;
 use super::{Binding, BindingKind, Form, Source, Spec, advice, features, structs, textures};
 use crate::base::element::WgslType;
 use crate::base::error::{Error, Result};
+use crate::base::texture::TextureType;
 use crate::base::{Field, FieldKind};
 use crate::wgsl::{ModuleText, WgslError, names};
 
@@ -29,7 +31,8 @@ pub(super) struct Reflection {
 impl Reflection {
     pub(super) fn of_generated(name: &str, spec: &Spec, module: &GeneratedModule) -> Result<Self> {
         let source_of = |variable: &str| module.sources.get(variable).copied();
-        Reflector { name, spec, source_of: &source_of }.reflect(&module.text, &[])
+        let fused_textures = &module.fused_textures;
+        Reflector { name, spec, source_of: &source_of, fused_textures }.reflect(&module.text, &[])
     }
 
     pub(super) fn of_whole(name: &str, spec: &Spec, text: &ModuleText) -> Result<Self> {
@@ -37,7 +40,8 @@ impl Reflection {
             |variable: &str| spec.fields.iter().position(|f| f.name == variable).map(Source::Field);
         let overrides: Vec<_> =
             spec.constants.iter().map(|(name, value)| (name.clone(), value.as_f64())).collect();
-        Reflector { name, spec, source_of: &source_of }.reflect(text, &overrides)
+        let fused_textures = &HashMap::new();
+        Reflector { name, spec, source_of: &source_of, fused_textures }.reflect(text, &overrides)
     }
 }
 
@@ -45,6 +49,7 @@ struct Reflector<'a> {
     name: &'a str,
     spec: &'a Spec,
     source_of: &'a dyn Fn(&str) -> Option<Source>,
+    fused_textures: &'a HashMap<String, TextureType>,
 }
 
 impl Reflector<'_> {
@@ -156,9 +161,11 @@ impl Reflector<'_> {
     }
 
     fn bindings(&self, module: &naga::Module, uses: &FunctionInfo) -> Result<Vec<Binding>> {
-        let texture_of = |variable: &GlobalVariable| match self.field_of(variable)?.kind {
-            FieldKind::Texture(ty) => textures::as_declared(ty, &module.types[variable.ty].inner),
-            _ => None,
+        let texture_of = |variable: &GlobalVariable| match self.field_of(variable) {
+            Some(&Field { kind: FieldKind::Texture(ty), .. }) => {
+                textures::as_declared(ty, &module.types[variable.ty].inner)
+            }
+            _ => self.fused_textures.get(variable.name.as_ref()?).copied(),
         };
         let mut bindings = Vec::new();
         for (handle, variable) in module.global_variables.iter() {

@@ -15,7 +15,7 @@ pub(crate) enum Form {
     /// Statements for item `i`.
     Each,
     /// An expression of one item from each of `inputs` buffers. The fields are those buffers,
-    /// the result, and then uniforms.
+    /// the result, and then uniforms, textures and samplers.
     Map { inputs: usize },
     /// An entry point without declarations.
     Kernel,

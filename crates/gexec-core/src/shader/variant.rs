@@ -64,7 +64,7 @@ pub(crate) enum Source {
     Counter(usize),
     /// The GPU-side length of a field, or of the domain, to be read.
     Count(Option<usize>),
-    /// A buffer or uniform of the fused maps, counted across all fields.
+    /// A buffer, uniform, texture or sampler of the fused maps, counted across all fields.
     Leaf(usize),
     /// The node's [`Word`]s.
     Params,

@@ -9,13 +9,14 @@ use crate::ir::{
 
 /// Appends an `If`, and gives its body.
 pub(crate) fn add_if(builder: &mut Builder, condition: Condition) -> Result<BlockId> {
-    let holds = match condition.on_host(&mut builder.ir.values) {
+    let on_host = condition.on_host(&mut builder.ir.values);
+    let holds = match on_host {
         Some(holds) => holds,
         None => builder.size.add_node().map(|()| Value::ONE)?,
     };
     let outer = builder.enabled();
     let enabled = builder.ir.values.product(outer, holds);
-    let body = builder.add_block(enabled);
+    let body = builder.add_block(enabled, on_host.is_none());
     builder.append_helper("open gate", OpKind::If { condition, body });
     Ok(body)
 }
@@ -83,7 +84,7 @@ impl LoopBuilder {
         let is_allowed = values.less(index, self.gate.limit);
         self.test_enabled = values.product(outer, is_allowed);
         self.added += 1;
-        let body = builder.add_block(self.test_enabled);
+        let body = builder.add_block(self.test_enabled, true);
         let iteration = OpKind::Iteration { state: self.gate.state, body };
         builder.append(builder.op(self.label, OpOrigin::Helper, iteration), &[]);
         body

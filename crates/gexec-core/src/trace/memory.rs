@@ -1,5 +1,6 @@
 //! Traces transients, fills and copies.
 
+use super::arithmetic::Items;
 use super::{Builder, View, lengths, run};
 use crate::base::error::Result;
 use crate::ir::{
@@ -45,8 +46,13 @@ pub(crate) fn fixed(builder: &mut Builder, stride: u32, len: u64, initially: Ini
 
 /// A transient with the capacity of `other`, and the length that `other` has now.
 pub(crate) fn like(builder: &mut Builder, stride: u32, other: View, initially: Initially) -> View {
-    let length = Length::Fixed(builder.length(other));
-    add_transient(builder, stride, builder.capacity(other), length, initially)
+    let size = Items::of(builder, other);
+    sized(builder, stride, size, initially)
+}
+
+/// A transient whose length and capacity are `size`.
+pub(crate) fn sized(builder: &mut Builder, stride: u32, size: Items, initially: Initially) -> View {
+    add_transient(builder, stride, size.capacity, Length::Fixed(size.length), initially)
 }
 
 /// An empty transient with a counter. `grown_bytes` gives the room that earlier runs have needed

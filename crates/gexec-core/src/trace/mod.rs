@@ -12,18 +12,24 @@
 //! | --- | --- |
 //! | `run` | programs and maps |
 //! | `memory` | transients, fills and copies |
-//! | `textures` | the same for textures |
+//! | `textures`, `texture_moves` | the same for textures |
+//! | `recorded` | nodes that the application records |
+//! | `arithmetic` | the sizes of transients |
 //! | `lengths` | setting and checking lengths |
-//! | `control`, `carry` | gates, loops, and the state that they carry |
+//! | `control`, `carry`, `carry_textures` | gates, loops, and the state that they carry |
 
+pub(crate) mod arithmetic;
 pub(crate) mod carry;
+pub(crate) mod carry_textures;
 pub(crate) mod control;
 pub(crate) mod lengths;
 pub(crate) mod memory;
 mod naming;
+pub(crate) mod recorded;
 pub(crate) mod run;
 mod size;
 mod snapshots;
+pub(crate) mod texture_moves;
 pub(crate) mod textures;
 
 use std::sync::Arc;
@@ -33,6 +39,7 @@ pub use size::MAX_NODES;
 pub(crate) use size::{GraphSize, check_node_count};
 use snapshots::Snapshots;
 
+use crate::base::error::Result;
 use crate::ir::{
     Address, Amount, Block, BlockId, Buffer, BufferId, Effect, GpuCount, Ir, Label, Length, Op,
     OpId, OpKind, OpOrigin, Part, ScalarOp, StoreId, Target, Value,
@@ -122,8 +129,8 @@ impl Builder {
         self.block = self.ir.blocks[self.block].parent.expect("the root block is never left");
     }
 
-    fn add_block(&mut self, enabled: Value) -> BlockId {
-        self.ir.blocks.push(Block::new(Some(self.block), enabled))
+    fn add_block(&mut self, enabled: Value, has_gpu_gate: bool) -> BlockId {
+        self.ir.blocks.push(Block { has_gpu_gate, ..Block::new(Some(self.block), enabled) })
     }
 
     /// An op of the current block, which is not appended yet.
@@ -136,6 +143,18 @@ impl Builder {
         let op = self.op(label, OpOrigin::Helper, kind);
         let effects = self.ir.effects(&op);
         self.append(op, &effects)
+    }
+
+    /// Appends a node whose bindings and launch need no checks.
+    fn append_node(&mut self, op: Op) -> Result<()> {
+        self.size.add_node()?;
+        let effects = self.ir.effects(&op);
+        for effect in &effects {
+            let first_use = || (op.label, op.kind.binding_name(effect.via).into());
+            self.ir.stores[effect.store].first_use.get_or_insert_with(first_use);
+        }
+        self.append(op, &effects);
+        Ok(())
     }
 
     fn append(&mut self, op: Op, effects: &[Effect]) -> OpId {

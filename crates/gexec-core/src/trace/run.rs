@@ -67,6 +67,14 @@ pub(crate) fn add(
     Ok(())
 }
 
+/// The operand of a field that is a length.
+pub(super) fn as_uniform(builder: &mut Builder, length: Amount) -> Operand {
+    match length {
+        Amount::Host(items) => Operand::Uniform(UniformData::Words(vec![items])),
+        Amount::Gpu(count) => Operand::Length(builder.snapshot(count)),
+    }
+}
+
 /// Appends `op` if the device can bind and launch it.
 pub(super) fn append_checked(builder: &mut Builder, op: Op, work: Work) -> Result<OpId> {
     let effects = check(builder, &op, work)?;
@@ -177,10 +185,10 @@ impl FieldUse<'_> {
     fn operand(&self, builder: &mut Builder, argument: Argument) -> Result<Operand> {
         Ok(match argument {
             Argument::Buffer(view) => Operand::Buffer(self.buffer(builder, view)?),
-            Argument::Length(view) => match builder.length(view) {
-                Amount::Host(items) => Operand::Uniform(UniformData::Words(vec![items])),
-                Amount::Gpu(count) => Operand::Length(builder.snapshot(count)),
-            },
+            Argument::Length(view) => {
+                let length = builder.length(view);
+                as_uniform(builder, length)
+            }
             Argument::Other(Operand::Texture(texture)) => {
                 Operand::Texture(self.texture(builder, texture)?)
             }

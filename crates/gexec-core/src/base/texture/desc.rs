@@ -135,6 +135,24 @@ impl TextureDesc {
         })
     }
 
+    /// Its size, levels, layers and samples in words, for an error.
+    pub(crate) fn shape_in_words(&self) -> String {
+        let [width, height, depth] = self.size;
+        let mut words = match self.dimension {
+            TextureDimension::D1 => format!("{width} texels"),
+            TextureDimension::D2 => format!("{width} × {height} texels"),
+            TextureDimension::D3 => format!("{width} × {height} × {depth} texels"),
+        };
+        for (count, unit) in
+            [(self.levels, "levels"), (self.layers, "layers"), (self.samples, "samples")]
+        {
+            if count > 1 {
+                words += &format!(", {count} {unit}");
+            }
+        }
+        words
+    }
+
     pub(crate) fn size_of_level(&self, level: u32) -> [u32; 3] {
         self.size.map(|side| (side >> level).max(1))
     }

@@ -2,6 +2,7 @@
 
 use wgpu::{Features, TextureAspect, TextureFormat, TextureSampleType, TextureViewDimension};
 
+use super::TextureDesc;
 use crate::base::handle::texel::Format;
 
 /// A texture handle's type parameters as values.
@@ -29,6 +30,27 @@ impl TextureType {
             view: F::LAYERS.unwrap_or(plain[D - 1]),
             is_multisampled: F::IS_MULTISAMPLED,
             is_depth_as_float: false,
+        }
+    }
+
+    /// The type of a view of this many `layers` of `texture` that is no cube.
+    pub(super) fn plain(texture: &TextureDesc, layers: u32) -> Self {
+        let view = match texture.dimension {
+            wgpu::TextureDimension::D1 => TextureViewDimension::D1,
+            wgpu::TextureDimension::D2 if layers > 1 => TextureViewDimension::D2Array,
+            wgpu::TextureDimension::D2 => TextureViewDimension::D2,
+            wgpu::TextureDimension::D3 => TextureViewDimension::D3,
+        };
+        let (format, is_multisampled) = (texture.format, texture.samples > 1);
+        Self { format, view, is_multisampled, is_depth_as_float: false }
+    }
+
+    /// The axes of a grid over its texels. Layers lie along the third.
+    pub(crate) fn rank(self) -> usize {
+        match self.view {
+            TextureViewDimension::D1 => 1,
+            TextureViewDimension::D2 => 2,
+            _ => 3,
         }
     }
 

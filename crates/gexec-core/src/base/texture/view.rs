@@ -15,8 +15,25 @@ pub(crate) struct ViewDesc {
 }
 
 impl ViewDesc {
+    /// These `layers` of `texture`, with the plainest type that a program can load and store.
+    pub(crate) fn of_layers(layers: Layers, texture: &TextureDesc) -> Self {
+        let Layers { level, first, end } = layers;
+        let ty = TextureType::plain(texture, end - first);
+        Self { ty, first_level: level, levels: 1, first_layer: first, layers: end - first }
+    }
+
+    /// All of `texture`, with the type `ty`.
+    pub(crate) fn whole(ty: TextureType, texture: &TextureDesc) -> Self {
+        Self { ty, first_level: 0, levels: texture.levels, first_layer: 0, layers: texture.layers }
+    }
+
+    /// Whether it shares a layer of a level with another view of its texture.
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.by_level().any(|own| other.by_level().any(|other| own.overlaps(other)))
+    }
+
     /// Its layers in each of its levels.
-    pub(crate) fn by_level(self) -> impl Iterator<Item = Layers> {
+    pub(crate) fn by_level(self) -> impl Iterator<Item = Layers> + Clone {
         let (first, end) = (self.first_layer, self.first_layer + self.layers);
         (self.first_level..self.first_level + self.levels).map(move |level| Layers {
             level,
@@ -58,9 +75,22 @@ impl ViewDesc {
 
     /// The wgpu view of `texture` that a shader binds.
     pub(crate) fn create(self, texture: &wgpu::Texture) -> wgpu::TextureView {
+        self.create_with(texture, self.ty.aspect())
+    }
+
+    /// The wgpu view of `texture` that a render pass draws to. It has both depth and stencil.
+    pub(crate) fn create_attachment(self, texture: &wgpu::Texture) -> wgpu::TextureView {
+        self.create_with(texture, wgpu::TextureAspect::All)
+    }
+
+    fn create_with(
+        self,
+        texture: &wgpu::Texture,
+        aspect: wgpu::TextureAspect,
+    ) -> wgpu::TextureView {
         texture.create_view(&wgpu::TextureViewDescriptor {
             dimension: Some(self.ty.view),
-            aspect: self.ty.aspect(),
+            aspect,
             base_mip_level: self.first_level,
             mip_level_count: Some(self.levels),
             base_array_layer: self.first_layer,
@@ -86,6 +116,10 @@ impl Layers {
     pub(crate) fn units(self) -> Range<u64> {
         let start = u64::from(self.level) << 32;
         start + u64::from(self.first)..start + u64::from(self.end)
+    }
+
+    pub(crate) fn one_by_one(self) -> impl Iterator<Item = Self> {
+        (self.first..self.end).map(move |layer| Self { first: layer, end: layer + 1, ..self })
     }
 
     pub(crate) fn are_all_of(self, texture: &TextureDesc) -> bool {

@@ -1,15 +1,14 @@
 //! The methods of [`Graph`] that make, fill, copy and map buffers.
 
-use super::size::SizeKind;
 use super::tracer::Resolved;
-use super::{Graph, Size, nodes};
+use super::{Graph, Size, maps};
 use crate::base::element::{GStruct, WgslType, stride_of};
 use crate::base::error::Result;
 use crate::base::handle::{GBuffer, GUniform};
 use crate::front::program::Expression;
 use crate::ir::{Initially, OpKind, UniformData};
 use crate::region::check_uniform_size;
-use crate::trace::{Builder, View, memory};
+use crate::trace::{View, memory};
 
 impl Graph<'_> {
     /// A buffer that the plan owns, whose items read as zero until they are written, in every
@@ -71,7 +70,7 @@ impl Graph<'_> {
         expression: impl Into<Expression>,
     ) -> Result<GBuffer<U>> {
         let inputs = [self.map_input(input)?];
-        nodes::add_map(&mut self.tracer, &inputs, &expression.into())
+        maps::add_map(&mut self.tracer, &inputs, &expression.into())
     }
 
     /// Like [`map`](Self::map), with the item of `second` as `y`. The result is as long as
@@ -83,7 +82,7 @@ impl Graph<'_> {
         expression: impl Into<Expression>,
     ) -> Result<GBuffer<U>> {
         let inputs = [self.map_input(first)?, self.map_input(second)?];
-        nodes::add_map(&mut self.tracer, &inputs, &expression.into())
+        maps::add_map(&mut self.tracer, &inputs, &expression.into())
     }
 
     /// Makes the nodes from here on read `buffer` from memory if it is a [map](Self::map), so that
@@ -106,26 +105,12 @@ impl Graph<'_> {
         initially: Initially,
     ) -> Result<GBuffer<T>> {
         let (tracer, stride) = (&mut self.tracer, stride_of::<T>());
-        let view = match size.0 {
-            SizeKind::Fixed(len) => {
-                memory::fixed(&mut tracer.builder, stride, len as u64, initially)
-            }
-            SizeKind::Like(length) => {
-                let what =
-                    |builder: &Builder| format!("the size given to {}", builder.place("transient"));
-                let other = tracer.view(length.id, length.stride, &what)?;
-                memory::like(&mut tracer.builder, stride, other, initially)
-            }
-            SizeKind::Counted(capacity) => {
-                let grown_bytes = |key: &str| self.grown.get(key).copied().unwrap_or(0);
-                memory::counted(
-                    &mut tracer.builder,
-                    stride,
-                    capacity as u64,
-                    initially,
-                    grown_bytes,
-                )
-            }
+        let items = size.evaluate(tracer)?;
+        let view = if size.is_counted {
+            let grown_bytes = |key: &str| self.grown.get(key).copied().unwrap_or(0);
+            memory::counted(&mut tracer.builder, stride, items.capacity, initially, grown_bytes)
+        } else {
+            memory::sized(&mut tracer.builder, stride, items, initially)
         };
         Ok(tracer.handle_of(view))
     }

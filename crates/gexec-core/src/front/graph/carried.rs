@@ -5,9 +5,11 @@ use std::collections::{HashMap, HashSet};
 use super::tracer::Tracer;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, HandleId};
+use crate::base::texture::Selection;
 use crate::front::layout::{GLayout, Visitor};
 use crate::trace::Builder;
 use crate::trace::carry::{self, CarriedBuffer};
+use crate::trace::carry_textures::{self, CarriedTexture};
 
 /// The handles of a carried layout.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,19 +24,27 @@ impl Carried {
         Self { handles, names }
     }
 
-    /// Whether this holds the buffers of `earlier` in some order, and its other handles in place.
+    /// Whether this holds the buffers and textures of `earlier` in some order, and its other handles
+    /// in place.
     fn rearranges(&self, earlier: &Self) -> bool {
-        let mut successors: HashMap<HandleId, HandleId> = HashMap::new();
+        let memory = |handle: Handle| match handle {
+            Handle::Texture(texture) => (texture.id, texture.selection),
+            _ => (handle.id(), Selection::ALL),
+        };
+        let mut successors = HashMap::new();
         let is_consistent = self.handles.len() == earlier.handles.len()
             && earlier.handles.iter().zip(&self.handles).all(|(&before, &after)| {
-                let may_move = matches!(before, Handle::Buffer { .. } | Handle::Length(_));
+                let may_move = matches!(
+                    before,
+                    Handle::Buffer { .. } | Handle::Length(_) | Handle::Texture(_)
+                );
                 (may_move || before == after)
-                    && *successors.entry(before.id()).or_insert(after.id()) == after.id()
+                    && *successors.entry(memory(before)).or_insert(memory(after)) == memory(after)
             });
         is_consistent && successors.values().collect::<HashSet<_>>() == successors.keys().collect()
     }
 
-    /// Gives each buffer of `passed_in` the items and the length of its counterpart here, as if all at
+    /// Gives each buffer and texture of `passed_in` the contents of its counterpart here, as if all at
     /// once.
     pub(super) fn copy_to(&self, passed_in: &Self, tracer: &mut Tracer<'_>) -> Result<()> {
         if self.handles == passed_in.handles {
@@ -49,10 +59,15 @@ impl Carried {
         let field_called =
             |builder: &Builder, name: &str| format!("the carried {}", builder.place(name));
         let mut sources: HashMap<HandleId, HandleId> = HashMap::new();
-        let mut fields = Vec::new();
+        let (mut fields, mut textures) = (Vec::new(), Vec::new());
         for ((from, to), name) in pairs() {
-            let Handle::Buffer { id, stride } = *to else { continue };
             let what = |builder: &Builder| field_called(builder, name);
+            if let (&Handle::Texture(from), &Handle::Texture(to)) = (from, to) {
+                let [source, destination] =
+                    [tracer.texture(from, &what)?, tracer.texture(to, &what)?];
+                textures.push(CarriedTexture { name: name.as_str().into(), source, destination });
+            }
+            let Handle::Buffer { id, stride } = *to else { continue };
             match sources.insert(id, from.id()) {
                 None => fields.push(CarriedBuffer {
                     name: name.as_str().into(),
@@ -68,13 +83,15 @@ impl Carried {
             }
         }
         let is_lost = |((from, to), _): &((&Handle, &Handle), _)| {
-            from != to && sources.get(&to.id()) != Some(&from.id())
+            let are_textures = matches!((from, to), (Handle::Texture(_), Handle::Texture(_)));
+            from != to && !are_textures && sources.get(&to.id()) != Some(&from.id())
         };
         if let Some((_, name)) = pairs().find(is_lost) {
-            let problem = "only buffers are copied back; return it where it was passed in, as after \
-                           an even number of swaps";
+            let problem = "only buffers and textures are copied back; return it where it was passed \
+                           in, as after an even number of swaps";
             return Err(Error::invalid(field_called(&tracer.builder, name), problem));
         }
+        carry_textures::carry(&mut tracer.builder, &textures)?;
         carry::carry(&mut tracer.builder, &fields)
     }
 }

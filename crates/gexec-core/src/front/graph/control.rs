@@ -19,8 +19,8 @@ impl Graph<'_> {
     /// Runs `body` only in the runs in which `flag` is set.
     ///
     /// `state` is carried: where `body` returns another buffer in its place, that buffer's items
-    /// and length are copied into the one passed in. So the result is always `state` itself.
-    /// What `body` makes cannot be used after it.
+    /// and length are copied into the one passed in, and so is a [texture](Self::copy_texture).
+    /// So the result is always `state` itself. What `body` makes cannot be used after it.
     pub fn when<S: GLayout>(
         &mut self,
         flag: impl Into<Flag>,
@@ -48,8 +48,8 @@ impl Graph<'_> {
 
     /// Runs `body` `count` times, each on the result of the last.
     ///
-    /// Swapping two buffers in `body` costs nothing. The state ends in the handles passed in, by
-    /// copies if it must.
+    /// Swapping two buffers or textures in `body` costs nothing. The state ends in the handles passed
+    /// in, by copies if it must.
     pub fn repeat<S: GLayout>(
         &mut self,
         count: u32,

@@ -4,9 +4,10 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `buffers`, `lengths`, `control`, `cache` | the other public methods |
+//! | `buffers`, `textures`, `lengths`, `control`, `cache` | the other public methods |
 //! | `tracer` | what each handle stands for in the IR |
-//! | `nodes`, `domains` | programs and maps, and what they run over |
+//! | `nodes`, `maps`, `domains` | programs and maps, and what they run over |
+//! | `recorded` | nodes that the application records |
 //! | `flag`, `carried` | the conditions of gates and loops, and the state that they carry |
 //! | `results`, `signature` | what a plan gives to its region, and what it has assumed of it |
 
@@ -17,10 +18,13 @@ mod control;
 mod domains;
 mod flag;
 mod lengths;
+mod maps;
 mod nodes;
+mod recorded;
 mod results;
 mod signature;
 mod size;
+mod textures;
 mod tracer;
 
 use std::collections::HashMap;
@@ -28,6 +32,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use flag::Flag;
+pub use recorded::NodeBuilder;
 pub(crate) use results::{check_discard, finish};
 pub(crate) use signature::Signature;
 pub use size::Size;

@@ -1,10 +1,10 @@
-//! The end of tracing: the buffers that an execution returns.
+//! The end of tracing: the buffers and textures that an execution returns.
 
 use super::Signature;
 use super::tracer::{Resolved, Tracer, What};
 use crate::base::arena::Id;
 use crate::base::error::{Error, Result};
-use crate::base::handle::HandleId;
+use crate::base::handle::{Handle, HandleId, TextureHandle};
 use crate::front::layout::Visitor;
 use crate::ir::{Address, Amount, Export, ExportedBuffer, Ir, Length, Owner, UniformData, Value};
 use crate::schedule::Lifetime;
@@ -13,10 +13,28 @@ use crate::trace::Builder;
 /// The IR of an execution that gives `result`, and what it has assumed of the region.
 pub(crate) fn finish(mut tracer: Tracer<'_>, result: Visitor) -> Result<(Ir, Signature)> {
     for (handle, name) in result.handles.into_iter().zip(result.names) {
-        let export = export(&mut tracer, handle.id(), &|_| format!("`{name}` of the result"))?;
+        let what = |_: &Builder| format!("`{name}` of the result");
+        let export = match handle {
+            Handle::Texture(texture) => export_texture(&mut tracer, texture, &what)?,
+            _ => export(&mut tracer, handle.id(), &what)?,
+        };
         tracer.builder.ir.results.push((handle, export));
     }
     tracer.finish()
+}
+
+fn export_texture(
+    tracer: &mut Tracer<'_>,
+    handle: TextureHandle,
+    what: What<'_>,
+) -> Result<Export> {
+    let id = tracer.texture(handle, what)?.store;
+    let store = &mut tracer.builder.ir.stores[id];
+    if store.owner != Owner::Plan {
+        return Ok(Export::Region);
+    }
+    store.lifetime = Lifetime::Kept;
+    Ok(Export::Texture(id))
 }
 
 /// Makes what `id` reaches outlive a run.
@@ -48,15 +66,14 @@ fn export(tracer: &mut Tracer<'_>, id: HandleId, what: What<'_>) -> Result<Expor
     })
 }
 
-/// Fails if `output` holds a buffer that was made and written after the first `earlier_stores`.
+/// Fails if `output` holds a buffer or a texture that was made and written after the first `earlier_stores`.
 pub(crate) fn check_discard(
     tracer: &Tracer<'_>,
     output: &Visitor,
     earlier_stores: usize,
 ) -> Result<()> {
     let Builder { ir, .. } = &tracer.builder;
-    for buffer in output.handles.iter().filter_map(|handle| tracer.known_buffer(handle.id())) {
-        let id = ir.buffers[buffer].store;
+    for id in output.handles.iter().filter_map(|handle| tracer.known_store(handle.id())) {
         if let (Owner::Plan, Some(node)) = (ir.stores[id].owner, ir.stores[id].last_writer)
             && id.index() >= earlier_stores
         {

@@ -82,7 +82,16 @@ impl<'a> Tracer<'a> {
         GBuffer::new(self.add_handle(Resolved::Buffer(view.buffer)))
     }
 
-    pub(super) fn known_buffer(&self, id: HandleId) -> Option<BufferId> {
+    /// The store of a buffer or a texture that the execution has made or used.
+    pub(super) fn known_store(&self, id: HandleId) -> Option<StoreId> {
+        match *self.resolved.get(&id)? {
+            Resolved::Buffer(buffer) => Some(self.builder.ir.buffers[buffer].store),
+            Resolved::Texture(store) => Some(store),
+            Resolved::Uniform(_) | Resolved::Sampler(_) => None,
+        }
+    }
+
+    fn known_buffer(&self, id: HandleId) -> Option<BufferId> {
         match self.resolved.get(&id) {
             Some(&Resolved::Buffer(buffer)) => Some(buffer),
             _ => None,

@@ -1,5 +1,7 @@
 use crate::base::element::{GStruct, WgslType};
-use crate::base::handle::{GBuffer, GUniform, HandleId};
+use crate::base::handle::texel::Format;
+use crate::base::handle::{GBuffer, GSampler, GTexture, GUniform, Handle, HandleId};
+use crate::base::{Field, FieldKind};
 use crate::shader::ReadAt;
 
 /// A WGSL expression for [`Graph::map`](crate::Graph::map), or for the predicate or key of a stock
@@ -25,7 +27,8 @@ pub struct Expression {
     pub(crate) source: String,
     pub(crate) passed_to: Vec<String>,
     pub(crate) helpers: Vec<String>,
-    pub(crate) uniforms: Vec<(String, WgslType, HandleId)>,
+    uniforms: Vec<(Field, Handle)>,
+    textures_and_samplers: Vec<(Field, Handle)>,
     pub(crate) inputs: Vec<NamedInput>,
 }
 
@@ -52,7 +55,27 @@ impl Expression {
 
     /// Lets the expression read `uniform` as `name`.
     pub fn uniform<T: GStruct>(mut self, name: &str, uniform: GUniform<T>) -> Self {
-        self.uniforms.push((name.to_owned(), WgslType::of::<T>(), uniform.id));
+        let field = Field { name: name.to_owned(), kind: FieldKind::Uniform(WgslType::of::<T>()) };
+        self.uniforms.push((field, Handle::Uniform(uniform.id)));
+        self
+    }
+
+    /// Lets the expression and its helpers load or sample `texture` as `name`.
+    pub fn texture<F: Format, const D: usize>(
+        mut self,
+        name: &str,
+        texture: GTexture<F, D>,
+    ) -> Self {
+        let texture = texture.untyped();
+        let field = Field { name: name.to_owned(), kind: FieldKind::Texture(texture.ty) };
+        self.textures_and_samplers.push((field, Handle::Texture(texture)));
+        self
+    }
+
+    /// Lets the expression and its helpers use `sampler` as `name`.
+    pub fn sampler(mut self, name: &str, sampler: GSampler) -> Self {
+        let field = Field { name: name.to_owned(), kind: FieldKind::Sampler };
+        self.textures_and_samplers.push((field, Handle::Sampler(sampler.id)));
         self
     }
 
@@ -79,6 +102,11 @@ impl Expression {
         self
     }
 
+    /// All that it reads besides buffers, with the uniforms first.
+    pub(crate) fn others(&self) -> impl Iterator<Item = &(Field, Handle)> {
+        self.uniforms.iter().chain(&self.textures_and_samplers)
+    }
+
     fn with_input<T: GStruct>(mut self, name: &str, buffer: GBuffer<T>, at: ReadAt) -> Self {
         let (name, item) = (name.to_owned(), WgslType::of::<T>());
         self.inputs.push(NamedInput { name, item, id: buffer.id, at });
@@ -99,6 +127,7 @@ impl From<String> for Expression {
             passed_to: Vec::new(),
             helpers: Vec::new(),
             uniforms: Vec::new(),
+            textures_and_samplers: Vec::new(),
             inputs: Vec::new(),
         }
     }

@@ -10,7 +10,7 @@ use super::fuse_items::Fusion;
 use super::group::{Context, Group};
 use super::member::{Member, Use};
 use super::sequence::{Footprint, Sequence, WINDOW};
-use crate::ir::{Driver, Ir, Linked, OpId, OpKind, ProgramRun, StoreId, Via, Work};
+use crate::ir::{Driver, Ir, Leaf, Linked, OpId, OpKind, ProgramRun, StoreId, Via, Work};
 use crate::shader::{Indexing, Loops};
 
 /// A host repeats the code of its hooks for dozens of items.
@@ -109,6 +109,10 @@ fn host_at(
 ) -> Option<Hosted> {
     let (ir, unit) = (context.ir, &sequence.units[index]);
     let run = run_of(ir, unit.op).filter(|run| run.shader.spec.is_host)?;
+    // A linked module binds no textures.
+    if run.leaves().any(|leaf| matches!(leaf, Leaf::Texture(_) | Leaf::Sampler(_))) {
+        return None;
+    }
     let [host, guest] =
         [unit.op, group.members[0].op].map(|op| (ir.ops[op].block, ir.ops[op].enabled));
     match &unit.shared {

@@ -111,6 +111,7 @@ impl Member {
             OpKind::Fill { .. } | OpKind::Copy { .. } | OpKind::Scalar(_) => {
                 Ok(Self::of_built_in(ir, op))
             }
+            OpKind::Command(_) => Err("it is recorded outside compute passes"),
             _ => Err("it is no single node"),
         }
     }
@@ -261,7 +262,7 @@ fn program_uses(ir: &Ir, op: OpId, run: &ProgramRun) -> Vec<Use> {
     for load in &run.fused {
         let buffers = load.leaves.iter().filter_map(|leaf| match *leaf {
             Leaf::Buffer { store, at, reach } => Some((store, at, reach)),
-            Leaf::Uniform(_) => None,
+            Leaf::Uniform(_) | Leaf::Texture(_) | Leaf::Sampler(_) => None,
         });
         for ((store, at, reach), ty) in buffers.zip(load.expression.leaf_items()) {
             let mut leaf =

@@ -167,7 +167,13 @@ impl Describer<'_> {
         // one gives way to the other only if its first op uses it, and writes it if it has items.
         let effects = ir.effects(&ops[OpId::from_index(first)]);
         let mut own_effects = effects.iter().filter(|effect| effect.store == id);
-        let begins_clearly = own_effects.any(|effect| effect.writes || store.own_buffer.is_none());
+        let begins_clearly = own_effects.any(|effect| match &store.texture {
+            // Each layer of each level begins with its own first use.
+            Some(texture) => {
+                effect.writes && effect.reach.layers().is_some_and(|it| it.are_all_of(texture))
+            }
+            None => effect.writes || store.own_buffer.is_none(),
+        });
         (begins_clearly && !is_in_view).then_some(life)
     }
 

@@ -7,9 +7,9 @@ use std::hash::Hash;
 use std::mem::discriminant;
 
 use crate::ir::{
-    Address, Amount, BlockId, Buffer, BufferId, BufferOperand, Condition, GpuCount, Length, Op,
-    OpId, OpKind, Operand, Part, ProgramRun, ScalarOp, Store, StoreId, Subject, TaintedPart,
-    TextureOperand, UniformData, Value, WordRange, Work,
+    Address, Amount, BlockId, Buffer, BufferId, BufferOperand, Command, Condition, DeclaredUse,
+    GpuCount, Length, Op, OpId, OpKind, Operand, Part, ProgramRun, RecordedNode, ScalarOp, Store,
+    StoreId, Subject, TaintedPart, TextureOperand, UniformData, Value, WordRange, Work,
 };
 use crate::schedule::Role;
 
@@ -42,6 +42,7 @@ pub(super) fn visit_op(op: &mut Op, visitor: &mut impl IdVisitor) {
             visit_range(destination, visitor);
         }
         OpKind::Scalar(scalar) => visit_scalar(scalar, visitor),
+        OpKind::Command(command) => visit_command(command, visitor),
         OpKind::If { condition, body } => {
             visit_condition(condition, visitor);
             visitor.block(body);
@@ -109,19 +110,39 @@ fn visit_run(run: &mut ProgramRun, visitor: &mut impl IdVisitor) {
         Work::Workgroups(groups) => visitor.plain(*groups),
         Work::Indirect(source) => visit_address(source, visitor),
     }
-    for operand in operands {
-        visitor.plain(discriminant(operand));
-        match operand {
-            Operand::Buffer(buffer) => visit_buffer_operand(buffer, visitor),
-            Operand::Uniform(UniformData::Words(words)) => {
-                visitor.plain((true, words.len()));
-                words.iter_mut().for_each(|word| visitor.value(word));
+    operands.iter_mut().for_each(|operand| visit_operand(operand, visitor));
+}
+
+fn visit_command(command: &mut Command, visitor: &mut impl IdVisitor) {
+    visitor.plain(discriminant(command));
+    match command {
+        Command::Recorded(RecordedNode { serial, recorder: _, uses }) => {
+            // No other node has this serial number, so only the ids are left to visit.
+            visitor.plain(*serial);
+            for DeclaredUse { operand, .. } in uses {
+                visit_operand(operand, visitor);
             }
-            Operand::Uniform(data) => visitor.plain((false, &*data)),
-            Operand::Length(store) => visitor.store(store),
-            Operand::Texture(texture) => visit_texture(texture, visitor),
-            Operand::Sampler { id, filters: _ } => visitor.plain(*id),
         }
+        Command::Clear(texture) => visit_texture(texture, visitor),
+        Command::Copy { source, destination } => {
+            visit_texture(source, visitor);
+            visit_texture(destination, visitor);
+        }
+    }
+}
+
+fn visit_operand(operand: &mut Operand, visitor: &mut impl IdVisitor) {
+    visitor.plain(discriminant(operand));
+    match operand {
+        Operand::Buffer(buffer) => visit_buffer_operand(buffer, visitor),
+        Operand::Uniform(UniformData::Words(words)) => {
+            visitor.plain((true, words.len()));
+            words.iter_mut().for_each(|word| visitor.value(word));
+        }
+        Operand::Uniform(data) => visitor.plain((false, &*data)),
+        Operand::Length(store) => visitor.store(store),
+        Operand::Texture(texture) => visit_texture(texture, visitor),
+        Operand::Sampler { id, filters: _ } => visitor.plain(*id),
     }
 }
 

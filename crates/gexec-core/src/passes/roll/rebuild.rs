@@ -42,7 +42,7 @@ pub(super) fn rebuild(
     }
     for (id, block) in old_blocks.iter() {
         if uses.holders[id].is_none_or(|holder| !rolled.is_dropped[holder]) {
-            let mut block = Block::new(block.parent, block.enabled);
+            let mut block = Block { ops: Vec::new(), ..*block };
             block.parent.iter_mut().for_each(|parent| renamer.block(parent));
             renamer.value(&mut block.enabled);
             renamer.blocks[id] = Some(ir.blocks.push(block));
@@ -84,10 +84,14 @@ pub(super) fn rebuild(
         cycle.state.iter_mut().for_each(|state| renamer.store(state));
     }
     for (_, export) in &mut ir.results {
-        if let Export::Buffer(buffer) = export {
-            renamer.store(&mut buffer.store);
-            renamer.value(&mut buffer.length);
-            buffer.counter.iter_mut().for_each(|counter| renamer.store(&mut counter.store));
+        match export {
+            Export::Buffer(buffer) => {
+                renamer.store(&mut buffer.store);
+                renamer.value(&mut buffer.length);
+                buffer.counter.iter_mut().for_each(|counter| renamer.store(&mut counter.store));
+            }
+            Export::Texture(store) => renamer.store(store),
+            Export::Region | Export::Uniform(_) => {}
         }
     }
     for mut requirement in requirements {

@@ -63,7 +63,13 @@ fn a_tapped_iteration_is_kept_out_of_the_cycles() {
     let (mut sketch, items) = with_items();
     sketch.repeat(100, |sketch, _| sketch.each("bump", BUMP, &[items]));
     let (node, field) = ("repeat/bump".to_owned(), "a".to_owned());
-    let tap = Tap { id: HandleId::new(0), stride: 4, node, field, iteration: Some(60) };
+    let tap = Tap {
+        id: HandleId::new(0),
+        kind: crate::passes::TapKind::Buffer { stride: 4 },
+        node,
+        field,
+        iteration: Some(60),
+    };
     sketch.options.taps.push(tap);
     sketch.assert_after(
         "taps",

@@ -39,9 +39,13 @@ impl Uses {
         }
         finder.index = ops.len();
         for (_, export) in &ir.results {
-            if let Export::Buffer(buffer) = export {
-                finder.note(buffer.store);
-                buffer.counter.iter().for_each(|counter| finder.note(counter.store));
+            match export {
+                Export::Buffer(buffer) => {
+                    finder.note(buffer.store);
+                    buffer.counter.iter().for_each(|counter| finder.note(counter.store));
+                }
+                Export::Texture(store) => finder.note(*store),
+                Export::Region | Export::Uniform(_) => {}
             }
         }
         finder.uses
