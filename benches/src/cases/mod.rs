@@ -4,6 +4,7 @@ mod cg;
 pub mod fluid;
 mod graph;
 mod pipelines;
+mod pyramid;
 mod q3;
 mod queue;
 mod stock;
@@ -84,6 +85,7 @@ pub const ALL: &[Case] = &[
     case("queue_pop", Kind::Fixed(queue::pop, 16_000_000, 500_000)),
     case("queue_push_stock", Kind::Fixed(queue::push_stock, 16_000_000, 500_000)),
     case("queue_pop_stock", Kind::Fixed(queue::pop_stock, 16_000_000, 500_000)),
+    case("pyramid", Kind::Fixed(pyramid::means, 4096 * 4096, 512 * 512)),
     case("fluid_step", Kind::Fixed(fluid::jacobi_step, 1 << 21, 1 << 15)),
     case("fluid_step_multigrid", Kind::Fixed(fluid::multigrid_step, 1 << 21, 1 << 15)),
     case("graph_chain", Kind::Fixed(graph::chain, 1000, 1000)),
