@@ -6,7 +6,7 @@
 //! | `GEXEC_FAILURES=N` | Goes on until `N` seeds have failed, and not only one |
 //!
 //! A scenario that fails is shrunk and printed. Its seed alone decides it, its device, and
-//! whether the optimiser is on.
+//! whether the optimiser is on. `textures` has a smaller model of its own, for frames.
 
 mod action;
 mod driver;
@@ -14,6 +14,7 @@ mod generate;
 mod oracle;
 mod script;
 mod shrink;
+mod textures;
 
 use std::ops::Range;
 
@@ -27,7 +28,7 @@ const DEFAULT_SEEDS: Range<u64> = 0..100;
 #[test]
 fn random_applications_agree_with_the_oracle() {
     let most_failures = variable("GEXEC_FAILURES").map_or(1, |count| number(&count) as usize);
-    let (seeds, mut coverage, mut failed) = (seeds(), Coverage::default(), Vec::new());
+    let (seeds, mut coverage, mut failed) = (seeds(DEFAULT_SEEDS), Coverage::default(), Vec::new());
     for seed in seeds.clone() {
         let (scenario, setup) = (generate::scenario(seed), setup(seed));
         if let Err(failure) = play(&setup, &scenario, &mut coverage) {
@@ -67,8 +68,8 @@ fn number(text: &str) -> u64 {
     text.parse().unwrap_or_else(|_| panic!("{text:?} is not a number"))
 }
 
-fn seeds() -> Range<u64> {
-    let Some(seeds) = variable("GEXEC_SEEDS") else { return DEFAULT_SEEDS };
+fn seeds(default: Range<u64>) -> Range<u64> {
+    let Some(seeds) = variable("GEXEC_SEEDS") else { return default };
     let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
     number(first)..number(end)
 }
@@ -89,6 +90,7 @@ fn setup(seed: u64) -> Setup {
     Setup {
         gpu,
         options,
+        relays: seed % 5 == 2,
         description: format!("on the {device} device, with the optimiser {optimiser}"),
     }
 }

@@ -10,6 +10,7 @@ use gexec::{CompileOptions, Readback, Report, Result, Run, wgpu};
 use super::Setup;
 use super::lower::{UniformHandles, execution, path_of};
 use super::programs::Words;
+use super::relay::Relay;
 use crate::action::*;
 use crate::script::{Name, Script};
 
@@ -50,6 +51,7 @@ pub(super) struct Application {
     pub plans: BTreeMap<Name, Plan>,
     region: GBufferRegion,
     options: CompileOptions,
+    relay: Option<Relay>,
     buffers: BTreeMap<Name, Words>,
     uniforms: UniformHandles,
     arenas: [wgpu::Buffer; ARENAS],
@@ -57,7 +59,7 @@ pub(super) struct Application {
 }
 
 impl Application {
-    pub(super) fn new(Setup { gpu, options, .. }: &Setup) -> Self {
+    pub(super) fn new(Setup { gpu, options, relays, .. }: &Setup) -> Self {
         let mut region = GBufferRegion::new(gpu);
         let [addend, prefix, first, second] = [(); 4].map(|()| region.uniform(0).unwrap());
         let arena = wgpu::BufferDescriptor {
@@ -72,6 +74,7 @@ impl Application {
             plans: BTreeMap::new(),
             region,
             options: options.clone(),
+            relay: relays.then(|| Relay::new(gpu)),
             buffers: BTreeMap::new(),
             uniforms: UniformHandles { addend, prefix, switches: [first, second] },
             arenas: [(); ARENAS].map(|()| gpu.device().create_buffer(&arena)),
@@ -153,7 +156,7 @@ impl Application {
     fn compile(&mut self, name: Name, script: &Rc<Script>) -> Result<()> {
         let inputs = script.inputs().iter().map(|input| self.buffers[input]).collect();
         let layout = (inputs, self.uniforms);
-        let compiled = execution(Script::clone(script)).compile_with(
+        let compiled = execution(Script::clone(script), self.relay.clone()).compile_with(
             &mut self.region,
             &(),
             layout,

@@ -6,6 +6,7 @@ use gexec::Result;
 use gexec::prelude::*;
 
 use super::programs::*;
+use super::relay::Relay;
 use crate::script::{Body, Condition, Control, Kernel, Make, Name, Op, OpKind, Script, Test};
 
 type Scope = BTreeMap<Name, Words>;
@@ -20,11 +21,14 @@ pub(super) struct UniformHandles {
 /// The buffers of its layout are those of [`Script::inputs`], in that order.
 pub(super) fn execution(
     script: Script,
+    relay: Option<Relay>,
 ) -> GExecution<(), (Vec<Words>, UniformHandles), Vec<Words>> {
     let inputs = script.inputs();
     GExecution::<(), (Vec<Words>, UniformHandles)>::build(move |graph, _, (buffers, uniforms)| {
         let mut scope = inputs.iter().copied().zip(buffers).collect();
-        uniforms.add_all(graph, &script.ops, &mut scope)?;
+        let UniformHandles { addend, prefix, switches } = uniforms;
+        let lowering = Lowering { addend, prefix, switches, relay: relay.as_ref() };
+        lowering.add_all(graph, &script.ops, &mut scope)?;
         Ok(look_up(&scope, &script.results))
     })
 }
@@ -50,7 +54,15 @@ fn look_up(scope: &Scope, names: &[Name]) -> Vec<Words> {
     names.iter().map(|name| scope[name]).collect()
 }
 
-impl UniformHandles {
+#[derive(Clone, Copy)]
+struct Lowering<'a> {
+    addend: GUniform<u32>,
+    prefix: GUniform<u32>,
+    switches: [GUniform<u32>; 2],
+    relay: Option<&'a Relay>,
+}
+
+impl Lowering<'_> {
     fn add_all(self, graph: &mut Graph<'_>, ops: &[Op], scope: &mut Scope) -> Result<()> {
         for Op { name, kind } in ops {
             let made = graph.named(&format!("{name:?}"), |graph| match kind {
@@ -101,7 +113,12 @@ impl UniformHandles {
     }
 
     fn compute(self, graph: &mut Graph<'_>, kernel: Kernel, sources: &[Words]) -> Result<Words> {
-        let source = sources[0];
+        let source = match (self.relay, kernel) {
+            (Some(relay), Kernel::Assign | Kernel::Sum | Kernel::Scan | Kernel::Compact) => {
+                relay.add(graph, sources[0])?
+            }
+            _ => sources[0],
+        };
         // A stock kernel takes too long to compile for each chain of maps.
         if matches!(kernel, Kernel::Scan | Kernel::Sort | Kernel::Compact | Kernel::FloatSum) {
             graph.materialize(source)?;

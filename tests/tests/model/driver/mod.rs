@@ -4,6 +4,7 @@ mod application;
 mod compare;
 mod lower;
 mod programs;
+mod relay;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -20,6 +21,8 @@ use crate::oracle::{Expected, Oracle, Ticket};
 pub(crate) struct Setup {
     pub gpu: &'static Gpu,
     pub options: CompileOptions,
+    /// Some operations take their source through a recorded node, which changes no result.
+    pub relays: bool,
     pub description: String,
 }
 
