@@ -6,6 +6,7 @@ mod device;
 mod drawing;
 #[cfg(all(feature = "translation", not(feature = "wgpu-30")))]
 mod fakes;
+mod frame_loop;
 #[cfg(feature = "glam")]
 mod glam_types;
 #[cfg(all(feature = "translation", not(feature = "wgpu-30")))]

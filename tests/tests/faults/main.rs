@@ -6,6 +6,7 @@ mod common;
 mod counted_views;
 mod false_recovery;
 mod growing;
+mod growing_steadily;
 mod planning;
 mod proved_overwrites;
 mod recovery;

@@ -49,6 +49,8 @@ pub(crate) enum PlanAction {
     RunToEnd(Batching),
     /// With the report of the plan's last run that was submitted.
     Grow,
+    /// With the reports of all its runs that were submitted since the last time.
+    GrowToDemand,
     Shrink,
     LimitLoop {
         name: Name,

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::task::{Context, Poll, Waker};
 
 use super::GpuRequest;
@@ -37,6 +38,7 @@ struct Shared {
     memories: Memories,
     ledger: Ledger,
     empty_submissions: EmptySubmissions,
+    buffers_created: AtomicU64,
     #[cfg(not(target_family = "wasm"))]
     poller: Poller,
 }
@@ -104,6 +106,7 @@ impl Gpu {
             memories: Memories::default(),
             ledger: Ledger::default(),
             empty_submissions: EmptySubmissions::default(),
+            buffers_created: AtomicU64::new(0),
             #[cfg(not(target_family = "wasm"))]
             poller: Poller::default(),
         }))
@@ -267,7 +270,17 @@ impl Gpu {
     ) -> Result<wgpu::Buffer> {
         Limit::device("max_buffer_size", self.limits().max_buffer_size)
             .check(descriptor.size, || format!("{}, in bytes,", what()))?;
+        self.0.buffers_created.fetch_add(1, Ordering::Relaxed);
         self.scoped(what, || self.device().create_buffer(descriptor))
+    }
+
+    pub(crate) fn buffers_created(&self) -> u64 {
+        self.0.buffers_created.load(Ordering::Relaxed)
+    }
+
+    /// The bytes of the largest buffer that a node can bind as a whole.
+    pub(crate) fn largest_binding(&self) -> u64 {
+        self.limits().max_storage_buffer_binding_size.min(self.limits().max_buffer_size)
     }
 
     /// Runs `work` and turns what wgpu reports meanwhile into an error. A browser reports too

@@ -41,6 +41,10 @@ impl Pipelines {
         lock(&self.made).len()
     }
 
+    pub(crate) fn has(&self, variant: &Variant) -> bool {
+        lock(&self.made).contains_key(&variant.serial)
+    }
+
     pub(crate) fn clear(&self) {
         lock(&self.made).clear();
     }

@@ -184,12 +184,19 @@ impl Staging {
 
 fn take(pool: &Mutex<Idle>, gpu: &Gpu, bytes: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
     let chunk = CHUNK_BYTES as u64;
-    let size = if bytes > chunk { bytes } else { bytes.max(256).next_power_of_two() };
+    let least = if bytes > chunk { bytes } else { bytes.max(256).next_power_of_two() };
+    let most = (4 * least).min(chunk).min(gpu.limits().max_buffer_size).max(least);
     let mut idle = lock(pool);
-    if let Some(buffer) = idle.by_size.get_mut(&size).and_then(Vec::pop) {
-        idle.bytes -= size;
-        return Ok(buffer);
+    for size in [least, 2 * least, 4 * least].into_iter().filter(|&size| size <= most) {
+        if let Some(buffer) = idle.by_size.get_mut(&size).and_then(Vec::pop) {
+            idle.bytes -= size;
+            return Ok(buffer);
+        }
     }
+    // Data that has outgrown the size below is likely to grow on, and each frame in flight would need
+    // a new buffer at each doubling.
+    let has_grown = idle.by_size.contains_key(&(least / 2)) && most.is_power_of_two();
+    let size = if has_grown { most } else { least };
     drop(idle);
     let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
     let descriptor =

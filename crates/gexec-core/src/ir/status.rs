@@ -35,7 +35,16 @@ const HEADER_WORDS: usize = 2;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Fault {
     Failure(Failure),
-    Overflow { store: StoreId, growth: Growth },
+    Overflow {
+        store: StoreId,
+        growth: Growth,
+    },
+    /// A node writes more items than a counted buffer has room for. This is reported as an overflow.
+    /// It is made while tracing, when stores do not have their final ids, so it has the buffer's name.
+    PastCapacity {
+        buffer: Arc<str>,
+        growth: Growth,
+    },
 }
 
 /// A fault that makes the run an error.
@@ -183,6 +192,14 @@ impl Status {
             _ => store,
         };
         self.faults.intern(Fault::Overflow { store, growth })
+    }
+
+    /// How each buffer that can overflow grows.
+    pub(crate) fn growths(&self) -> impl Iterator<Item = &Growth> {
+        self.faults.iter().filter_map(|(_, fault)| match fault {
+            Fault::Overflow { growth, .. } | Fault::PastCapacity { growth, .. } => Some(growth),
+            Fault::Failure(_) => None,
+        })
     }
 
     pub(crate) fn excess(&mut self, counter: Address, capacity: u64) -> ExcessId {

@@ -33,6 +33,8 @@ pub(crate) struct Options {
     pub(crate) is_checked: bool,
     /// Each node gets a dispatch of its own.
     pub(crate) skips_optimiser: bool,
+    /// The same, but loops are still rolled.
+    pub(crate) skips_fusion: bool,
     pub(crate) thresholds: ThresholdChanges,
 }
 
@@ -60,12 +62,12 @@ const PASSES: [(&str, Pass); 14] = [
     ("dead_code", |ir, _, _| dead_code::mark_dead_code(ir)),
     ("entry_checks", |ir, _, _| entry_checks::check_counters_on_entry(ir)),
     ("fuse_items", |ir, target, options| {
-        if !options.skips_optimiser {
+        if !options.skips_optimiser && !options.skips_fusion {
             optimise::fuse_items(ir, target, options.thresholds.applied_to(target));
         }
     }),
     ("merge", |ir, target, options| {
-        if !options.skips_optimiser {
+        if !options.skips_optimiser && !options.skips_fusion {
             optimise::merge_tiny_ops(ir, target, options.thresholds.applied_to(target));
         }
     }),

@@ -22,7 +22,8 @@ impl GBufferRegion {
     /// Raises the capacity to at least `capacity` items. The handle, the contents and the length
     /// stay. The contents move at once, so first submit any encoder that writes them.
     pub fn reserve<T: GStruct>(&mut self, buffer: GBuffer<T>, capacity: usize) -> Result<()> {
-        self.reserve_bytes(buffer.id, (capacity as u64).saturating_mul(stride_of::<T>().into()))
+        let bytes = (capacity as u64).saturating_mul(stride_of::<T>().into());
+        self.reserve_bytes(buffer.id, bytes, bytes)
     }
 
     /// Lowers the capacity to `capacity` items, and frees the rest. It stops at a host-known length.
@@ -76,14 +77,21 @@ impl GBufferRegion {
         Ok(())
     }
 
-    pub(crate) fn reserve_bytes(&mut self, id: HandleId, bytes: u64) -> Result<()> {
+    /// Raises the capacity to the bytes `wanted`, of which those past the bytes `needed` are spare room.
+    pub(crate) fn reserve_bytes(&mut self, id: HandleId, needed: u64, wanted: u64) -> Result<()> {
         let shape = &self.buffer_slot(id)?.shape;
-        let (had, needed) = (shape.capacity, bytes.div_ceil(shape.stride.into()));
+        let [needed, wanted] = [needed, wanted].map(|bytes| bytes.div_ceil(shape.stride.into()));
+        let had = shape.capacity;
         let cure = match shape.kind {
-            _ if needed <= had => return Ok(()),
+            BufferKind::Imported | BufferKind::Exported if needed <= had => return Ok(()),
             BufferKind::Imported => "it is imported, so `reimport` a larger one",
             BufferKind::Exported => "it is a plan's result, so grow that plan's input",
-            _ => return self.set_capacity(id, needed),
+            _ => {
+                if wanted > had {
+                    self.set_capacity(id, wanted)?;
+                }
+                return self.buffer_slot_mut(id).map(|slot| slot.note_asked(needed));
+            }
         };
         let problem = format!("{needed} items do not fit its capacity of {had}; {cure}");
         Err(Error::invalid(self.describe(id), problem))
@@ -96,7 +104,9 @@ impl GBufferRegion {
             let bytes = capacity.saturating_mul(slot.shape.stride.into());
             self.reallocate(id, bytes, slot.extra_usages)?;
         }
-        self.buffer_slot_mut(id)?.shape.set_capacity(capacity);
+        let slot = self.buffer_slot_mut(id)?;
+        slot.shape.set_capacity(capacity);
+        slot.asked_capacity = slot.asked_capacity.min(capacity);
         self.fit_views(id)
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
-use super::{BufferKind, BufferShape, BufferSlot, GBufferRegion, Slot, SlotContents, Storage};
+use super::{
+    BufferKind, BufferShape, BufferSlot, GBufferRegion, Slot, SlotContents, Storage, with_margin,
+};
 use crate::base::error::Result;
 use crate::base::handle::HandleId;
 use crate::base::sync::lock;
@@ -124,16 +126,24 @@ impl GBufferRegion {
     }
 
     fn make_room(&mut self, id: HandleId, bytes: u64, frees_room: bool) -> Result<()> {
-        let slot = self.buffer_slot_mut(id)?;
-        if let Storage::Own(own) = &mut slot.storage {
-            let size = own.backing.buffer.size();
-            if size == bytes.max(16) || (!frees_room && size >= bytes) {
-                own.bytes = bytes;
-                return Ok(());
-            }
+        let slot = self.buffer_slot(id)?;
+        let new_size = match &slot.storage {
+            Storage::Own(own) => match own.backing.buffer.size() {
+                size if frees_room => (size != bytes.max(16)).then_some(bytes),
+                size => (size < bytes).then(|| with_margin(&self.gpu, &own.backing.buffer, bytes)),
+            },
+            _ => Some(bytes),
+        };
+        if let Some(size) = new_size {
+            self.reallocate(id, size, slot.extra_usages)?;
         }
-        let usages = slot.extra_usages;
-        self.reallocate(id, bytes, usages)
+        if let Storage::Own(own) = &mut self.buffer_slot_mut(id)?.storage {
+            if bytes > own.bytes {
+                own.memory.taint().growth().note_growth();
+            }
+            own.bytes = bytes;
+        }
+        Ok(())
     }
 
     fn export(&mut self, lease: &Arc<Lease>, contents: impl FnOnce() -> SlotContents) -> &mut Slot {

@@ -1,5 +1,6 @@
 //! The owner of the resources behind handles.
 
+mod assumed;
 mod buffers;
 mod capacity;
 mod exports;
@@ -8,6 +9,7 @@ mod imports;
 mod lengths;
 mod read;
 mod slot;
+mod spare_room;
 mod taint;
 mod textures;
 mod write;
@@ -15,11 +17,13 @@ mod write;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+pub(crate) use assumed::AssumedSizes;
 pub(crate) use buffers::allocate;
 pub(crate) use exports::{Lease, ResultStorage, Shrinking};
 use host_length::HostLength;
 use slot::{Allocation, BufferSlot, Slot, Storage, TextureSlot};
 pub(crate) use slot::{BufferKind, BufferShape, ResourceShape, SlotContents};
+pub(crate) use spare_room::{doubled, with_margin};
 
 use crate::base::FastMap;
 use crate::base::element::GStruct;

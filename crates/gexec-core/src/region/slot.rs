@@ -35,6 +35,10 @@ pub(crate) struct BufferSlot {
     pub(super) extra_usages: wgpu::BufferUsages,
     /// The results whose storage is this buffer's.
     pub(super) views: HashSet<HandleId>,
+    /// The capacity without the spare room that geometric growth has added.
+    pub(super) asked_capacity: u64,
+    /// Spare room has once been too much for a plan.
+    pub(super) grows_exactly: bool,
 }
 
 /// All about a buffer that shapes a graph. After a change, plans trace their executions again.
@@ -141,7 +145,8 @@ impl BufferSlot {
     /// A full buffer.
     pub(super) fn new(shape: BufferShape, storage: Storage) -> Self {
         let (length, views) = (HostLength::new(shape.capacity), HashSet::new());
-        Self { shape, storage, length, extra_usages: wgpu::BufferUsages::empty(), views }
+        let (extra_usages, asked_capacity) = (wgpu::BufferUsages::empty(), shape.capacity);
+        Self { shape, storage, length, extra_usages, views, asked_capacity, grows_exactly: false }
     }
 
     /// The host-known length, in the items that the buffer was made with.
@@ -151,6 +156,15 @@ impl BufferSlot {
 
     pub(crate) fn capacity(&self) -> u64 {
         self.shape.capacity
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.shape.bytes()
+    }
+
+    /// Notes that the application has asked for room for this many `items`.
+    pub(super) fn note_asked(&mut self, items: u64) {
+        self.asked_capacity = self.asked_capacity.max(items).min(self.shape.capacity);
     }
 }
 

@@ -11,6 +11,9 @@ use crate::device::{Backing, CHUNK_BYTES, Signal};
 
 impl GBufferRegion {
     /// Replaces the contents and the length of `buffer`, and raises its capacity if it must.
+    ///
+    /// The capacity then at least doubles, as far as the device allows, so data that grows steadily
+    /// seldom moves. For an exact capacity, [`reserve`](Self::reserve) first.
     pub fn write<T: GStruct>(&mut self, buffer: GBuffer<T>, data: &[T]) -> Result<()> {
         self.writable(buffer.id)?;
         let mut fresh = self.submit_length(buffer, data.len())?;
@@ -34,14 +37,16 @@ impl GBufferRegion {
         if let Some(counter) = counter {
             self.encode_count(encoder, &counter, items)?;
         }
-        self.buffer_slot_mut(buffer.id)?.length.set(items, Some(&Signal::after(encoder)));
+        let slot = self.buffer_slot_mut(buffer.id)?;
+        slot.length.set(items, Some(&Signal::after(encoder)));
+        slot.note_asked(items);
         let mut fresh = self.after_new_length(buffer.id, items)?;
         self.add_replaced(&mut fresh, buffer.id, bytemuck::cast_slice(data))?;
         fresh.clean(&self.gpu, Some(encoder))
     }
 
-    /// Sets the length, and raises the capacity if it must. No item is changed: those that come
-    /// into the length hold what they last held, or zero.
+    /// Sets the length, and raises the capacity if it must, as [`write`](Self::write) does. No item is
+    /// changed: those that come into the length hold what they last held, or zero.
     pub fn set_len<T: GStruct>(&mut self, buffer: GBuffer<T>, len: usize) -> Result<()> {
         self.submit_length(buffer, len)?.clean(&self.gpu, None)
     }
@@ -100,7 +105,7 @@ impl GBufferRegion {
     fn submit_length<T: GStruct>(&mut self, buffer: GBuffer<T>, len: usize) -> Result<Spans> {
         let items = self.own_items(buffer, len)?;
         let counter = self.counter_place(buffer.id, BufferUsages::COPY_DST)?;
-        self.reserve(buffer, len)?;
+        self.make_room_for(buffer.id, (len as u64).saturating_mul(stride_of::<T>().into()))?;
         if let Some(counter) = counter {
             let mut encoder = self.gpu.encoder("gexec set_len");
             self.encode_count(&mut encoder, &counter, items)?;

@@ -7,9 +7,10 @@ use wgpu::BufferUsages;
 use super::bind::Bindings;
 use super::exports::StoreHandles;
 use super::params::ParamBuffer;
-use crate::base::FastMap;
+use super::scratch_reuse::{self, Supply};
 use crate::base::arena::Arena;
 use crate::base::error::Result;
+use crate::base::{FastMap, FastSet};
 use crate::codegen::{Lowered, Node};
 use crate::device::{Gpu, Pipeline, PipelineRequest};
 use crate::front::graph::Signature;
@@ -38,7 +39,7 @@ pub(crate) struct Compiled {
 }
 
 impl Compiled {
-    /// Shares those scratch buffers of an `earlier` form of the plan that fit.
+    /// Shares those buffers of an `earlier` form of the plan that fit.
     pub(super) fn new(
         gpu: &Gpu,
         lowered: Lowered,
@@ -47,16 +48,15 @@ impl Compiled {
     ) -> Result<Self> {
         let schedule = Schedule::new(&lowered.steps, &lowered.ir.resources(), &lowered.cycles);
         let dispatches = dispatches(gpu, &lowered, schedule.order.iter().copied())?;
-        let earlier = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
-        let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier)?;
-        let status_bytes = 4 * lowered.status_words as u64;
-        let status = (status_bytes > 0).then(|| {
-            allocate(gpu, status_bytes, BufferUsages::empty(), || "gexec status".to_owned())
-        });
+        let earlier_pool = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
+        let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier_pool)?;
+        let params = ParamBuffer::new(gpu, &lowered, earlier.map(|earlier| &earlier.params))?;
+        let has_new_params = !earlier.is_some_and(|it| it.params.shares_buffer_with(&params));
+        let (status, has_new_status) = status_buffer(gpu, &lowered, earlier)?;
         Ok(Self {
-            params: ParamBuffer::new(gpu, &lowered)?,
-            buffers_created: fresh_buffers + 1 + u64::from(status.is_some()),
-            status: status.transpose()?,
+            params,
+            buffers_created: fresh_buffers + u64::from(has_new_params) + u64::from(has_new_status),
+            status,
             lowered: Arc::new(lowered),
             schedule,
             signature,
@@ -96,6 +96,23 @@ impl Compiled {
     }
 }
 
+/// The buffer for the status words if the plan has any, and whether it is new.
+fn status_buffer(
+    gpu: &Gpu,
+    lowered: &Lowered,
+    earlier: Option<&Compiled>,
+) -> Result<(Option<wgpu::Buffer>, bool)> {
+    let bytes = 4 * lowered.status_words as u64;
+    match earlier.filter(|earlier| earlier.lowered.status_words == lowered.status_words) {
+        Some(earlier) => Ok((earlier.status.clone(), false)),
+        None if bytes == 0 => Ok((None, false)),
+        None => {
+            let buffer = allocate(gpu, bytes, BufferUsages::empty(), || "gexec status".to_owned())?;
+            Ok((Some(buffer), true))
+        }
+    }
+}
+
 /// The name and the pipeline of each node, in the order in which they run.
 fn dispatches(
     gpu: &Gpu,
@@ -129,6 +146,22 @@ pub(super) fn make_pipelines(gpu: &Gpu, lowered: &Lowered) -> Result<()> {
     dispatches(gpu, lowered, lowered.nodes.ids()).map(drop)
 }
 
+/// Makes the pipelines of all nodes of several `plans`, in parallel.
+pub(super) fn make_pipelines_of_all<'a>(
+    gpu: &Gpu,
+    plans: impl Iterator<Item = &'a Lowered>,
+) -> Result<()> {
+    let (mut requests, mut seen) = (Vec::new(), FastSet::default());
+    for lowered in plans {
+        for node in lowered.nodes.values().filter(|node| seen.insert(node.variant.serial)) {
+            let name = lowered.ir.labels.path(lowered.op(node).label).into();
+            let (variant, shader) = (&node.variant, node.shader.as_ref());
+            requests.push(PipelineRequest { name, variant, shader });
+        }
+    }
+    gpu.pipelines().get_all(gpu, &requests).map(drop)
+}
+
 /// The scratch buffers, and how many of them are new.
 fn allocate_pool<'a>(
     gpu: &Gpu,
@@ -155,18 +188,13 @@ fn allocate_pool<'a>(
             names[buffer] = Some(id);
         }
     }
-    let mut unused: FastMap<(u64, BufferUsages), Vec<&wgpu::Buffer>> = FastMap::default();
-    for buffer in earlier {
-        unused
-            .entry((buffer.size(), buffer.usage() & BufferUsages::INDIRECT))
-            .or_default()
-            .push(buffer);
-    }
+    let supplies = scratch_reuse::choose(gpu, &pool.sizes, &usages, earlier);
     let mut created = 0;
-    let buffers = pool.sizes.iter().map(|(id, &bytes)| {
-        if let Some(buffer) = unused.get_mut(&(bytes, usages[id])).and_then(Vec::pop) {
-            return Ok(buffer.clone());
-        }
+    let buffers = supplies.iter().map(|(id, supply)| {
+        let bytes = match supply {
+            Supply::Earlier(buffer) => return Ok(buffer.clone()),
+            &Supply::New { bytes } => bytes,
+        };
         created += 1;
         let name = || names[id].map(|store| ir.name_of(store)).unwrap_or_default();
         allocate(gpu, bytes, usages[id], || format!("the transient `{}`", name()))

@@ -1,17 +1,27 @@
-//! Gives the buffers that overflowed in a run the room that they needed.
+//! Gives the buffers that overflowed in a run the room that they needed, and more.
 
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::Report;
 use super::runner::Runner;
+use super::{Overflow, Report};
 use crate::base::error::{Error, Result};
 use crate::base::handle::HandleId;
 use crate::ir::{Growth, Status};
-use crate::region::GBufferRegion;
+use crate::region::{GBufferRegion, doubled};
 
-/// Grows all of them, or none if the device cannot hold them. Tells whether there was one.
+/// New room for one buffer, and for those that must stay as large as it.
+struct Request<'a> {
+    /// What errors call the buffer.
+    name: &'a str,
+    growth: &'a Growth,
+    needed_bytes: u64,
+    /// The same, with spare room.
+    wanted_bytes: u64,
+}
+
+/// Grows all that overflowed in `report`, and tells whether there was one.
 pub(super) fn grow(
     runner: &mut Runner,
     region: &mut GBufferRegion,
@@ -24,8 +34,146 @@ pub(super) fn grow(
     if report.overflows().is_empty() {
         return Ok(false);
     }
+    make_room(runner, region, report.overflows()).map(|()| true)
+}
+
+/// Grows those of `overflows` that have not got their room since, and tells whether there was one.
+pub(super) fn grow_those_still_short(
+    runner: &mut Runner,
+    region: &mut GBufferRegion,
+    overflows: Vec<Overflow>,
+) -> Result<bool> {
+    let mut short = Vec::new();
+    for overflow in overflows {
+        if needed_bytes(&overflow)? > present_bytes(runner, region, &overflow)? {
+            short.push(overflow);
+        }
+    }
+    if short.is_empty() {
+        return Ok(false);
+    }
+    make_room(runner, region, &short).map(|()| true)
+}
+
+/// Grows the transients that earlier runs have found too small, if the plan is to do that by itself.
+///
+/// A transient that cannot grow goes on overflowing, which the runs report. So no error is lost here.
+pub(super) fn grow_by_itself(runner: &mut Runner, region: &mut GBufferRegion) {
+    if !runner.settings().grows_by_itself {
+        return;
+    }
+    let overflows = runner.demand().take_transients();
+    if grow_those_still_short(runner, region, overflows.clone()).is_ok() {
+        return;
+    }
+    // One that is too large must not hold the others back.
+    for overflow in overflows {
+        if grow_those_still_short(runner, region, vec![overflow.clone()]).is_err() {
+            runner.demand().refuse(overflow);
+        }
+    }
+}
+
+/// Gives each counted transient that reports call `name` room for `capacity` items.
+pub(super) fn reserve(
+    runner: &mut Runner,
+    region: &mut GBufferRegion,
+    name: &str,
+    capacity: usize,
+) -> Result<()> {
+    runner.check_region(region)?;
+    runner.catch_up(region)?;
+    let lowered = runner.compiled().lowered.clone();
+    let ir = &lowered.ir;
+    let transients = ir.stores.iter().filter(|(_, store)| store.growth_key.is_some());
+    let transients = transients
+        .filter_map(|(id, store)| Some((ir.name_of(id), ir.growth_of(store.own_buffer?))))
+        .collect::<IndexSet<_>>();
+    let mut requests = Vec::new();
+    for (_, growth) in transients.iter().filter(|(own_name, _)| own_name == name) {
+        let bytes = (capacity as u64).saturating_mul(stride_of(growth, name)?.into());
+        requests.push(Request { name, growth, needed_bytes: bytes, wanted_bytes: bytes });
+    }
+    if requests.is_empty() {
+        let names = Vec::from_iter(transients.iter().map(|(name, _)| name));
+        let problem = format!(
+            "the plan has no counted transient of that name, only {names:?}; for a buffer of the \
+             region, use `GBufferRegion::reserve`"
+        );
+        return Err(Error::invalid(format!("reserving {name:?}"), problem));
+    }
+    grow_all_or_none(runner, region, &requests)
+}
+
+/// Grows all of them geometrically, or else exactly, or none if the device cannot hold them.
+fn make_room(
+    runner: &mut Runner,
+    region: &mut GBufferRegion,
+    overflows: &[Overflow],
+) -> Result<()> {
+    let mut requests = Vec::new();
+    for overflow in overflows {
+        let (name, growth) = (&*overflow.buffer, &overflow.growth);
+        let needed_bytes = needed_bytes(overflow)?;
+        let wanted_bytes = match *growth {
+            Growth::Region { id, .. } => region.bytes_to_grow_to(id, needed_bytes)?,
+            _ => {
+                let had = present_bytes(runner, region, overflow)?;
+                doubled(region.gpu(), had, needed_bytes, stride_of(growth, name)?)
+            }
+        };
+        requests.push(Request { name, growth, needed_bytes, wanted_bytes });
+    }
+    let has_spare_room = requests.iter().any(|each| each.wanted_bytes > each.needed_bytes);
+    match grow_all_or_none(runner, region, &requests) {
+        Err(_) if has_spare_room => {
+            requests.iter_mut().for_each(|each| each.wanted_bytes = each.needed_bytes);
+            grow_all_or_none(runner, region, &requests)
+        }
+        outcome => outcome,
+    }
+}
+
+/// The size of the items in which the buffer `name` counts.
+fn stride_of(growth: &Growth, name: &str) -> Result<u32> {
+    match *growth {
+        Growth::Region { stride, .. } | Growth::Transient { stride, .. } => Ok(stride),
+        Growth::Impossible => {
+            let problem =
+                "its execution fixes its size; make it larger there, or with `Size::counted`";
+            Err(cannot_grow(name, problem))
+        }
+    }
+}
+
+fn cannot_grow(name: &str, problem: &str) -> Error {
+    Error::invalid(format!("growing `{name}`"), problem)
+}
+
+fn needed_bytes(overflow: &Overflow) -> Result<u64> {
+    Ok(overflow.needed as u64 * u64::from(stride_of(&overflow.growth, &overflow.buffer)?))
+}
+
+/// The room that the buffer of `overflow` has now. It may have grown since that run.
+fn present_bytes(runner: &Runner, region: &GBufferRegion, overflow: &Overflow) -> Result<u64> {
+    let stride = stride_of(&overflow.growth, &overflow.buffer)?;
+    let in_that_run = overflow.capacity as u64 * u64::from(stride);
+    Ok(match &overflow.growth {
+        Growth::Region { id, .. } => region.buffer_slot(*id)?.bytes(),
+        Growth::Transient { key, .. } => {
+            runner.settings().grown.get(key).map_or(in_that_run, |&bytes| bytes.max(in_that_run))
+        }
+        Growth::Impossible => in_that_run,
+    })
+}
+
+fn grow_all_or_none(
+    runner: &mut Runner,
+    region: &mut GBufferRegion,
+    requests: &[Request<'_>],
+) -> Result<()> {
     let mut earlier_capacities = HashMap::new();
-    if let Err(error) = grow_each(runner, region, report, &mut earlier_capacities) {
+    if let Err(error) = grow_each(runner, region, requests, &mut earlier_capacities) {
         for (id, capacity) in earlier_capacities {
             if region.buffer_slot(id)?.capacity() != capacity {
                 region.set_capacity(id, capacity)?;
@@ -34,40 +182,33 @@ pub(super) fn grow(
         return Err(error);
     }
     runner.note_growth();
-    Ok(true)
+    Ok(())
 }
 
 fn grow_each(
     runner: &mut Runner,
     region: &mut GBufferRegion,
-    report: &Report,
+    requests: &[Request<'_>],
     earlier_capacities: &mut HashMap<HandleId, u64>,
 ) -> Result<()> {
     let mut grown = runner.settings().grown.clone();
-    for overflow in report.overflows() {
-        let cannot_grow =
-            |problem: String| Error::invalid(format!("growing `{}`", overflow.buffer), problem);
-        let (Growth::Region { stride, .. } | Growth::Transient { stride, .. }) = overflow.growth
-        else {
-            let problem =
-                "its execution fixes its size; make it larger there, or with `Size::counted`";
-            return Err(cannot_grow(problem.to_owned()));
-        };
-        let needed_bytes = overflow.needed as u64 * u64::from(stride);
-        for growth in with_partners(&overflow.growth, &runner.compiled().lowered.ir.status) {
+    for request in requests {
+        for growth in with_partners(request.growth, &runner.compiled().lowered.ir.status) {
             match *growth {
                 Growth::Region { id, .. } => {
                     earlier_capacities.entry(id).or_insert(region.buffer_slot(id)?.capacity());
-                    match region.reserve_bytes(id, needed_bytes) {
+                    match region.reserve_bytes(id, request.needed_bytes, request.wanted_bytes) {
                         // A partner that is an import is left for the application to replace.
-                        Err(Error::Invalid { .. }) if *growth != overflow.growth => {}
-                        Err(Error::Invalid { problem, .. }) => return Err(cannot_grow(problem)),
+                        Err(Error::Invalid { .. }) if growth != request.growth => {}
+                        Err(Error::Invalid { problem, .. }) => {
+                            return Err(cannot_grow(request.name, &problem));
+                        }
                         other => other?,
                     }
                 }
                 Growth::Transient { ref key, .. } => {
                     let bytes = grown.entry(key.clone()).or_default();
-                    *bytes = needed_bytes.max(*bytes);
+                    *bytes = request.wanted_bytes.max(*bytes);
                 }
                 Growth::Impossible => {}
             }

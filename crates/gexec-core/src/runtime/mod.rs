@@ -12,15 +12,21 @@
 //! taint in between.
 //!
 //! After a run, `report` reads its status words, and `replay` works out what it has tainted.
+//!
+//! `growth` makes room after an overflow, by a report or by the `demand` of earlier runs. `ahead` makes
+//! the pipelines for that beforehand, and `growing` has the public methods of both.
 
 mod accept;
+mod ahead;
 mod apply;
 mod background;
 mod batches;
 mod bind;
 mod compiled;
+mod demand;
 mod encode;
 mod exports;
+mod growing;
 mod growth;
 mod limits;
 mod open_loops;
@@ -31,6 +37,7 @@ mod plan;
 mod replay;
 mod report;
 mod runner;
+mod scratch_reuse;
 mod shrink;
 mod source;
 mod stats;

@@ -11,6 +11,7 @@ use crate::passes::ThresholdChanges;
 #[must_use]
 pub struct CompileOptions {
     skips_optimiser: bool,
+    grows_by_itself: bool,
     pub(crate) thresholds: ThresholdChanges,
 }
 
@@ -25,8 +26,23 @@ impl CompileOptions {
         self
     }
 
+    /// Lets the plan's counted transients grow by themselves. It is off by default.
+    ///
+    /// Each run then starts by making room for the overflows that earlier runs have reported so far,
+    /// and waits for none. The runs until then overflow as usual, and so do all runs of a transient that
+    /// needs more than the device can give. A result may move, so ask for
+    /// [`raw`](crate::GBufferRegion::raw) after each run or `encode`.
+    ///
+    /// A buffer of the region never moves by itself, because an open encoder may have written it. Call
+    /// [`GPlan::grow_to_demand`](crate::GPlan::grow_to_demand) for those.
+    pub fn auto_grow(mut self, is_on: bool) -> Self {
+        self.grows_by_itself = is_on;
+        self
+    }
+
     pub(super) fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
+        let mut settings =
+            Settings { grows_by_itself: self.grows_by_itself, ..Settings::default() };
         settings.options.skips_optimiser = self.skips_optimiser;
         settings.options.thresholds = self.thresholds;
         settings

@@ -34,7 +34,8 @@ struct Place {
 }
 
 impl ParamBuffer {
-    pub(super) fn new(gpu: &Gpu, lowered: &Lowered) -> Result<Self> {
+    /// Shares the buffer of an `earlier` form of the plan if that is large enough.
+    pub(super) fn new(gpu: &Gpu, lowered: &Lowered, earlier: Option<&Self>) -> Result<Self> {
         let alignment = gpu.limits().min_uniform_buffer_offset_alignment as usize;
         let (mut places, mut len) = (Arena::default(), 0_usize);
         for (_, uniform) in lowered.uniforms.iter() {
@@ -45,10 +46,17 @@ impl ParamBuffer {
             places.push(Place { offset, cycle, rows, row_bytes });
             len = offset + (rows - 1) * row_bytes + bytes;
         }
-        let buffer = allocate(gpu, len as u64, wgpu::BufferUsages::empty(), || {
-            "gexec parameters".to_owned()
-        })?;
+        let buffer = match earlier.filter(|earlier| earlier.buffer.size() >= len as u64) {
+            Some(earlier) => earlier.buffer.clone(),
+            None => allocate(gpu, len as u64, wgpu::BufferUsages::empty(), || {
+                "gexec parameters".to_owned()
+            })?,
+        };
         Ok(Self { buffer, places, bytes: vec![0; len], is_uploaded: false })
+    }
+
+    pub(super) fn shares_buffer_with(&self, other: &Self) -> bool {
+        self.buffer == other.buffer
     }
 
     /// The buffer, offset and size of a uniform.
@@ -120,5 +128,10 @@ impl ParamBuffer {
 
     pub(super) fn mark_uploaded(&mut self) {
         self.is_uploaded = true;
+    }
+
+    /// Another form of the plan may have written the buffer.
+    pub(super) fn forget_upload(&mut self) {
+        self.is_uploaded = false;
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::runner::Runner;
 use super::source::PlanSource;
-use super::{CompileOptions, Compiled, PendingPlan, PlanStats, Report, Run, growth};
+use super::{CompileOptions, Compiled, PendingPlan, PlanStats, Run};
 use crate::base::error::Result;
 use crate::front::execution::{GExecution, Params};
 use crate::front::graph::Graph;
@@ -40,8 +40,8 @@ impl<P: Params, L: GLayout, R: GLayout> GExecution<P, L, R> {
         options: &CompileOptions,
     ) -> Result<GPlan<R>> {
         let source = self.source(params, layout, options);
-        let (traced, output) = source.trace(region)?;
-        GPlan::install(region, source, traced.build(None)?, output)
+        let (compiled, output) = source.compile_first(region)?;
+        GPlan::install(region, source, compiled, output)
     }
 
     /// Starts to compile, and leaves the slow part to another thread.
@@ -106,28 +106,6 @@ impl<R: GLayout> GPlan<R> {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Run> {
         self.runner.encode(region, encoder)
-    }
-
-    /// Gives each buffer that overflowed in `report` the capacity that it needed, and tells
-    /// whether there was one.
-    ///
-    /// Nothing is rolled back, so restore any state that the run changed. A stage after the first
-    /// overflow saw too few items and may overflow in turn, so repeat until this gives `false`.
-    /// After an error, every capacity is as it was.
-    pub fn grow(&mut self, region: &mut GBufferRegion, report: &Report) -> Result<bool> {
-        growth::grow(&mut self.runner, region, report)
-    }
-
-    /// Takes the counted transients that [`grow`](Self::grow) has enlarged back to the capacities
-    /// that their execution gives them. The next run frees the rest, and any room that the
-    /// result no longer needs. An encoder may be dropped, so [`encode`](Self::encode) frees the
-    /// result's room only once the GPU has finished a run of the shrunk plan.
-    ///
-    /// For a buffer of the region, see [`GBufferRegion::shrink_to`].
-    pub fn shrink(&mut self, region: &mut GBufferRegion) -> Result<()> {
-        self.runner.check_region(region)?;
-        self.runner.shrink();
-        Ok(())
     }
 
     /// Lowers the maximum of a [`repeat_until`](Graph::repeat_until) for the runs from now on,

@@ -44,12 +44,14 @@ pub struct LoopReport {
 impl Report {
     pub(super) fn new(plan: u64, ir: &Ir, words: &[u32]) -> Result<Self> {
         let status = StatusWords::new(ir, words);
-        let overflows = ir.status.faults.iter().filter_map(|(fault, _)| status.outcome(fault));
+        if let Some(error) = ir.status.faults.iter().find_map(|(id, _)| status.outcome(id)?.err()) {
+            return Err(error);
+        }
         let loops = ir.status.loops().map(|(id, label, _)| {
             let [iterations, was_cut_off] = status.pair(ir.status.loop_slot(id));
             LoopReport { name: ir.labels.path(label), iterations, finished: was_cut_off == 0 }
         });
-        Ok(Self { plan, overflows: overflows.collect::<Result<_>>()?, loops: loops.collect() })
+        Ok(Self { plan, overflows: status.overflows(), loops: loops.collect() })
     }
 
     /// The buffers that overflowed. [`GPlan::grow`](crate::GPlan::grow) makes room in them.
@@ -119,20 +121,58 @@ impl<'a> StatusWords<'a> {
         (u64::from(count) > capacity).then_some([count, capacity as u32])
     }
 
+    /// The overflows of the run. A node that writes past a capacity adds none for a buffer whose
+    /// counter asks for as much.
+    pub(super) fn overflows(self) -> Vec<Overflow> {
+        let (mut overflows, mut by_writes) = (Vec::new(), Vec::new());
+        for (id, fault) in self.ir.status.faults.iter() {
+            match fault {
+                Fault::Overflow { .. } => overflows.extend(self.reported(id).into_iter().flatten()),
+                Fault::PastCapacity { .. } => {
+                    by_writes.extend(self.reported(id).into_iter().flatten())
+                }
+                Fault::Failure(_) => {}
+            }
+        }
+        for write in by_writes {
+            let covers =
+                |other: &Overflow| other.growth == write.growth && other.needed >= write.needed;
+            if !overflows.iter().any(covers) {
+                overflows.push(write);
+            }
+        }
+        overflows
+    }
+
     /// `None` if the run did not have `fault`, and otherwise the overflow or the failure.
+    ///
+    /// A length that is too short only because an overflow has cut it off counts as that overflow, so
+    /// that the run has a report to grow by.
     pub(super) fn outcome(self, fault: FaultId) -> Option<Result<Overflow>> {
+        let reported = self.reported(fault)?;
+        if let Err(Error::TooShort { needed, found, .. }) = reported {
+            let explains = |each: &Overflow| each.capacity == found && each.needed >= needed;
+            return Some(self.overflows().into_iter().find(explains).map_or(reported, Ok));
+        }
+        Some(reported)
+    }
+
+    /// What the words of `fault` say, if they are set.
+    fn reported(self, fault: FaultId) -> Option<Result<Overflow>> {
         let found_by_nodes = self.pair(self.ir.status.fault_slot(fault));
         let [needed, found] = found_by_nodes.max(self.overflow_on_entry(fault).unwrap_or_default());
+        let overflow = |buffer: String, growth: &Growth| Overflow {
+            buffer,
+            needed: needed as usize,
+            capacity: found as usize,
+            growth: growth.clone(),
+        };
         (needed != 0).then(|| match &self.ir.status.faults[fault] {
             Fault::Failure(failure) => {
                 Err(failure.error(&self.ir.labels, needed.into(), found.into()))
             }
-            Fault::Overflow { store, growth } => Ok(Overflow {
-                buffer: self.ir.name_of(*store),
-                needed: needed as usize,
-                capacity: found as usize,
-                growth: growth.clone(),
-            }),
+            Fault::Overflow { store, growth } => Ok(overflow(self.ir.name_of(*store), growth)),
+            Fault::PastCapacity { buffer, growth } => Ok(overflow(buffer.to_string(), growth)),
         })
     }
 }

@@ -1,8 +1,9 @@
 //! A plan without its types. It keeps itself compiled for its region, and records runs.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::demand::Demand;
 use super::exports::Exports;
 use super::limits::LoopLimits;
 use super::shrink::PendingShrink;
@@ -10,9 +11,10 @@ use super::source::{PlanSource, Settings};
 use super::taint::RunTaint;
 use super::timer::{Measured, Timer};
 use super::walk::Walk;
-use super::{Compiled, PlanStats, Report, Run, encode, replay};
+use super::{Compiled, PlanStats, Report, Run, encode, growth, replay};
 use crate::base::error::{Error, Result};
 use crate::base::next_serial;
+use crate::base::sync::lock;
 use crate::device::taint::{Recording, Submitter};
 use crate::device::{FollowUp, Gpu, Passes, Readback, Signal, progress};
 use crate::ir::{Input, Numbers};
@@ -36,6 +38,7 @@ pub(crate) struct Runner {
     exports: Exports,
     limits: LoopLimits,
     taint: RunTaint,
+    demand: Mutex<Demand>,
     /// The values of the next run.
     numbers: Arc<Numbers>,
     in_flight: VecDeque<(Arc<Signal>, Option<wgpu::SubmissionIndex>)>,
@@ -77,6 +80,7 @@ impl Runner {
             exports: Exports::new(region, &compiled.lowered.ir),
             limits: LoopLimits::default(),
             taint: RunTaint::new(serial),
+            demand: Mutex::default(),
             numbers: Arc::default(),
             in_flight: VecDeque::new(),
             was_encoded: false,
@@ -125,6 +129,14 @@ impl Runner {
         &self.source.settings
     }
 
+    pub(super) fn source(&self) -> &PlanSource {
+        &self.source
+    }
+
+    pub(super) fn demand(&self) -> MutexGuard<'_, Demand> {
+        lock(&self.demand)
+    }
+
     pub(super) fn stats(&self) -> PlanStats {
         let Self { buffers_created, bind_groups_created, .. } = *self;
         PlanStats { buffers_created, bind_groups_created, ..PlanStats::of(&self.compiled) }
@@ -149,12 +161,16 @@ impl Runner {
     pub(super) fn shrink(&mut self) {
         self.change_settings_for_next_run(|settings| settings.grown.clear());
         self.pending_shrink = PendingShrink::Requested;
+        *self.demand() = Demand::default();
     }
 
     /// Compiles the plan for `region` as it is, but leaves its results as they are until the next run.
     pub(super) fn compile_ahead(&mut self, region: &GBufferRegion) -> Result<()> {
         if !self.compiled.signature.fits(region) {
-            let compiled = self.spare_or_new(region)?;
+            let compiled = match self.take_spare(region) {
+                Some(spare) => spare,
+                None => self.counted(self.source.compile(region, Some(&self.compiled))?),
+            };
             self.spares.push_back((compiled, self.runs));
         }
         Ok(())
@@ -192,6 +208,9 @@ impl Runner {
     ) -> Result<()> {
         region.sweep();
         let drops_items = submitter == Submitter::Gexec;
+        if drops_items {
+            growth::grow_by_itself(self, region);
+        }
         let frees_room = self.pending_shrink.is_due(drops_items);
         if frees_room {
             self.freshness = Freshness::Outdated;
@@ -223,19 +242,28 @@ impl Runner {
         Ok(())
     }
 
-    fn spare_or_new(&mut self, region: &GBufferRegion) -> Result<Compiled> {
+    fn take_spare(&mut self, region: &GBufferRegion) -> Option<Compiled> {
         self.spares.retain(|(spare, _)| spare.signature.may_fit_again(region));
         let spare = self.spares.iter().position(|(spare, _)| spare.signature.fits(region));
-        if let Some((spare, _)) = spare.and_then(|index| self.spares.remove(index)) {
-            return Ok(spare);
-        }
-        let compiled = self.source.compile(region, &self.compiled)?;
+        self.spares.remove(spare?).map(|(spare, _)| spare)
+    }
+
+    /// Adds the buffers of a new form to the statistics.
+    fn counted(&mut self, compiled: Compiled) -> Compiled {
         self.buffers_created += compiled.buffers_created;
-        Ok(compiled)
+        compiled
     }
 
     fn replace_compiled(&mut self, region: &mut GBufferRegion, shrinking: Shrinking) -> Result<()> {
-        let compiled = self.spare_or_new(region)?;
+        let mut compiled = match self.take_spare(region) {
+            Some(spare) => spare,
+            None => {
+                // Scratch that is reused may have room to spare, which shrinking is meant to free.
+                let earlier = (!shrinking.frees_room).then_some(&self.compiled);
+                self.counted(self.source.compile_within_limits(region, earlier)?)
+            }
+        };
+        compiled.params.forget_upload();
         let may_come_back =
             self.freshness != Freshness::Outdated && self.compiled.signature.may_fit_again(region);
         self.freshness = Freshness::Outdated;
@@ -271,6 +299,7 @@ impl Runner {
     ) -> Result<Run> {
         self.check_region(region)?;
         region.gpu().check_alive()?;
+        growth::grow_by_itself(self, region);
         self.catch_up(region)?;
         let gpu = region.gpu().clone();
         let passes = gpu.budget().add_run(&gpu, encoder, self.compiled.schedule.pass_count)?;
@@ -284,6 +313,7 @@ impl Runner {
         region: &mut GBufferRegion,
     ) -> Result<Readback<Vec<Measured>>> {
         self.check_region(region)?;
+        growth::grow_by_itself(self, region);
         self.catch_up(region)?;
         let mut timer = Timer::new(region, &self.compiled, &self.numbers)?;
         let gpu = &region.gpu().clone();
@@ -377,7 +407,9 @@ impl Runner {
         Ok(self.report(gpu, run).submitted(submission))
     }
 
+    /// The report of the run whose last signal is `run`. The plan takes note of it too.
     pub(super) fn report(&self, gpu: &Gpu, run: Arc<Signal>) -> Run {
+        self.demand().watch(&run, &self.compiled.lowered);
         let (lowered, plan) = (self.compiled.lowered.clone(), self.serial);
         Readback::new(gpu, vec![run.clone()], move || Report::new(plan, &lowered.ir, run.words()?))
     }

@@ -22,7 +22,7 @@ pub struct PlanStats {
     pub passes: usize,
     /// The buffers that transients share. Those that the result holds are not among them.
     pub scratch_buffers: usize,
-    /// The bytes of those buffers.
+    /// The bytes that those buffers need. After a change of sizes, they can have up to twice as many.
     pub scratch_bytes: u64,
     /// The bytes that the same transients would take with a buffer each.
     pub unshared_bytes: u64,

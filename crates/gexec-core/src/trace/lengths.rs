@@ -3,8 +3,8 @@
 use super::{Builder, View};
 use crate::base::error::{Error, Result};
 use crate::ir::{
-    Address, Amount, Buffer, Failure, Label, Length, OpId, OpKind, Part, Requirement, ScalarOp,
-    StoreId, TaintedAs, TaintedPart, Value,
+    Address, Amount, Buffer, BufferId, Failure, Fault, Label, Length, OpId, OpKind, Part,
+    Requirement, ScalarOp, StoreId, TaintedAs, TaintedPart, Value,
 };
 
 /// The cure for a length that cannot be written.
@@ -146,31 +146,54 @@ pub(crate) fn require(
     failure: Failure,
     taints: Vec<TaintedPart>,
 ) -> Result<Option<OpId>> {
-    let mut enabled = builder.enabled();
-    let values = &mut builder.ir.values;
     match (needed, found) {
-        _ if needed == found => return Ok(None),
+        _ if needed == found => Ok(None),
         (Amount::Host(needed), Amount::Host(found)) => {
-            return require_on_host(builder, needed, found, enabled, failure).map(|()| None);
+            require_on_host(builder, needed, found, builder.enabled(), failure).map(|()| None)
         }
-        (_, Amount::Host(found)) => {
-            let most = needed.upper_bound(values);
-            let may_be_short = values.less(found, most);
-            enabled = values.product(enabled, may_be_short);
-        }
-        _ => {}
+        _ => check_on_gpu(builder, needed, found, Fault::Failure(failure), taints),
+    }
+}
+
+/// Makes a run report an overflow if a node writes more items than the counted `buffer` can hold.
+/// Gives the op that checks this, unless they are sure to fit.
+pub(super) fn require_capacity(
+    builder: &mut Builder,
+    buffer: BufferId,
+    needed: Amount,
+) -> Result<Option<OpId>> {
+    let ir = &mut builder.ir;
+    let Buffer { store, capacity, .. } = ir.buffers[buffer];
+    let most = needed.upper_bound(&mut ir.values);
+    if ir.values.upper_bound(most).is_some_and(|most| most <= capacity) {
+        return Ok(None);
+    }
+    let found = Amount::Host(ir.values.constant(capacity));
+    let (name, growth) = (ir.name_of(store).into(), ir.growth_of(buffer));
+    check_on_gpu(builder, needed, found, Fault::PastCapacity { buffer: name, growth }, Vec::new())
+}
+
+/// Appends a check that reports `fault` if `needed` passes `found`, unless it never can.
+fn check_on_gpu(
+    builder: &mut Builder,
+    needed: Amount,
+    found: Amount,
+    fault: Fault,
+    taints: Vec<TaintedPart>,
+) -> Result<Option<OpId>> {
+    let mut enabled = builder.enabled();
+    if let Amount::Host(found) = found {
+        let values = &mut builder.ir.values;
+        let most = needed.upper_bound(values);
+        let may_be_short = values.less(found, most);
+        enabled = values.product(enabled, may_be_short);
     }
     if enabled == Value::ZERO {
         return Ok(None);
     }
     builder.size.add_node()?;
-    let check = ScalarOp::Check {
-        needed,
-        found,
-        fault: builder.ir.status.failure(failure),
-        excess: None,
-        taints,
-    };
+    let fault = builder.ir.status.faults.intern(fault);
+    let check = ScalarOp::Check { needed, found, fault, excess: None, taints };
     let op = builder.append_helper("check length", OpKind::Scalar(check));
     builder.ir.ops[op].enabled = enabled;
     Ok(Some(op))

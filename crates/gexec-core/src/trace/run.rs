@@ -7,8 +7,8 @@ use super::lengths::{self, NOT_COUNTED};
 use super::{Builder, View, memory};
 use crate::base::error::{Error, Limit, Result};
 use crate::ir::{
-    Amount, BufferOperand, Effect, Failure, Label, Op, OpId, OpKind, OpOrigin, Operand, Part,
-    ProgramRun, Tiling, UniformData, Value, Via, Work,
+    Amount, Buffer, BufferId, BufferOperand, Effect, Failure, Growth, Ir, Label, Op, OpId, OpKind,
+    OpOrigin, Operand, Part, ProgramRun, Tiling, UniformData, Value, Via, Work,
 };
 use crate::schedule::Role;
 use crate::shader::{Binding, BindingKind, FieldFacts, Form, Shader};
@@ -57,8 +57,15 @@ pub(crate) fn add(
     let op = builder.op(label, OpOrigin::User, OpKind::Run(run));
     let effects = check(builder, &op, over)?;
     let mut check_ops = Vec::new();
-    for LengthCheck { needed, found, failure } in checks {
-        check_ops.extend(lengths::require(builder, needed, found, failure, Vec::new())?);
+    for check in checks {
+        check_ops.extend(match check {
+            LengthCheck::Length { needed, found, failure } => {
+                lengths::require(builder, needed, found, failure, Vec::new())?
+            }
+            LengthCheck::Capacity { needed, buffer } => {
+                lengths::require_capacity(builder, buffer, needed)?
+            }
+        });
     }
     let op = builder.append(op, &effects);
     for check in check_ops {
@@ -154,11 +161,20 @@ fn is_surely_within_limits(builder: &Builder, tiling: Tiling, work: Work) -> boo
     })
 }
 
-/// A run fails with `failure` if `needed` passes `found`.
-struct LengthCheck {
-    needed: Amount,
-    found: Amount,
-    failure: Failure,
+enum LengthCheck {
+    /// A run fails with `failure` if `needed` passes `found`.
+    Length { needed: Amount, found: Amount, failure: Failure },
+    /// A run reports an overflow if `needed` passes the capacity of `buffer`, which can grow.
+    Capacity { needed: Amount, buffer: BufferId },
+}
+
+/// The buffer that `operand` is all of, if growing can give it more room.
+fn growable_buffer(ir: &Ir, operand: &BufferOperand) -> Option<BufferId> {
+    ir.stores[operand.store].own_buffer.filter(|&own| {
+        let Buffer { stride, capacity, .. } = ir.buffers[own];
+        (stride, capacity) == (operand.stride, operand.capacity)
+            && ir.growth_of(own) != Growth::Impossible
+    })
 }
 
 /// One field of a program in one dispatch.
@@ -259,10 +275,13 @@ impl FieldUse<'_> {
         // A counted buffer can be written up to its capacity, and have its length set afterwards.
         let only_writes = self.facts.writes && !self.facts.reads;
         let found = match buffer.counter {
-            Some(_) if only_writes => Amount::Host(builder.ir.values.constant(buffer.capacity)),
+            Some(_) if only_writes => match growable_buffer(&builder.ir, buffer) {
+                Some(buffer) => return Some(LengthCheck::Capacity { needed, buffer }),
+                None => Amount::Host(builder.ir.values.constant(buffer.capacity)),
+            },
             _ => buffer.length,
         };
-        Some(LengthCheck { needed, found, failure: self.too_short() })
+        Some(LengthCheck::Length { needed, found, failure: self.too_short() })
     }
 
     /// A whole shader binds at least one item, or all of a fixed-size variable.

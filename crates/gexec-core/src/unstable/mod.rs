@@ -2,6 +2,7 @@
 //!
 //! They are not part of the API: any version may change or remove them.
 
+use crate::device::Gpu;
 use crate::front::execution::Params;
 use crate::front::layout::GLayout;
 use crate::front::program::ProgramBuilder;
@@ -94,4 +95,9 @@ impl Thresholds for CompileOptions {
         self.thresholds.ignores_loop_limit = true;
         self
     }
+}
+
+/// How many wgpu buffers gexec has created on `gpu`, staging buffers included.
+pub fn buffers_created(gpu: &Gpu) -> u64 {
+    gpu.buffers_created()
 }

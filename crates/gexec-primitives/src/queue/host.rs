@@ -38,6 +38,8 @@ impl<T: GStruct> GQueue<T> {
     /// what is there, run [`extend`](super::extend).
     pub fn write(self, region: &mut GBufferRegion, items: &[T]) -> Result<()> {
         let state = State::holding(check_capacity(items.len())?);
+        // A queue's capacity is a bound that kernels see, so it gets no spare room.
+        region.reserve(self.ring, items.len())?;
         region.write(self.ring, items)?;
         region.write_at(self.state, 0, &[state])
     }

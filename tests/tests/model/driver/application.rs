@@ -187,6 +187,7 @@ impl Application {
                 let has_grown = compiled.grow(region, last_report.as_ref().expect("a report"))?;
                 assert!(has_grown, "`grow` found no overflow");
             }
+            PlanAction::GrowToDemand => drop(compiled.grow_to_demand(region)?),
             PlanAction::Shrink => compiled.shrink(region)?,
             PlanAction::LimitLoop { name, max } => compiled.limit_loop(&path(name), max)?,
             PlanAction::Tap { node, tap } => {

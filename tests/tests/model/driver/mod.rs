@@ -77,9 +77,11 @@ pub(crate) fn play(
 impl Player<'_> {
     fn play(&mut self, scenario: &[Action]) -> Checked {
         for (ticket, action) in scenario.iter().enumerate() {
-            if matches!(action, Action::Wait | Action::Plan(_, PlanAction::Grow)) {
+            let grows =
+                matches!(action, Action::Plan(_, PlanAction::Grow | PlanAction::GrowToDemand));
+            if grows || matches!(action, Action::Wait) {
                 self.wait()?;
-                self.coverage.growths += usize::from(!matches!(action, Action::Wait));
+                self.coverage.growths += usize::from(grows);
             }
             self.ticket = ticket;
             self.in_flight.extend(self.oracle.apply(action).expect("a defined action"));

@@ -57,6 +57,8 @@ struct Generator {
     names_used: u8,
     /// Most buffers have this length, so that they can stand in for each other.
     usual_len: usize,
+    /// How the application grows its plans.
+    growing: PlanAction,
 }
 
 pub(crate) fn scenario(seed: u64) -> Vec<Action> {
@@ -72,6 +74,7 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
         imports: Vec::new(),
         taps: Vec::new(),
         names_used: 0,
+        growing: if seed % 2 == 0 { PlanAction::Grow } else { PlanAction::GrowToDemand },
     };
     generator.make_buffers();
     generator.set_uniforms();
@@ -271,7 +274,7 @@ impl Generator {
         let via = self.via();
         self.run_and_read(name, &script, via);
         // As an application does after an overflow.
-        if self.rng.bool() && self.insist_on(Action::Plan(name, PlanAction::Grow)) {
+        if self.rng.bool() && self.insist_on(Action::Plan(name, self.growing.clone())) {
             for input in script.inputs() {
                 if self.one_in(2) {
                     self.rewrite(input, Via::Queue);
@@ -359,7 +362,7 @@ impl Generator {
         let some_loop = self.rng.choice(Vec::from_iter(loops.map(|op| op.name)));
         let some_node = self.rng.choice(Vec::from_iter(tappable.map(|op| op.name)));
         let action = match self.rng.u32(..16) {
-            0..3 => Some(PlanAction::Grow),
+            0..3 => Some(self.growing.clone()),
             3..5 => Some(PlanAction::Shrink),
             5..8 => some_loop.map(|name| {
                 let bound = self.pick(&[4, 20]);

@@ -4,7 +4,7 @@ use super::memory::{
     Address, Allocation, Growth, Length, NO_NODE, Nodes, TRUNCATION, View, Word, allow_cure,
     allow_taint, require_cure,
 };
-use super::{Command, Defined, LengthChange, Oracle, Undefined, require};
+use super::{Command, Defined, LengthChange, Oracle, Undefined, doubled, require};
 use crate::action::{BufferAction, BufferKind, Import, Via};
 use crate::script::Name;
 
@@ -120,7 +120,8 @@ impl Oracle {
 
     /// The host's part of setting a length, which takes effect at once.
     fn resize(&mut self, name: Name, len: usize, via: Via) -> Defined<View> {
-        self.reserve(name, len)?;
+        let capacity = self.buffer(name)?.capacity;
+        self.reserve(name, doubled(capacity, len))?;
         self.length_changes.push(LengthChange { buffer: name, len, via });
         self.set_host_length(name, len)
     }

@@ -35,6 +35,11 @@ fn require(holds: bool) -> Defined<()> {
     if holds { Ok(()) } else { Err(Undefined) }
 }
 
+/// The capacity to which a buffer grows that `had` less room than is `needed`.
+fn doubled(had: usize, needed: usize) -> usize {
+    if needed > had { needed.max(2 * had) } else { had }
+}
+
 /// The position in its scenario of the action that asked for a read or a run.
 pub(crate) type Ticket = usize;
 
@@ -172,7 +177,9 @@ impl Oracle {
                 let report = execute::execute(&mut self.memory, &recording)?;
                 self.results.extend(&recording.results);
                 self.too_small.extend(report.overflows.iter().filter_map(|each| each.buffer));
-                self.plan(recording.plan)?.last_overflows = Some(report.overflows.clone());
+                let plan = self.plan(recording.plan)?;
+                plan.last_overflows = Some(report.overflows.clone());
+                plan.demand.extend(report.overflows.iter().cloned());
                 self.submitted.push((ticket, Expected::Report(report)));
             }
             Command::Read(ticket, view) => {

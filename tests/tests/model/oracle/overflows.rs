@@ -24,6 +24,8 @@ pub(crate) struct Overflow {
     /// It reaches something that outlives the run, so it cannot have been culled.
     pub is_certain: bool,
     pub(super) item_words: usize,
+    /// The words of the whole items that it had room for.
+    pub(super) room: usize,
     pub(super) growth: Growth,
     allocation: Allocation,
 }
@@ -122,6 +124,7 @@ impl Machine<'_> {
             needed: count as usize,
             is_certain: false,
             item_words,
+            room: capacity as usize * item_words,
             growth: view.growth,
             allocation,
         });

@@ -7,7 +7,7 @@ use super::execute::execute;
 use super::memory::Growth;
 use super::record::{Scope, record};
 use super::steps::{Recording, Step};
-use super::{Command, Defined, Oracle, Overflow, Undefined, as_input, require};
+use super::{Command, Defined, Oracle, Overflow, Undefined, as_input, doubled, require};
 use crate::action::{PlanAction, Via};
 use crate::script::{Name, Script};
 
@@ -23,6 +23,8 @@ pub(super) struct Plan {
     /// The node of each tap.
     pub taps: BTreeMap<Name, Name>,
     pub last_overflows: Option<Vec<Overflow>>,
+    /// The overflows that `grow_to_demand` has yet to see.
+    pub demand: Vec<Overflow>,
     /// The capacities of its inputs when it was last built, unless it may be built again anyway.
     input_capacities: Option<Vec<usize>>,
 }
@@ -64,8 +66,16 @@ impl Oracle {
                 }
                 return self.require_no_open_encoder();
             }
-            PlanAction::Grow => self.grow(name)?,
-            PlanAction::Shrink => self.plan(name)?.grown.clear(),
+            PlanAction::Grow => {
+                let overflows = self.plan(name)?.last_overflows.clone().ok_or(Undefined)?;
+                self.grow(name, &overflows)?;
+            }
+            PlanAction::GrowToDemand => self.grow_to_demand(name)?,
+            PlanAction::Shrink => {
+                let plan = self.plan(name)?;
+                plan.grown.clear();
+                plan.demand.clear();
+            }
             PlanAction::Tap { node, tap } => drop(self.plan(name)?.taps.insert(tap, node)),
             PlanAction::Untap(tap) => {
                 self.plan(name)?.taps.remove(&tap).ok_or(Undefined)?;
@@ -118,23 +128,46 @@ impl Oracle {
         Ok(recording)
     }
 
-    fn grow(&mut self, name: Name) -> Defined<()> {
-        let overflows = self.plan(name)?.last_overflows.clone().ok_or(Undefined)?;
+    /// The words that the buffer of `overflow` has room for now.
+    fn room(&self, plan: Name, overflow: &Overflow) -> Defined<usize> {
+        match overflow.growth {
+            Growth::Buffer(buffer) => Ok(self.buffers.get(&buffer).ok_or(Undefined)?.capacity),
+            Growth::Transient(transient) => {
+                let grown = self.plans.get(&plan).ok_or(Undefined)?.grown.get(&transient);
+                Ok(overflow.room.max(grown.copied().unwrap_or(0)))
+            }
+            Growth::Impossible => Err(Undefined),
+        }
+    }
+
+    fn grow_to_demand(&mut self, name: Name) -> Defined<()> {
+        let mut short = Vec::new();
+        for overflow in std::mem::take(&mut self.plan(name)?.demand) {
+            if overflow.needed * overflow.item_words > self.room(name, &overflow)? {
+                short.push(overflow);
+            }
+        }
+        self.grow(name, &short)
+    }
+
+    fn grow(&mut self, name: Name, overflows: &[Overflow]) -> Defined<()> {
         require(!overflows.is_empty())?;
         self.memory.note_growth();
-        for overflow in &overflows {
+        let rooms = overflows.iter().map(|overflow| self.room(name, overflow));
+        for (overflow, room) in overflows.iter().zip(rooms.collect::<Defined<Vec<_>>>()?) {
             let words = overflow.needed * overflow.item_words;
             let covers = |other: &Overflow| {
                 other.is_certain
                     && other.growth == overflow.growth
                     && other.needed >= overflow.needed
+                    && (other.item_words, other.room) == (overflow.item_words, overflow.room)
             };
             require(words <= MOST_GROWTH && overflows.iter().any(covers))?;
             match overflow.growth {
-                Growth::Buffer(buffer) => self.reserve(buffer, words)?,
+                Growth::Buffer(buffer) => self.reserve(buffer, doubled(room, words))?,
                 Growth::Transient(transient) => {
                     let capacity = self.plan(name)?.grown.entry(transient).or_default();
-                    *capacity = words.max(*capacity);
+                    *capacity = doubled(room, words).max(*capacity);
                 }
                 Growth::Impossible => return Err(Undefined),
             }

@@ -3,7 +3,7 @@
 use super::tracer::{Tracer, What};
 use crate::base::error::{Error, Result};
 use crate::front::program::{Extent, ExtentKind};
-use crate::ir::{Amount, GpuCount, Value, Work};
+use crate::ir::{Amount, GpuCount, Operand, Value, Work};
 use crate::trace::Builder;
 
 /// `extent` as a domain of `rank` dimensions.
@@ -29,8 +29,9 @@ pub(super) fn work(
             grid[..sides.len()].copy_from_slice(&sides);
         }
         ExtentKind::Texture(id) => {
-            tracer.operand(id, what)?;
-            let sides = tracer.region.texture_slot(id)?.size();
+            let Operand::Texture { size: sides, .. } = tracer.operand(id, what)? else {
+                unreachable!("a handle's type is its resource's")
+            };
             grid = sides.map(|side| tracer.builder.ir.values.constant(side));
         }
         ExtentKind::Length(length) | ExtentKind::Counter { most: length, .. } => {

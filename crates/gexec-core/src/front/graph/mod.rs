@@ -38,7 +38,7 @@ use crate::device::Gpu;
 use crate::front::execution::IntoExecution;
 use crate::front::layout::Visitor;
 use crate::front::program::Extent;
-use crate::region::GBufferRegion;
+use crate::region::{AssumedSizes, GBufferRegion};
 use crate::shader::Shader;
 
 /// Loops and `build` closures call each other on the stack.
@@ -63,8 +63,13 @@ pub struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub(crate) fn new(region: &'a GBufferRegion, grown: &'a GrownBytes) -> Self {
-        Self { tracer: Tracer::new(region), grown, nesting: 0, cache: cache::Cache::default() }
+    pub(crate) fn new(
+        region: &'a GBufferRegion,
+        grown: &'a GrownBytes,
+        assumed: &'a AssumedSizes,
+    ) -> Self {
+        let tracer = Tracer::new(region, assumed);
+        Self { tracer, grown, nesting: 0, cache: cache::Cache::default() }
     }
 
     /// The device, whose limits and features can choose a program.

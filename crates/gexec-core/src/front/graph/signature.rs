@@ -26,6 +26,10 @@ impl Signature {
         self.uses.push(Use { id, shape, resource });
     }
 
+    pub(crate) fn handles(&self) -> impl Iterator<Item = HandleId> {
+        self.uses.iter().map(|used| used.id)
+    }
+
     /// Whether `region` is as it was.
     pub(crate) fn fits(&self, region: &GBufferRegion) -> bool {
         let (mut resources, mut identities) = (HashMap::new(), HashMap::new());

@@ -22,7 +22,8 @@ pub(super) enum SizeKind {
 
 impl Size {
     /// Empty, with room for `capacity` items and a length on the GPU that programs change.
-    /// [`GPlan::grow`](crate::GPlan::grow) raises the capacity after an overflow.
+    /// [`GPlan::grow`](crate::GPlan::grow) raises the capacity after an overflow, and
+    /// [`GPlan::reserve`](crate::GPlan::reserve) before one.
     pub fn counted(capacity: usize) -> Self {
         Self(SizeKind::Counted(capacity))
     }

@@ -15,7 +15,9 @@ use crate::ir::{
     Address, Amount, BlockId, BufferId, Initially, Input, Ir, Length, Operand, Owner, Store,
     StoreId, UniformData, Value,
 };
-use crate::region::{BufferKind, BufferShape, GBufferRegion, Identity, ResourceShape};
+use crate::region::{
+    AssumedSizes, BufferKind, BufferShape, GBufferRegion, Identity, ResourceShape,
+};
 use crate::schedule::{Lifetime, ResourceId};
 use crate::trace::{Builder, View, lengths, memory};
 
@@ -34,6 +36,7 @@ pub(super) enum Resolved {
 pub(crate) struct Tracer<'a> {
     pub(crate) builder: Builder,
     pub(super) region: &'a GBufferRegion,
+    assumed: &'a AssumedSizes,
     resolved: FastMap<HandleId, Resolved>,
     resources: FastMap<Identity, ResourceId>,
     signature: Signature,
@@ -44,10 +47,11 @@ pub(crate) struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub(super) fn new(region: &'a GBufferRegion) -> Self {
+    pub(super) fn new(region: &'a GBufferRegion, assumed: &'a AssumedSizes) -> Self {
         Self {
             builder: Builder::new(region.target()),
             region,
+            assumed,
             resolved: FastMap::default(),
             resources: FastMap::default(),
             signature: Signature::default(),
@@ -97,7 +101,15 @@ impl<'a> Tracer<'a> {
         self.region
             .find(handle.id, || format!("a buffer given to {}", self.builder.place("capacity")))?;
         self.measured.borrow_mut().push(handle.id);
-        self.region.capacity(handle)
+        let ResourceShape::Buffer(shape) = self.shape(handle.id)? else {
+            unreachable!("a handle's type is its resource's")
+        };
+        Ok((shape.bytes() / u64::from(stride_of::<T>())) as usize)
+    }
+
+    /// The shape that the region's handle `id` is traced for.
+    fn shape(&self, id: HandleId) -> Result<ResourceShape> {
+        Ok(self.assumed.apply(id, self.region.shape(id)?))
     }
 
     /// Lowers the counter of `length` to its buffer's capacity.
@@ -179,7 +191,7 @@ impl<'a> Tracer<'a> {
             return Ok(resolved.clone());
         }
         self.region.find(id, || what(&self.builder))?;
-        let shape = self.region.shape(id)?;
+        let shape = self.shape(id)?;
         let (resolved, store) = match shape {
             ResourceShape::Buffer(ref shape) => {
                 let store = self.add_store(id, shape.bytes())?;

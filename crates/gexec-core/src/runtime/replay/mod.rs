@@ -243,7 +243,9 @@ impl Replay<'_> {
             let outcome = self.status.outcome(fault).expect("a check that fails reports its fault");
             let too_small = match self.ir.status.faults[fault] {
                 Fault::Overflow { store, .. } => Some(store),
-                Fault::Failure(_) => taints.first().map(|tainted| tainted.store),
+                Fault::Failure(_) | Fault::PastCapacity { .. } => {
+                    taints.first().map(|tainted| tainted.store)
+                }
             };
             let buffer = too_small.and_then(|store| self.growth_clocks.get(&store).copied());
             let cures = buffer.into_iter().chain([&self.run.plan_growth]).cloned().collect();
