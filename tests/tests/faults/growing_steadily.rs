@@ -271,7 +271,7 @@ fn writing_past_a_capacity_is_an_overflow_even_if_the_length_stays_within_it() -
     let (n, items) = (region.uniform(3)?, region.counted(4)?);
     region.set_len(items, 2)?;
     let number = GProgram::<(), (Count, Words)>::each("number", |l| l.0, "_1[i] = i + 1u;")?;
-    let mut plan = number.repeat(4).compile(region, &(), (n, items))?;
+    let mut plan = number.repeat(|_| 4).compile(region, &(), (n, items))?;
     assert!(plan.run(region)?.wait()?.overflows().is_empty());
     region.set(n, 9)?;
     assert_eq!(plan.run(region)?.wait()?.overflows()[0].needed, 9);

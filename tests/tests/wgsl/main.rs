@@ -2,7 +2,9 @@
 
 mod array_length;
 mod entry_points;
+mod existing_shaders;
 mod fusion;
+mod halves;
 mod messages;
 mod names;
 mod preprocessor;

@@ -23,12 +23,7 @@ fn an_operator_on_arrays_says_what_to_write() {
 }
 
 #[test]
-fn immediates_are_refused_by_name() {
-    let shader = "@group(0) @binding(0) var<storage, read_write> _0: array<u32>;
-        var<immediate> _1: u32;
-        @compute @workgroup_size(1) fn main() { _0[0] = _1; }";
-    let whole = GProgram::<(), (Words, GUniform<u32>)>::builder("whole").over(|_, l| l.0);
-    assert_error(whole.wgsl(shader), &["`_1`", "immediates are not supported", "`var<uniform>`"]);
+fn an_immediate_outside_a_whole_shader_is_refused_by_name() {
     let each = builder().helpers("var<immediate> k: u32;").each("data[i] = k;");
-    assert_error(each, &["`k`", "immediates are not supported"]);
+    assert_error(each, &["`k`", "only a whole shader", "`GUniform`"]);
 }

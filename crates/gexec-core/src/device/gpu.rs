@@ -116,7 +116,7 @@ impl Gpu {
     /// make their own device. None of them is required.
     ///
     /// It also has those of the adapter's features that only let shaders do more: 16- and 64-bit
-    /// numbers, further atomics and subgroup barriers. And it allows a
+    /// numbers, further atomics, immediates and subgroup barriers. And it allows a
     /// [pipeline cache](Self::set_pipeline_cache).
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let useful = wgpu::Features::SUBGROUP
@@ -133,6 +133,7 @@ impl Gpu {
             | wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS
             | wgpu::Features::TEXTURE_ATOMIC
             | wgpu::Features::TEXTURE_INT64_ATOMIC
+            | wgpu::Features::IMMEDIATES
             | wgpu::Features::SUBGROUP_BARRIER;
         wgpu::DeviceDescriptor {
             label: Some("gexec"),

@@ -146,7 +146,8 @@ fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<
         max_compute_workgroup_size_z >= z;
         max_compute_invocations_per_workgroup >= x.saturating_mul(y).saturating_mul(z);
         max_compute_workgroup_storage_size >= variant.workgroup_bytes;
-        max_bind_groups >= variant.bindings.last().map_or(0, |binding| u64::from(binding.group) + 1);
+        max_bind_groups >= variant.grouped_bindings().last().map_or(0, |binding| u64::from(binding.group) + 1);
+        max_immediate_size >= variant.immediate_bytes().into();
         max_storage_buffers_per_shader_stage >= variant.storage_buffers();
         max_uniform_buffers_per_shader_stage >= variant.uniform_buffers();
         max_buffers_and_acceleration_structures_per_shader_stage >= variant.storage_buffers() + variant.uniform_buffers();
@@ -230,13 +231,13 @@ fn create(
         (bindings[0].group, device.create_bind_group_layout(&descriptor))
     };
     let layouts: Vec<_> =
-        variant.bindings.chunk_by(|a, b| a.group == b.group).map(layout_of).collect();
+        variant.grouped_bindings().chunk_by(|a, b| a.group == b.group).map(layout_of).collect();
     let mut by_group = vec![None; layouts.last().map_or(0, |(group, _)| *group as usize + 1)];
     for (group, layout) in &layouts {
         by_group[*group as usize] = Some(layout);
     }
     let layout =
-        wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &by_group, immediate_size: 0 };
+        wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &by_group, immediate_size: variant.immediate_bytes() };
     let constants: Vec<_> =
         variant.overrides.iter().map(|(key, value)| (key.as_str(), *value)).collect();
     let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -263,6 +264,7 @@ fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {
             buffer(wgpu::BufferBindingType::Storage { read_only: !writable })
         }
         BindingKind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
+        BindingKind::Immediate => unreachable!("an immediate is in no bind group"),
         BindingKind::Sampled(texture) => wgpu::BindingType::Texture {
             sample_type: texture.sample_type(gpu.features()),
             view_dimension: texture.view_dimension(),

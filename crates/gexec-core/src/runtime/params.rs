@@ -64,6 +64,11 @@ impl ParamBuffer {
         (&self.buffer, self.places[id].offset as u64, lowered.uniforms[id].bytes)
     }
 
+    /// The first `len` bytes of a uniform, as they are for the run that is being recorded.
+    pub(super) fn bytes_of(&self, id: UniformId, len: u32) -> &[u8] {
+        &self.bytes[self.places[id].offset..][..len as usize]
+    }
+
     /// The dynamic offset of a uniform, for the dispatch that `cursor` has reached.
     pub(super) fn offset_at(&self, id: UniformId, cursor: &Cursor) -> u32 {
         let Place { cycle, row_bytes, .. } = self.places[id];

@@ -95,6 +95,20 @@ pub(super) fn refuse_barriers(spec: &Spec, text: &ProgramText) -> Result<(), Wgs
     }
 }
 
+/// Refuses to convert a type with an `f16` to or from words, because naga has no `bitcast` for that.
+pub(super) fn refuse_words_of_f16(spec: &Spec, text: &ProgramText) -> Result<(), WgslError> {
+    let is_converted = |alias: &str| {
+        text.needs(&format!("{alias}_to_words")) || text.needs(&format!("{alias}_from_words"))
+    };
+    match spec.aliases.iter().find(|(alias, ty)| ty.has_f16() && is_converted(alias)) {
+        Some((_, ty)) => Err(WgslError::without_position(format!(
+            "this program handles its items as words, and `{ty}` has an `f16`, which cannot be \
+             converted to them; `map` the items to `f32` first, or `cast` the buffer to `u32`"
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// Refuses an entry point in the helpers of a per-item program, which would never run.
 pub(super) fn refuse_entry_points(spec: &Spec, text: &ProgramText) -> Result<(), WgslError> {
     let message = "gexec writes the entry point of this program, so its helpers cannot have one; \

@@ -41,6 +41,7 @@ impl Analysis {
             let mut text = ProgramText::read(spec, subgroups).map_err(wgsl_error)?;
             structs::check_names(spec, &text.declared).map_err(wgsl_error)?;
             advice::refuse_entry_points(spec, &text).map_err(wgsl_error)?;
+            advice::refuse_words_of_f16(spec, &text).map_err(wgsl_error)?;
             let reflection = reflect_and_finish(name, spec, subgroups, &mut text)?;
             advice::refuse_barriers(spec, &text).map_err(wgsl_error)?;
             (text, reflection)

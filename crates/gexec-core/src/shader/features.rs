@@ -30,8 +30,8 @@ const CAPABILITIES: &[(Features, Capabilities)] = &[
     (Features::MEMORY_DECORATION_COHERENT, Capabilities::MEMORY_DECORATION_COHERENT),
     (Features::MEMORY_DECORATION_VOLATILE, Capabilities::MEMORY_DECORATION_VOLATILE),
     (Features::EXPERIMENTAL_COOPERATIVE_MATRIX, Capabilities::COOPERATIVE_MATRIX),
-    // gexec binds none of the rest, but a whole shader may have them for other entry points.
     (Features::IMMEDIATES, Capabilities::IMMEDIATES),
+    // gexec binds none of the rest, but a whole shader may have them for other entry points.
     (Features::EXTERNAL_TEXTURE, Capabilities::TEXTURE_EXTERNAL),
     (Features::EXPERIMENTAL_RAY_QUERY, Capabilities::RAY_QUERY),
     (Features::CLIP_DISTANCES, Capabilities::CLIP_DISTANCES),

@@ -1,7 +1,7 @@
 //! Compares a Rust type with the WGSL type that naga has laid out.
 
 use naga::common::wgsl::TypeContext;
-use naga::{ArraySize, Handle, Type, TypeInner};
+use naga::{ArraySize, Handle, Type, TypeInner, VectorSize};
 
 use crate::base::element::{Member, Shape, WgslType};
 
@@ -16,19 +16,42 @@ impl LayoutCheck<'_> {
     pub(super) fn buffer(&self, item: &WgslType, variable: Handle<Type>) -> Checked {
         let is_word = matches!(item.shape(), Shape::Scalar("u32") | Shape::Atomic("u32"));
         match &self.0.types[variable].inner {
-            &TypeInner::Array { base, stride, .. } => self.items(item, base, stride, ""),
-            TypeInner::Struct { members, .. } if self.is_open_array(members) => {
-                self.buffer(item, members[0].ty)
+            // A buffer's items are whole words, so several `f16` share one.
+            &TypeInner::Array { base, stride: 2, .. }
+                if matches!(item.shape(), Shape::Vector("f16", _)) =>
+            {
+                self.value(&WgslType::scalar("f16"), base, "")
             }
-            // No Rust struct can mirror a header followed by an open array, so words stand in.
-            TypeInner::Struct { .. } if is_word => Ok(()),
+            &TypeInner::Array { base, stride, .. } => self.items(item, base, stride, ""),
+            TypeInner::Struct { members, .. } => match members.as_slice() {
+                [only] if self.is_open_array(only) => self.buffer(item, only.ty),
+                // Words can stand in for any struct.
+                _ if is_word => Ok(()),
+                [.., last] if self.is_open_array(last) => self.after_header(item, last),
+                _ => self.value(item, variable, ""),
+            },
             _ => self.value(item, variable, ""),
         }
     }
 
-    fn is_open_array(&self, members: &[naga::StructMember]) -> bool {
-        matches!(members, [only]
-            if matches!(self.0.types[only.ty].inner, TypeInner::Array { size: ArraySize::Dynamic, .. }))
+    fn is_open_array(&self, member: &naga::StructMember) -> bool {
+        matches!(self.0.types[member.ty].inner, TypeInner::Array { size: ArraySize::Dynamic, .. })
+    }
+
+    /// No Rust struct can mirror a header followed by an open `array`. So the buffer has the array's
+    /// items, and the header takes the place of the first ones.
+    fn after_header(&self, item: &WgslType, array: &naga::StructMember) -> Checked {
+        let (name, header) = (array.name.as_deref().unwrap_or_default(), array.offset as usize);
+        let checked = self.buffer(item, array.ty).and_then(|()| match header % item.size() {
+            0 => Ok(()),
+            _ => Err(format!("that is no whole number of items of {} bytes", item.size())),
+        });
+        checked.map_err(|problem| {
+            format!(
+                "it has a header of {header} bytes before the array `{name}`: {problem}; a \
+                 `GBuffer<u32>`, which `cast` gives, fits any header and array"
+            )
+        })
     }
 
     fn items(&self, item: &WgslType, base: Handle<Type>, stride: u32, path: &str) -> Checked {
@@ -64,10 +87,15 @@ impl LayoutCheck<'_> {
             (&Shape::Vector(name, n), &TypeInner::Vector { size, scalar }) => {
                 size as usize == n && is(name, scalar)
             }
-            (
-                &Shape::Matrix { columns: c, rows: r },
-                &TypeInner::Matrix { columns, rows, scalar },
-            ) => (columns as usize, rows as usize) == (c, r) && is("f32", scalar),
+            (shape, &TypeInner::Matrix { columns, rows, scalar }) => {
+                // WGSL pads a column of three rows to four, so Rust may have all four.
+                let (rows, padded_rows) = (rows as usize, (rows as usize).next_power_of_two());
+                let is_column = |column: &WgslType| {
+                    matches!(*column.shape(), Shape::Vector(name, n) if is(name, scalar) && n >= rows)
+                        && column.size() == padded_rows * usize::from(scalar.width)
+                };
+                as_array(shape).is_some_and(|(item, n)| n == columns as usize && is_column(&item))
+            }
             (shape, TypeInner::Array { base, size, stride }) => match as_array(shape) {
                 Some((item, n)) if has(size, n) => return self.items(&item, *base, *stride, path),
                 _ => false,
@@ -86,10 +114,14 @@ impl LayoutCheck<'_> {
             return Ok(());
         }
         let found = self.0.to_ctx().type_to_string(wgsl);
-        Err(format!(
-            "{}Rust has `{rust}` but WGSL has `{found}`; make them the same type",
-            at(path)
-        ))
+        let cure = match self.0.types[wgsl].inner {
+            TypeInner::Matrix { columns, rows: VectorSize::Tri, scalar } => {
+                let (bits, columns) = (8 * scalar.width, columns as u8);
+                format!("WGSL pads each column to four rows, so use `[[f{bits}; 4]; {columns}]`")
+            }
+            _ => "make them the same type".to_owned(),
+        };
+        Err(format!("{}Rust has `{rust}` but WGSL has `{found}`; {cure}", at(path)))
     }
 
     fn members(
@@ -148,7 +180,7 @@ impl LayoutCheck<'_> {
 fn as_array(shape: &Shape) -> Option<(WgslType, usize)> {
     match *shape {
         Shape::Array(ref item, count) => Some((item.clone(), count)),
-        Shape::Vector(scalar, count) => Some((WgslType::new(Shape::Scalar(scalar), 4), count)),
+        Shape::Vector(scalar, count) => Some((WgslType::scalar(scalar), count)),
         Shape::Matrix { columns, rows } => Some((WgslType::column(rows), columns)),
         _ => None,
     }

@@ -8,6 +8,7 @@ use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, T
 
 use super::generate::GeneratedModule;
 use super::layout_check::LayoutCheck;
+use super::variant::NO_GROUP;
 use super::{Binding, BindingKind, Form, Source, Spec, advice, features, structs};
 use crate::base::element::WgslType;
 use crate::base::error::{Error, Result};
@@ -118,9 +119,18 @@ impl Reflector<'_> {
         if self.spec.form == Form::Whole { name.into() } else { names::escaped(name) }
     }
 
+    /// The group and the index of `variable`, if gexec can bind it.
+    fn place_of(&self, variable: &GlobalVariable) -> Option<(u32, u32)> {
+        match &variable.binding {
+            Some(place) => Some((place.group, place.binding)),
+            None => (variable.space == AddressSpace::Immediate && self.spec.form == Form::Whole)
+                .then_some((NO_GROUP, u32::MAX)),
+        }
+    }
+
     /// The field that `variable` declares. The `vec4` binding of a buffer does not count.
     fn field_of(&self, variable: &GlobalVariable) -> Option<&Field> {
-        let name = variable.name.as_deref().filter(|_| variable.binding.is_some())?;
+        let name = variable.name.as_deref().filter(|_| self.place_of(variable).is_some())?;
         let Source::Field(index) = (self.source_of)(name)? else { return None };
         Some(&self.spec.fields[index]).filter(|field| self.spelling(&field.name) == name)
     }
@@ -136,7 +146,7 @@ impl Reflector<'_> {
                 layout.buffer(item, variable.ty)
             }
             (FieldKind::Buffer(_), ..) => wrong_kind("GBuffer", "`var<storage>`"),
-            (FieldKind::Uniform(ty), AddressSpace::Uniform, _) => layout.value(ty, variable.ty, ""),
+            (FieldKind::Uniform(ty), AddressSpace::Uniform | AddressSpace::Immediate, _) => layout.value(ty, variable.ty, ""),
             (FieldKind::Uniform(_), ..) => wrong_kind("GUniform", "`var<uniform>`"),
             (FieldKind::Length, AddressSpace::Uniform, _) => {
                 layout.value(&WgslType::of::<u32>(), variable.ty, "")
@@ -167,7 +177,7 @@ impl Reflector<'_> {
                 continue;
             }
             let name = variable.name.as_deref().unwrap_or_default();
-            let (Some(place), Some(source)) = (&variable.binding, (self.source_of)(name)) else {
+            let (Some((group, index)), Some(source)) = (self.place_of(variable), (self.source_of)(name)) else {
                 return Err(self.unbindable(variable));
             };
             let inner = &module.types[variable.ty].inner;
@@ -187,12 +197,13 @@ impl Reflector<'_> {
                         pairs.filter_map(|p| texture_of(&module.global_variables[p.image]));
                     BindingKind::Sampler(textures.collect())
                 }
+                (AddressSpace::Immediate, ..) => BindingKind::Immediate,
                 _ => BindingKind::Uniform,
             };
             bindings.push(Binding {
                 has_dynamic_offset: false,
-                group: place.group,
-                index: place.binding,
+                group,
+                index,
                 variable: name.into(),
                 item: structs::declared_item(module, name),
                 source,
@@ -210,9 +221,9 @@ impl Reflector<'_> {
 
     /// The error for a `variable` that the entry point uses and no field can be bound to.
     fn unbindable(&self, variable: &GlobalVariable) -> Error {
-        let problem = if variable.space == AddressSpace::Immediate {
-            "immediates are not supported; declare it as `var<uniform>` with a `@group` and a \
-             `@binding`, and give the layout a `GUniform` of that name"
+        let problem = if self.place_of(variable).is_none() {
+            "only a whole shader can have an immediate; leave this declaration out, and give the \
+             layout a `GUniform` of that name"
                 .to_owned()
         } else {
             let fields: Vec<_> = self.spec.fields.iter().map(|field| &field.name).collect();

@@ -134,7 +134,10 @@ impl GeneratedStructs {
             for (Member { name, offset, ty }, end) in members.iter().zip(ends) {
                 let room = end.saturating_sub(*offset);
                 // A vector of three can have a fourth word in Rust.
-                let size = if let Shape::Vector(_, n) = ty.shape() { 4 * n } else { ty.size() };
+                let size = match *ty.shape() {
+                    Shape::Vector(scalar, count) => count * WgslType::scalar(scalar).size(),
+                    _ => ty.size(),
+                };
                 let padding = if room > size { format!("@size({room}) ") } else { String::new() };
                 text.line(format!("    {padding}{name}: {ty},"));
             }

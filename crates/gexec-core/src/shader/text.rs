@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Form, ItemForm, Spec, map};
-use crate::base::element::Shape;
+use crate::base::element::{Shape, WgslType};
 use crate::wgsl::{
     Constants, NameRole, Scopes, Token, WgslError, declarations, names, preprocess,
     reachable_declarations, scan, tokenize,
@@ -76,6 +76,10 @@ impl ProgramText {
             } else {
                 this.module_scope.extend(tokens);
             }
+        }
+        if spec.types().any(WgslType::has_f16) {
+            let directive = tokenize("enable f16;", 0)?.into_iter();
+            this.directives.extend(directive.map(|token| Token { position: None, ..token }));
         }
         match spec.form {
             Form::Each => this.body = main,

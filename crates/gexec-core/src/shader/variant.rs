@@ -104,11 +104,16 @@ pub(crate) enum BindingKind {
         writable: bool,
     },
     Uniform,
+    /// A uniform whose bytes are set in the pass. Its group is [`NO_GROUP`].
+    Immediate,
     Sampled(TextureType),
     StorageTexture(TextureType, wgpu::StorageTextureAccess),
     /// With the textures that it samples.
     Sampler(Vec<TextureType>),
 }
+
+/// The group of an immediate, which is in no bind group. It sorts after all others.
+pub(super) const NO_GROUP: u32 = u32::MAX;
 
 /// A variable that the entry point uses.
 #[derive(Clone, Debug)]
@@ -239,6 +244,21 @@ impl Variant {
         if is_for_lavapipe {
             pad_fourth_uniform(&mut self.bindings);
         }
+    }
+
+    /// The `var<immediate>` that the entry point uses. It is the last of the bindings.
+    pub(crate) fn immediate(&self) -> Option<&Binding> {
+        self.bindings.last().filter(|binding| binding.kind == BindingKind::Immediate)
+    }
+
+    /// The bytes that a pass must set for the immediate, in whole words.
+    pub(crate) fn immediate_bytes(&self) -> u32 {
+        self.immediate().map_or(0, |binding| binding.min_bytes.next_multiple_of(4) as u32)
+    }
+
+    /// The bindings that are in bind groups.
+    pub(crate) fn grouped_bindings(&self) -> &[Binding] {
+        &self.bindings[..self.bindings.len() - usize::from(self.immediate().is_some())]
     }
 
     pub(crate) fn storage_buffers(&self) -> u64 {

@@ -17,10 +17,14 @@ pub use wgsl_type::{StructType, WgslType};
 /// | any other `[T; N]` | `array<T, N>` |
 /// | `u64`, `i64`, `f64` | `vec2<u32>`: the bits, low word first |
 /// | [`Atomic<T>`] | `atomic<T>` |
+/// | `half::f16`, with the feature `half` | `f16` |
 /// | glam's vectors, `Quat` and matrices, with the feature `glam` or `glam-033` | the same vector or matrix |
 /// | a struct with `#[gexec::element]` or `#[derive(GStruct)]` | a struct of the same name |
 ///
 /// Offsets, types and the stride are checked against WGSL's when a program is made.
+///
+/// An item of a buffer is a whole number of 32-bit words, so a buffer holds `f16` in pairs, fours or
+/// structs. A whole shader may declare a buffer of pairs as `array<f16>`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an element of a GPU buffer or uniform",
     note = "use `u32`, `i32`, `f32`, an array of them, or a struct with `#[gexec::element]`"
@@ -34,6 +38,7 @@ pub trait GStruct: Pod + Send + Sync {
 pub(crate) const fn stride_of<T>() -> u32 {
     const {
         let size = size_of::<T>();
+        assert!(size != 2, "an element's size must be a multiple of 4; hold `f16` as `[f16; 2]`");
         assert!(size > 0 && size.is_multiple_of(4), "an element's size must be a multiple of 4");
         assert!(size <= 1 << 30, "an element's size must be at most 1 GiB");
         size as u32
@@ -67,6 +72,11 @@ elements! {
     f64 => Shape::Vector("u32", 2),
     Atomic<u32> => Shape::Atomic("u32"),
     Atomic<i32> => Shape::Atomic("i32"),
+}
+
+#[cfg(feature = "half")]
+elements! {
+    half::f16 => Shape::Scalar("f16"),
 }
 
 impl<T: GStruct, const N: usize> GStruct for [T; N] {

@@ -44,7 +44,7 @@ impl WgslType {
         StructType { name: name.to_owned(), members: Vec::new(), size: size_of::<T>() }
     }
 
-    /// Whether there is an `f32` anywhere in it, whose sums depend on their order.
+    /// Whether there is an `f32` or an `f16` anywhere in it, whose sums depend on their order.
     pub fn has_floats(&self) -> bool {
         let is_float = |part: &&Self| {
             matches!(
@@ -52,7 +52,18 @@ impl WgslType {
                 Shape::Scalar("f32") | Shape::Vector("f32", _) | Shape::Matrix { .. }
             )
         };
-        self.parts().iter().any(is_float)
+        self.parts().iter().any(is_float) || self.has_f16()
+    }
+
+    pub(crate) fn has_f16(&self) -> bool {
+        let is_f16 =
+            |part: &&Self| matches!(part.shape(), Shape::Scalar("f16") | Shape::Vector("f16", _));
+        self.parts().iter().any(is_f16)
+    }
+
+    /// The scalar that WGSL calls `name`.
+    pub(crate) fn scalar(name: &'static str) -> Self {
+        Self::new(Shape::Scalar(name), if name == "f16" { 2 } else { 4 })
     }
 
     /// A column of a matrix, which WGSL pads from three rows to four.

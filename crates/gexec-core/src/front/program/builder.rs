@@ -174,7 +174,11 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
     }
 
     /// Ends with a whole shader, which is never rewritten. Its variables, in any `@group` and
-    /// `@binding`, match the layout's fields by name.
+    /// `@binding`, match the layout's fields by name. A `var<immediate>` takes a `GUniform`, and needs
+    /// [`wgpu::Features::IMMEDIATES`].
+    ///
+    /// A struct with a header before a runtime array takes a buffer of `u32`. It also takes a buffer of
+    /// the array's items, if the header has the size of a whole number of them.
     ///
     /// `arrayLength` gives a host-known length. For a buffer whose length is on the GPU it gives
     /// the capacity, so bind a [`GLength`](crate::GLength) there.
