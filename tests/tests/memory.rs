@@ -3,7 +3,7 @@
 #![cfg(target_os = "linux")]
 
 use gexec::prelude::*;
-use gexec::{Result, wgpu};
+use gexec::{Result, ShaderFiles, wgpu};
 use gexec_tests::*;
 use pollster::FutureExt as _;
 
@@ -65,5 +65,22 @@ fn memory_is_flat_over_10_000_runs_and_1000_compiles() -> Result<()> {
         describe().compile(region, &(), layout).map(drop)
     })?;
     assert_eq!((gpu.pipeline_count(), region.allocated_bytes()), before);
+    reload_long_texts(region)
+}
+
+/// Each text is so long that keeping it would soon show.
+fn reload_long_texts(region: &mut GBufferRegion) -> Result<()> {
+    let (files, data) = (ShaderFiles::new(), region.upload(&[0_u32])?);
+    let edit = |body: &str| files.set("set.wgsl", format!("{body} // {}", "-".repeat(100_000)));
+    edit("data[i] = 1000u;");
+    let set = GProgram::<(), GBuffer<u32>>::builder("set").over(|_, data| *data);
+    let set = set.each_file(&files, "set.wgsl")?;
+    let mut plan = set.then(&set).compile(region, &(), data)?;
+    assert_flat("reloads, every other of which fails", 40, |index| {
+        edit(&format!("data[i] = {index}{};", ["u", "f"][index as usize % 2]));
+        assert_eq!(plan.reload(region).is_ok(), index % 2 == 0);
+        plan.run(region)?.wait().map(drop)
+    })?;
+    assert_eq!(read(region, data)?, [38]);
     Ok(())
 }

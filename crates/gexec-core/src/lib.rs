@@ -7,6 +7,7 @@
 //! base             errors, ids, element types and handles
 //! wgsl, schedule   shader text; the order of steps and the sharing of scratch
 //! shader           what a program reads and writes, and its generated modules
+//! files            shader files, their imports and their versions
 //! device, ir       the GPU with its caches; the intermediate representation
 //! trace            builds the IR, and refuses what is wrong in it
 //! passes           rewrite the IR
@@ -38,6 +39,7 @@ extern crate naga31 as naga;
 mod base;
 mod codegen;
 mod device;
+mod files;
 mod front;
 mod inspect;
 mod ir;
@@ -57,6 +59,7 @@ pub use base::error::{Error, Result};
 pub use base::handle::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
 pub use bytemuck;
 pub use device::{Gpu, GpuRequest, Readback};
+pub use files::ShaderFiles;
 pub use front::execution::{GExecution, IntoExecution, Params};
 pub use front::graph::{Flag, Graph, Size};
 pub use front::layout::{Declarations, GLayout, Visitor};

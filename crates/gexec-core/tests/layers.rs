@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom up. Modules in one row do not name each other.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: [&[&str]; 12] = [
     &["base"],
     &["wgsl", "schedule"],
     &["shader"],
+    &["files"],
     &["device", "ir"],
     &["trace"],
     &["passes"],

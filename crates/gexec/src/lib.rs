@@ -26,6 +26,7 @@
 //! | Make, import, write and read buffers and textures | [`GBufferRegion`] |
 //! | Name a kernel's resources and element types | [`trait@GLayout`], [`element`], [`trait@GStruct`] |
 //! | Write a kernel | [`GProgram`], [`ProgramBuilder`], [`Collectives`] |
+//! | Keep shaders in files, and reload them | [`ShaderFiles`] |
 //! | Compose kernels | [`GExecution`] |
 //! | Use transients, fused maps, loops and gates | [`Graph`] |
 //! | Run, record into an encoder, grow, explain or profile | [`GPlan`] |
@@ -50,6 +51,9 @@
 //! | `wgpu-31` (default) | Builds on wgpu 31, which is re-exported as [`wgpu`] |
 //! | `wgpu-30` | Builds on wgpu 30 instead |
 //! | `glam`, `glam-033` | Makes the types of glam 0.34, or 0.33, elements and fields |
+//! | `half` | Makes the `f16` of the `half` crate an element and a field |
+//! | `wesl` | Lets [shader files](ShaderFiles) import from each other |
+//! | `watch` | Adds `ShaderFiles::watching`, which notices edits through `notify` |
 
 #![forbid(unsafe_code)]
 
@@ -64,7 +68,7 @@ pub use gexec_core::{Explanation, Profile, Timing};
 pub use gexec_core::{Flag, Graph, MAX_NODES, Size};
 pub use gexec_core::{GBuffer, GLength, GSampler, GTexture, GUniform, texel};
 pub use gexec_core::{GPlan, LoopReport, Overflow, PendingPlan, PlanStats, Report};
-pub use gexec_core::{Readback, Run, SlicedRun};
+pub use gexec_core::{Readback, Run, ShaderFiles, SlicedRun};
 pub use gexec_core::{bytemuck, wgpu};
 /// Makes a struct an element of buffers and uniforms, with a WGSL twin of the same name.
 ///

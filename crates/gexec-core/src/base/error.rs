@@ -28,7 +28,7 @@ pub enum Error {
         program: String,
         /// The fault, with the offending line.
         message: String,
-        /// Line and column, from 1, within the text that was passed in.
+        /// Line and column, from 1, within the text that was passed in, or the file that `message` names.
         position: Option<(usize, usize)>,
     },
 

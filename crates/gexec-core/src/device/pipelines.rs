@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::gpu::{Gpu, if_ready};
+use crate::base::FastSet;
 use crate::base::error::{Error, Limit, Result};
 use crate::base::sync::lock;
 use crate::shader::{Binding, BindingKind, Form, Shader, Source, Variant, missing_features};
@@ -17,7 +18,7 @@ pub(crate) struct Pipeline {
     /// Keeps the shader interned, so that describing the program again finds this pipeline.
     _shader: Option<Arc<Shader>>,
     /// Likewise keeps the variant, and the maps that are fused into it.
-    _variant: Arc<Variant>,
+    variant: Arc<Variant>,
 }
 
 /// A variant whose pipeline a plan needs.
@@ -47,6 +48,12 @@ impl Pipelines {
 
     pub(crate) fn clear(&self) {
         lock(&self.made).clear();
+    }
+
+    /// Forgets the pipelines that have code of a shader with one of these `serials`, fused or not.
+    pub(crate) fn forget_shaders(&self, serials: &FastSet<u64>) {
+        let is_forgotten = |serial: &u64| serials.contains(serial);
+        lock(&self.made).retain(|_, pipeline| !pipeline.variant.shaders.iter().any(is_forgotten));
     }
 
     pub(crate) fn set_driver_cache(&self, cache: &wgpu::PipelineCache) {
@@ -251,7 +258,7 @@ fn create(
         },
         cache,
     });
-    Pipeline { raw, layouts, _shader: request.shader.cloned(), _variant: variant.clone() }
+    Pipeline { raw, layouts, _shader: request.shader.cloned(), variant: variant.clone() }
 }
 
 fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {

@@ -14,7 +14,8 @@
 //! After a run, `report` reads its status words, and `replay` works out what it has tainted.
 //!
 //! `growth` makes room after an overflow, by a report or by the `demand` of earlier runs. `ahead` makes
-//! the pipelines for that beforehand, and `growing` has the public methods of both.
+//! the pipelines for that beforehand, and `growing` has the public methods of both. `reload` compiles the
+//! plan from newer shader files.
 
 mod accept;
 mod ahead;
@@ -34,6 +35,7 @@ mod options;
 mod params;
 mod pending;
 mod plan;
+mod reload;
 mod replay;
 mod report;
 mod runner;

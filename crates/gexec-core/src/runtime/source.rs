@@ -8,6 +8,7 @@ use super::compiled::make_pipelines;
 use crate::base::error::Result;
 use crate::codegen::{Lowered, Refusal};
 use crate::device::Gpu;
+use crate::files::FileVersions;
 use crate::front::graph::{Graph, GrownBytes, Signature, finish};
 use crate::front::layout::{GLayout, Visitor};
 use crate::ir::{Ir, Target};
@@ -26,6 +27,7 @@ type TraceExecution<R> = Box<dyn Fn(&mut Graph<'_>) -> Result<R> + Send + Sync>;
 pub(crate) struct Settings {
     pub(crate) options: Options,
     pub(super) grown: GrownBytes,
+    pub(super) files: FileVersions,
     pub(super) grows_by_itself: bool,
     /// Its pipelines have been made ahead, and it would rather not fuse than compile another.
     pub(super) is_prepared: bool,
@@ -127,7 +129,7 @@ impl PlanSource {
 
 impl<R: PlanResult> PlanSource<R> {
     fn trace_with(&self, region: &GBufferRegion, settings: &Settings) -> Result<(Traced, R)> {
-        let mut graph = Graph::new(region, &settings.grown, &settings.assumed);
+        let mut graph = Graph::new(region, &settings.grown, &settings.assumed, &settings.files);
         let output = (self.trace)(&mut graph)?;
         Ok((Traced::new(region, graph, output.handles(), settings)?, output))
     }

@@ -151,6 +151,8 @@ impl Binding {
 #[derive(Debug)]
 pub(crate) struct Variant {
     pub(crate) serial: u64,
+    /// The serial numbers of the shaders that it is made from, apart from fused maps.
+    pub(crate) shaders: Vec<u64>,
     pub(crate) source: String,
     pub(crate) entry_point: String,
     pub(crate) overrides: Vec<(String, f64)>,
@@ -201,6 +203,7 @@ impl Variant {
         );
         let has_iteration = words.contains(&Word::Iteration);
         let mut this = Self::of_module(spec, reflection, source, words, Box::new(entry));
+        this.shaders.push(shader.serial);
         this.let_parameters_vary(has_iteration);
         this.adapt(key.browser && key.subgroups && spec.form != Form::Whole, key.lavapipe);
         Ok(this)
@@ -215,6 +218,7 @@ impl Variant {
     ) -> Self {
         Self {
             serial: next_serial(),
+            shaders: Vec::new(),
             source,
             entry_point: reflection.entry_point,
             overrides: reflection.overrides,

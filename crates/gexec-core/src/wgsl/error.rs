@@ -29,7 +29,8 @@ impl WgslError {
         let mut message = names::as_written(&self.message);
         let mut position = None;
         if let Some(Position { piece, offset }) = self.position {
-            let (text, place) = (&pieces[piece].text, place_name(&pieces[piece], offset));
+            let (piece, offset) = pieces[piece].as_written(offset);
+            let (text, place) = (&piece.text, place_name(piece, offset));
             let (before, after) = text.split_at(text.floor_char_boundary(offset));
             let line = before.matches('\n').count() + 1;
             let left = before.rsplit('\n').next().unwrap_or_default();

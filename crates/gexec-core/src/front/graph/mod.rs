@@ -35,6 +35,7 @@ use tracer::Tracer;
 
 use crate::base::error::{Limit, Result};
 use crate::device::Gpu;
+use crate::files::FileVersions;
 use crate::front::execution::IntoExecution;
 use crate::front::layout::Visitor;
 use crate::front::program::Extent;
@@ -57,6 +58,7 @@ pub(crate) type GrownBytes = HashMap<Arc<str>, u64>;
 /// Nothing runs here. Each call appends to the order in which a run will do the work.
 pub struct Graph<'a> {
     pub(crate) tracer: Tracer<'a>,
+    pub(crate) files: &'a FileVersions,
     grown: &'a GrownBytes,
     nesting: u64,
     cache: cache::Cache,
@@ -67,9 +69,10 @@ impl<'a> Graph<'a> {
         region: &'a GBufferRegion,
         grown: &'a GrownBytes,
         assumed: &'a AssumedSizes,
+        files: &'a FileVersions,
     ) -> Self {
         let tracer = Tracer::new(region, assumed);
-        Self { tracer, grown, nesting: 0, cache: cache::Cache::default() }
+        Self { tracer, files, grown, nesting: 0, cache: cache::Cache::default() }
     }
 
     /// The device, whose limits and features can choose a program.

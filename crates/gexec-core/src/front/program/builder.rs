@@ -1,11 +1,13 @@
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Domain, GProgram, Over};
+use super::{Code, Domain, GProgram, Over};
 use crate::base::Constant;
 use crate::base::element::{GStruct, WgslType};
 use crate::base::error::{Error, Result};
+use crate::files::{Recipe, ShaderFile, ShaderFiles};
 use crate::front::execution::Params;
 use crate::front::layout::{Declarations, GLayout};
 use crate::shader::{Form, Shader, Spec};
@@ -18,6 +20,8 @@ use crate::wgsl::Piece;
 /// | [`each`](Self::each) | what happens to item `i` | declarations, entry point and tail guard |
 /// | [`kernel`](Self::kernel) | an entry point | declarations and `workgroup_index` |
 /// | [`wgsl`](Self::wgsl) | a whole shader | nothing |
+///
+/// Each form has a twin, such as [`each_file`](Self::each_file), that takes its text from [`ShaderFiles`].
 ///
 /// # WGSL in `each` and `kernel` programs
 ///
@@ -53,11 +57,14 @@ pub struct ProgramBuilder<P, L> {
     name: Arc<str>,
     over: Option<Over<P, L>>,
     pub(crate) spec: Spec,
+    /// The pieces that are in files, by their index in the finished spec, where the main text is first.
+    files: Vec<(usize, ShaderFile)>,
 }
 
 impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
     pub(super) fn new(name: &str) -> Self {
-        Self { name: name.into(), over: None, spec: Spec::new(Form::Each, Vec::new(), Vec::new()) }
+        let spec = Spec::new(Form::Each, Vec::new(), Vec::new());
+        Self { name: name.into(), over: None, spec, files: Vec::new() }
     }
 
     /// What the program runs over: a buffer, a number, a grid or any other [`Domain`]. Required.
@@ -71,6 +78,17 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
     /// of the layout stands in for the generated one, and is checked against it.
     pub fn helpers(self, source: &str) -> Self {
         self.with_piece(source, false)
+    }
+
+    /// Like [`helpers`](Self::helpers), with the text of the file `name`.
+    pub fn helpers_file(self, files: &ShaderFiles, name: impl AsRef<Path>) -> Self {
+        let index = self.spec.pieces.len() + 1;
+        self.with_file(index, files, name.as_ref()).helpers("")
+    }
+
+    fn with_file(mut self, piece: usize, files: &ShaderFiles, name: &Path) -> Self {
+        self.files.push((piece, ShaderFile::new(files, name)));
+        self
     }
 
     /// Like [`helpers`](Self::helpers), for WGSL from someone who does not know this program's
@@ -186,8 +204,23 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
         self.finish(Form::Whole, Piece::new("shader", source))
     }
 
+    /// Like [`each`](Self::each), with the text of the file `name`.
+    pub fn each_file(self, files: &ShaderFiles, name: impl AsRef<Path>) -> Result<GProgram<P, L>> {
+        self.with_file(0, files, name.as_ref()).each("")
+    }
+
+    /// Like [`kernel`](Self::kernel), with the text of the file `name`.
+    pub fn kernel_file(self, files: &ShaderFiles, name: impl AsRef<Path>) -> Result<GProgram<P, L>> {
+        self.with_file(0, files, name.as_ref()).kernel("")
+    }
+
+    /// Like [`wgsl`](Self::wgsl), with the text of the file `name`.
+    pub fn wgsl_file(self, files: &ShaderFiles, name: impl AsRef<Path>) -> Result<GProgram<P, L>> {
+        self.with_file(0, files, name.as_ref()).wgsl("")
+    }
+
     fn finish(self, form: Form, main: Piece) -> Result<GProgram<P, L>> {
-        let Self { name, over, mut spec } = self;
+        let Self { name, over, mut spec, files } = self;
         let invalid = |problem: &str| Error::invalid(format!("program `{name}`"), problem);
         let over = over.ok_or_else(|| invalid("say what it runs over with `over`"))?;
         spec.form = form;
@@ -203,7 +236,11 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
                 contributed.map(|(field, text)| Piece::new(format!("WGSL of `{field}`"), text)),
             );
         }
-        Shader::new(&name, spec).map(|shader| GProgram::from_parts(name, shader, over))
+        let code = match files.is_empty() {
+            true => Code::Fixed(Shader::new(&name, spec)?),
+            false => Code::InFiles(Box::new(Recipe { spec, files })),
+        };
+        Ok(GProgram::from_parts(name, code, over))
     }
 }
 

@@ -15,14 +15,22 @@ pub(crate) use extent::ExtentKind;
 pub use extent::{Domain, Extent};
 
 use crate::base::error::Result;
+use crate::files::Recipe;
 use crate::front::execution::{GExecution, IntoExecution, Params};
 use crate::front::layout::{GLayout, Visitor};
 use crate::shader::Shader;
 
 type Over<P, L> = Arc<dyn Fn(&P, &L) -> Extent + Send + Sync>;
 
+/// Where a program's shader comes from.
+enum Code {
+    Fixed(Arc<Shader>),
+    /// Each plan makes it from its own versions of the files.
+    InFiles(Box<Recipe>),
+}
+
 /// One kernel, with parameters `P` and the layout `L`. It is checked when it is made, which
-/// needs no device.
+/// needs no device. A program with [files](crate::ShaderFiles) is checked when a plan is compiled.
 ///
 /// [`ProgramBuilder`] describes the three forms and what WGSL can use in them. A program is also
 /// the [`GExecution`] that runs it and gives its layout, and has all the methods of one.
@@ -32,10 +40,14 @@ pub struct GProgram<P, L> {
 }
 
 impl<P: Params, L: GLayout> GProgram<P, L> {
-    fn from_parts(name: Arc<str>, shader: Arc<Shader>, over: Over<P, L>) -> Self {
+    fn from_parts(name: Arc<str>, code: Code, over: Over<P, L>) -> Self {
         let node = name.clone();
         let execution = GExecution::build(move |graph, params, layout| {
-            graph.add_node(&node, &shader, over(params, &layout), Visitor::of(&layout))?;
+            let shader = match &code {
+                Code::Fixed(shader) => shader,
+                Code::InFiles(recipe) => &graph.files.shader(&node, recipe)?,
+            };
+            graph.add_node(&node, shader, over(params, &layout), Visitor::of(&layout))?;
             Ok(layout)
         });
         Self { name, execution }

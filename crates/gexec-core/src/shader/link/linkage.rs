@@ -25,6 +25,13 @@ impl Linkage {
     pub(super) fn parts(&self) -> impl Iterator<Item = &LinkedPart> {
         self.stages.iter().flat_map(|stage| &stage.parts)
     }
+
+    pub(super) fn host(&self) -> Option<&LinkedPart> {
+        match &self.driver {
+            LinkedDriver::Host(host) => Some(host),
+            LinkedDriver::Own(_) => None,
+        }
+    }
 }
 
 /// A loop round all stages.

@@ -52,6 +52,8 @@ impl Linkage {
         let (linkage, source) = (Arc::new(self), module.text.source);
         let entry = Box::new(LINKED.entry(linkage.clone()));
         let mut variant = Variant::of_module(&spec, reflection, source, Vec::new(), entry);
+        let parts = linkage.parts().chain(linkage.host());
+        variant.shaders.extend(parts.map(|part| part.shader.serial));
         variant.let_parameters_vary(has_iteration);
         let uses_subgroups = variant.features.contains(wgpu::Features::SUBGROUP);
         variant.adapt(linkage.is_browser && uses_subgroups, linkage.is_lavapipe);
@@ -59,10 +61,7 @@ impl Linkage {
     }
 
     fn generate(&self, name: &str) -> Result<GeneratedModule> {
-        let host = match &self.driver {
-            LinkedDriver::Host(host) => Some((host, true)),
-            LinkedDriver::Own(_) => None,
-        };
+        let host = self.host().map(|host| (host, true));
         let (mut structs, mut parts) = (SharedStructs::default(), Vec::new());
         for (index, (part, is_host)) in
             self.parts().map(|part| (part, false)).chain(host).enumerate()
