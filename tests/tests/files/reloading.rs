@@ -114,7 +114,7 @@ fn fusible(files: &ShaderFiles) -> Result<GExecution<(), Words, [Words; 2]>> {
         graph.add(&double, [input, doubled])?;
         graph.add(&step, [doubled, summed])?;
         let sum = graph.add(reduce::sum(), summed)?;
-        graph.add(&step, [sum, scanned])?;
+        graph.add(&step, [input, scanned])?;
         Ok([sum, graph.add(scan::inclusive(), scanned)?])
     }))
 }
@@ -133,7 +133,7 @@ fn fused_modules_take_each_change_and_the_old_ones_are_freed() -> Result<()> {
             assert!(plan.reload(region)?);
             plan.run(region)?;
             assert_eq!(read(region, plan.output()[0])?, [12 + 3 * addend]);
-            assert_eq!(read(region, plan.output()[1])?, [12 + 4 * addend; 3]);
+            assert_eq!(read(region, plan.output()[1])?, [1 + addend, 3 + 2 * addend, 6 + 3 * addend]);
             let now = (gpu.pipeline_count(), region.allocated_bytes(), plan.stats().merged);
             assert_eq!(now, at_first);
         }

@@ -11,12 +11,16 @@ pub(crate) const ENCODERS: usize = 2;
 /// How many buffers the application has of its own, and the words of each.
 pub(crate) const ARENAS: usize = 2;
 pub(crate) const ARENA_WORDS: usize = 128;
+/// What `Assign` multiplies by until its file is edited.
+pub(crate) const FIRST_FACTOR: u32 = 3;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
     Buffer(Name, BufferAction),
     Plan(Name, PlanAction),
     SetUniforms(Uniforms),
+    /// The plans that are compiled from now on grow by themselves.
+    GrowAutomatically,
     Submit {
         encoder: usize,
     },
@@ -52,6 +56,8 @@ pub(crate) enum PlanAction {
     /// With the reports of all its runs that were submitted since the last time.
     GrowToDemand,
     Shrink,
+    /// Edits the plan's file for `Assign` to have this factor, or else an error, and reloads.
+    Reload(Option<u32>),
     LimitLoop {
         name: Name,
         max: u32,

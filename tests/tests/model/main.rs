@@ -44,6 +44,8 @@ fn random_applications_agree_with_the_oracle() {
         let Coverage { culled_nodes, fused_maps, iterations, growths, tainted_reads, .. } =
             coverage;
         assert!(![culled_nodes, fused_maps, iterations, growths, tainted_reads].contains(&0));
+        let Coverage { automatic_growths, reloads, failed_reloads, .. } = coverage;
+        assert!(![automatic_growths, reloads, failed_reloads].contains(&0));
         assert!(coverage.rolled_dispatches > 0, "some loops should be rolled");
         assert!(coverage.merged_nodes > 0, "some nodes should share dispatches");
         assert!(coverage.clean_reads > coverage.open_reads, "most reads should have one outcome");

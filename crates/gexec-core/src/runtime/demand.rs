@@ -45,12 +45,12 @@ impl Demand {
         std::mem::take(&mut self.overflows).into_values().collect()
     }
 
-    /// Takes the overflows of the plan's own transients, except for those that are known to ask for
+    /// Takes the overflows of the buffers that `may_grow`, except for those that are known to ask for
     /// more than the device can give.
-    pub(super) fn take_transients(&mut self) -> Vec<Overflow> {
+    pub(super) fn take_some(&mut self, may_grow: impl Fn(&Growth) -> bool) -> Vec<Overflow> {
         self.collect();
         let is_worth_trying = |growth: &Growth, overflow: &mut Overflow| {
-            matches!(growth, Growth::Transient { .. })
+            may_grow(growth)
                 && self.refused.get(growth).is_none_or(|&refused| overflow.needed < refused)
         };
         self.overflows.extract_if(.., is_worth_trying).map(|(_, overflow)| overflow).collect()

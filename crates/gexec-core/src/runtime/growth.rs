@@ -62,7 +62,13 @@ pub(super) fn grow_by_itself(runner: &mut Runner, region: &mut GBufferRegion) {
     if !runner.settings().grows_by_itself {
         return;
     }
-    let overflows = runner.demand().take_transients();
+    // A buffer of the region must not move by itself, not even as the partner of a transient.
+    let status = &runner.compiled().lowered.ir.status;
+    let is_in_region = |growth: &&Growth| matches!(growth, Growth::Region { .. });
+    let overflows = runner.demand().take_some(|growth| {
+        matches!(growth, Growth::Transient { .. })
+            && !with_partners(growth, status).iter().any(is_in_region)
+    });
     if grow_those_still_short(runner, region, overflows.clone()).is_ok() {
         return;
     }

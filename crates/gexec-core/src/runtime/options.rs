@@ -34,7 +34,8 @@ impl CompileOptions {
     /// [`raw`](crate::GBufferRegion::raw) after each run or `encode`.
     ///
     /// A buffer of the region never moves by itself, because an open encoder may have written it. Call
-    /// [`GPlan::grow_to_demand`](crate::GPlan::grow_to_demand) for those.
+    /// [`GPlan::grow_to_demand`](crate::GPlan::grow_to_demand) for those, and for a transient that a loop
+    /// carries into one together with its counter.
     pub fn auto_grow(mut self, is_on: bool) -> Self {
         self.grows_by_itself = is_on;
         self

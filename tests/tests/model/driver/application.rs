@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use gexec::prelude::*;
-use gexec::{CompileOptions, Readback, Report, Result, Run, wgpu};
+use gexec::{CompileOptions, Readback, Report, Result, Run, ShaderFiles, wgpu};
 
 use super::Setup;
 use super::lower::{UniformHandles, execution, path_of};
-use super::programs::Words;
+use super::programs::{Words, edit_assign};
 use crate::action::*;
 use crate::script::{Name, Script};
 
@@ -44,10 +44,14 @@ pub(super) struct Plan {
     pub compiled: GPlan<Vec<Words>>,
     pub last_report: Option<Report>,
     script: Rc<Script>,
+    files: ShaderFiles,
 }
 
 pub(super) struct Application {
     pub plans: BTreeMap<Name, Plan>,
+    pub grows_automatically: bool,
+    pub reloads: usize,
+    pub failed_reloads: usize,
     region: GBufferRegion,
     options: CompileOptions,
     buffers: BTreeMap<Name, Words>,
@@ -70,6 +74,9 @@ impl Application {
         };
         Self {
             plans: BTreeMap::new(),
+            grows_automatically: false,
+            reloads: 0,
+            failed_reloads: 0,
             region,
             options: options.clone(),
             buffers: BTreeMap::new(),
@@ -99,6 +106,7 @@ impl Application {
                 self.region.gpu().queue().submit(commands);
             }
             Action::Drop { encoder } => self.encoders[encoder] = None,
+            Action::GrowAutomatically => self.grows_automatically = true,
             Action::Wait => {}
         }
         Ok(None)
@@ -153,20 +161,22 @@ impl Application {
     fn compile(&mut self, name: Name, script: &Rc<Script>) -> Result<()> {
         let inputs = script.inputs().iter().map(|input| self.buffers[input]).collect();
         let layout = (inputs, self.uniforms);
-        let compiled = execution(Script::clone(script)).compile_with(
+        let files = ShaderFiles::new();
+        edit_assign(&files, Some(FIRST_FACTOR));
+        let compiled = execution(Script::clone(script), &files).compile_with(
             &mut self.region,
             &(),
             layout,
-            &self.options,
+            &self.options.clone().auto_grow(self.grows_automatically),
         )?;
         self.buffers.extend(script.results.iter().copied().zip(compiled.output()));
-        self.plans.insert(name, Plan { compiled, last_report: None, script: script.clone() });
+        self.plans.insert(name, Plan { compiled, last_report: None, script: script.clone(), files });
         Ok(())
     }
 
     fn use_plan(&mut self, name: Name, action: &PlanAction) -> Result<Option<Request>> {
         let Self { region, encoders, .. } = self;
-        let Plan { compiled, last_report, script } = self.plans.get_mut(&name).expect("a plan");
+        let Plan { compiled, last_report, script, files } = self.plans.get_mut(&name).expect("a plan");
         let path = |op| path_of(&script.ops, op).expect("an operation of the plan");
         match *action {
             PlanAction::Compile(_) => unreachable!("a name is used once"),
@@ -189,6 +199,13 @@ impl Application {
             }
             PlanAction::GrowToDemand => drop(compiled.grow_to_demand(region)?),
             PlanAction::Shrink => compiled.shrink(region)?,
+            PlanAction::Reload(factor) => {
+                edit_assign(files, factor);
+                match compiled.reload(region) {
+                    Err(gexec::Error::Wgsl { .. }) if factor.is_none() => self.failed_reloads += 1,
+                    outcome => self.reloads += usize::from(outcome?),
+                }
+            }
             PlanAction::LimitLoop { name, max } => compiled.limit_loop(&path(name), max)?,
             PlanAction::Tap { node, tap } => {
                 let op = script.all_ops().into_iter().find(|op| op.name == node);

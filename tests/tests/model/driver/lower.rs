@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gexec::Result;
+use gexec::{Result, ShaderFiles};
 use gexec::prelude::*;
 
 use super::programs::*;
@@ -20,11 +20,12 @@ pub(super) struct UniformHandles {
 /// The buffers of its layout are those of [`Script::inputs`], in that order.
 pub(super) fn execution(
     script: Script,
+    files: &ShaderFiles,
 ) -> GExecution<(), (Vec<Words>, UniformHandles), Vec<Words>> {
-    let inputs = script.inputs();
+    let (inputs, assign) = (script.inputs(), assign(files));
     GExecution::<(), (Vec<Words>, UniformHandles)>::build(move |graph, _, (buffers, uniforms)| {
         let mut scope = inputs.iter().copied().zip(buffers).collect();
-        uniforms.add_all(graph, &script.ops, &mut scope)?;
+        Lowering { uniforms, assign: &assign }.add_all(graph, &script.ops, &mut scope)?;
         Ok(look_up(&scope, &script.results))
     })
 }
@@ -50,7 +51,14 @@ fn look_up(scope: &Scope, names: &[Name]) -> Vec<Words> {
     names.iter().map(|name| scope[name]).collect()
 }
 
-impl UniformHandles {
+/// What the operations of a script need, besides their buffers.
+#[derive(Clone, Copy)]
+struct Lowering<'a> {
+    uniforms: UniformHandles,
+    assign: &'a GProgram<(), Transfer>,
+}
+
+impl Lowering<'_> {
     fn add_all(self, graph: &mut Graph<'_>, ops: &[Op], scope: &mut Scope) -> Result<()> {
         for Op { name, kind } in ops {
             let made = graph.named(&format!("{name:?}"), |graph| match kind {
@@ -108,7 +116,7 @@ impl UniformHandles {
         }
         match kernel {
             Kernel::Map => {
-                graph.map(source, Expression::new("x + i + addend").uniform("addend", self.addend))
+                graph.map(source, Expression::new("x + i + addend").uniform("addend", self.uniforms.addend))
             }
             Kernel::Map2 => graph.map2(source, sources[1], "x - y"),
             Kernel::MapNamed => {
@@ -135,10 +143,10 @@ impl UniformHandles {
         if matches!(kernel, Kernel::Scan | Kernel::Compact) {
             graph.materialize(src)?;
         }
-        let addend = self.addend;
+        let addend = self.uniforms.addend;
         let transfer = Transfer { src, dst, addend };
         match kernel {
-            Kernel::Assign => graph.add(&*ASSIGN, transfer).map(drop),
+            Kernel::Assign => graph.add(self.assign, transfer).map(drop),
             Kernel::Mix => graph.add(&*MIX, transfer).map(drop),
             Kernel::Sparse => graph.add(&*SPARSE, transfer).map(drop),
             Kernel::Decide => graph.add(&*DECIDE, transfer).map(drop),
@@ -147,7 +155,7 @@ impl UniformHandles {
             Kernel::PushPairs => {
                 graph.add(&*PUSH_PAIRS, Transfer { src, dst: dst.cast(), addend }).map(drop)
             }
-            Kernel::Prefix => graph.add(&*PREFIX, (dst, self.prefix)).map(drop),
+            Kernel::Prefix => graph.add(&*PREFIX, (dst, self.uniforms.prefix)).map(drop),
             Kernel::Bump => graph.add(&*BUMP, (dst, dst.length())).map(drop),
             Kernel::Clear => graph.clear(dst),
             Kernel::Fill => graph.fill(dst, 6),
@@ -166,7 +174,7 @@ impl UniformHandles {
         let flag = match condition.test() {
             Test::FirstWord(name) => Flag::from(scope[&name]),
             Test::HasItems(name) => scope[&name].length().into(),
-            Test::Switch(index) => self.switches[index].into(),
+            Test::Switch(index) => self.uniforms.switches[index].into(),
             Test::NoOverflow => Flag::NO_OVERFLOW,
         };
         if matches!(condition, Condition::Unless(_)) { !flag } else { flag }

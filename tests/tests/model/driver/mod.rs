@@ -34,6 +34,10 @@ pub(crate) struct Coverage {
     pub iterations: usize,
     pub overflows: usize,
     pub growths: usize,
+    /// The runs at whose start a plan grew by itself.
+    pub automatic_growths: usize,
+    pub reloads: usize,
+    pub failed_reloads: usize,
     pub clean_reads: usize,
     pub tainted_reads: usize,
     /// Those that may succeed or fail.
@@ -79,7 +83,10 @@ impl Player<'_> {
         for (ticket, action) in scenario.iter().enumerate() {
             let grows =
                 matches!(action, Action::Plan(_, PlanAction::Grow | PlanAction::GrowToDemand));
-            if grows || matches!(action, Action::Wait) {
+            // A plan that grows by itself goes by the reports that have arrived.
+            let may_grow = self.application.grows_automatically
+                && matches!(action, Action::Plan(_, PlanAction::Run(_) | PlanAction::RunToEnd(_)));
+            if grows || may_grow || matches!(action, Action::Wait) {
                 self.wait()?;
                 self.coverage.growths += usize::from(grows);
             }
@@ -88,6 +95,9 @@ impl Player<'_> {
             let request = self.application.perform(action).map_err(unexpected)?;
             self.requests.extend(request.map(|request| (ticket, request)));
         }
+        self.coverage.automatic_growths += self.oracle.automatic_growths;
+        self.coverage.reloads += self.application.reloads;
+        self.coverage.failed_reloads += self.application.failed_reloads;
         for plan in self.application.plans.values() {
             self.coverage.culled_nodes += plan.compiled.stats().culled;
             self.coverage.fused_maps += plan.compiled.stats().fused;

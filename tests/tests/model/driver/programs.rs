@@ -3,6 +3,7 @@
 
 use std::sync::LazyLock;
 
+use gexec::ShaderFiles;
 use gexec::prelude::*;
 
 pub(super) type Words = GBuffer<u32>;
@@ -16,9 +17,17 @@ pub(super) struct Transfer<T = u32> {
 
 type Program<L> = LazyLock<GProgram<(), L>>;
 
-pub(super) static ASSIGN: Program<Transfer> = LazyLock::new(|| {
-    GProgram::<(), Transfer>::each("assign", |l| l.src, "dst[i] = src[i] * 3u + addend;").unwrap()
-});
+/// Each plan has a file of its own for this program, which [`edit_assign`] writes.
+pub(super) fn assign(files: &ShaderFiles) -> GProgram<(), Transfer> {
+    let builder = GProgram::<(), Transfer>::builder("assign").over(|_, l| l.src);
+    builder.each_file(files, "assign.wgsl").unwrap()
+}
+
+/// Without a factor, the text has an error.
+pub(super) fn edit_assign(files: &ShaderFiles, factor: Option<u32>) {
+    let factor = factor.map_or("missing".to_owned(), |factor| format!("{factor}u"));
+    files.set("assign.wgsl", format!("dst[i] = src[i] * {factor} + addend;"));
+}
 
 /// Its workgroups are so small that a large capacity makes its dispatch indirect.
 pub(super) static MIX: Program<Transfer> = LazyLock::new(|| {

@@ -59,6 +59,8 @@ struct Generator {
     usual_len: usize,
     /// How the application grows its plans.
     growing: PlanAction,
+    /// Whether it edits shader files between runs.
+    edits_files: bool,
 }
 
 pub(crate) fn scenario(seed: u64) -> Vec<Action> {
@@ -75,7 +77,11 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
         taps: Vec::new(),
         names_used: 0,
         growing: if seed % 2 == 0 { PlanAction::Grow } else { PlanAction::GrowToDemand },
+        edits_files: seed % 5 >= 3,
     };
+    if seed % 7 >= 4 {
+        generator.propose(Action::GrowAutomatically);
+    }
     generator.make_buffers();
     generator.set_uniforms();
     generator.compile();
@@ -271,6 +277,10 @@ impl Generator {
 
     fn run(&mut self) {
         let Some((name, script)) = self.some_plan() else { return };
+        if self.edits_files && self.one_in(3) {
+            let factor = self.pick(&[None, Some(FIRST_FACTOR), Some(5)]);
+            self.insist_on(Action::Plan(name, PlanAction::Reload(factor)));
+        }
         let via = self.via();
         self.run_and_read(name, &script, via);
         // As an application does after an overflow.

@@ -64,7 +64,7 @@ pub(super) fn effect(node: &Node, Operands { sources, target, count }: &Operands
     let (addend, len) = (node.uniforms.addend, target.len());
     let sum = |items: &[u32]| items.iter().fold(0_u32, |sum, &x| sum.wrapping_add(x));
     let items: Vec<u32> = match node.kernel {
-        Assign => source.iter().map(|x| x.wrapping_mul(3).wrapping_add(addend)).collect(),
+        Assign => source.iter().map(|x| x.wrapping_mul(node.factor).wrapping_add(addend)).collect(),
         Mix => {
             let pairs = target.iter().zip(source.iter().cycle());
             pairs.map(|(y, &x)| y.wrapping_mul(5).wrapping_add(x)).collect()

@@ -98,6 +98,9 @@ pub(crate) struct Oracle {
     too_small: BTreeSet<Name>,
     plans: BTreeMap<Name, Plan>,
     uniforms: Uniforms,
+    /// Whether new plans grow by themselves.
+    grows_automatically: bool,
+    pub automatic_growths: usize,
     encoders: [Vec<Command>; ENCODERS],
     /// In the order of the calls. The last for each buffer gives its host-known length.
     length_changes: Vec<LengthChange>,
@@ -132,6 +135,7 @@ impl Oracle {
                 next.undo_length_changes(*encoder)?;
                 next.close(*encoder)?;
             }
+            Action::GrowAutomatically => next.grows_automatically = true,
             Action::Wait => {}
         }
         next.ticket += 1;

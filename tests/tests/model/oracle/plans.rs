@@ -8,7 +8,7 @@ use super::memory::Growth;
 use super::record::{Scope, record};
 use super::steps::{Recording, Step};
 use super::{Command, Defined, Oracle, Overflow, Undefined, as_input, doubled, require};
-use crate::action::{PlanAction, Via};
+use crate::action::{FIRST_FACTOR, PlanAction, Via};
 use crate::script::{Name, Script};
 
 /// `grow` is left out where a buffer needs more words than this.
@@ -25,20 +25,31 @@ pub(super) struct Plan {
     pub last_overflows: Option<Vec<Overflow>>,
     /// The overflows that `grow_to_demand` has yet to see.
     pub demand: Vec<Overflow>,
+    grows_by_itself: bool,
+    /// The factor of `Assign` in the last good edit of its file.
+    edited_factor: Option<u32>,
     /// The capacities of its inputs when it was last built, unless it may be built again anyway.
     input_capacities: Option<Vec<usize>>,
+}
+
+impl Plan {
+    pub(super) fn factor(&self) -> u32 {
+        self.edited_factor.unwrap_or(FIRST_FACTOR)
+    }
 }
 
 impl Oracle {
     pub(super) fn apply_to_plan(&mut self, name: Name, action: &PlanAction) -> Defined<()> {
         match *action {
             PlanAction::Compile(ref script) => {
-                self.plans.insert(name, Plan { script: script.clone(), ..Plan::default() });
+                let (script, grows_by_itself) = (script.clone(), self.grows_automatically);
+                self.plans.insert(name, Plan { script, grows_by_itself, ..Plan::default() });
                 let inputs = self.inputs(name, Via::Queue)?;
 
                 return self.build(name, inputs).map(drop);
             }
             PlanAction::Run(via) => {
+                self.grow_by_itself(name)?;
                 let is_any_open = self.require_no_open_encoder().is_err();
                 let inputs = self.inputs(name, via)?;
                 let is_built = self.plan(name)?.input_capacities == Some(capacities(&inputs));
@@ -81,7 +92,8 @@ impl Oracle {
                 self.plan(name)?.taps.remove(&tap).ok_or(Undefined)?;
                 self.results.remove(&tap);
             }
-            PlanAction::SetChecked(_) => {}
+            PlanAction::Reload(Some(factor)) => self.plan(name)?.edited_factor = Some(factor),
+            PlanAction::Reload(None) | PlanAction::SetChecked(_) => {}
         }
         // These may build the plan again, now or at its next run.
         self.require_no_open_encoder()?;
@@ -141,13 +153,32 @@ impl Oracle {
     }
 
     fn grow_to_demand(&mut self, name: Name) -> Defined<()> {
+        let demand = std::mem::take(&mut self.plan(name)?.demand);
+        self.grow(name, &self.still_short(name, demand)?)
+    }
+
+    /// What a plan may do at the start of a run. It leaves the region's buffers alone.
+    fn grow_by_itself(&mut self, name: Name) -> Defined<()> {
+        let Plan { demand, grows_by_itself: true, .. } = self.plan(name)? else { return Ok(()) };
+        let of_transients = demand.extract_if(.., |each| matches!(each.growth, Growth::Transient(_)));
+        let demand = of_transients.collect();
+        let short = self.still_short(name, demand)?;
+        if short.is_empty() {
+            return Ok(());
+        }
+        self.automatic_growths += 1;
+        self.plan(name)?.input_capacities = None;
+        self.grow(name, &short)
+    }
+
+    fn still_short(&self, name: Name, demand: Vec<Overflow>) -> Defined<Vec<Overflow>> {
         let mut short = Vec::new();
-        for overflow in std::mem::take(&mut self.plan(name)?.demand) {
+        for overflow in demand {
             if overflow.needed * overflow.item_words > self.room(name, &overflow)? {
                 short.push(overflow);
             }
         }
-        self.grow(name, &short)
+        Ok(short)
     }
 
     fn grow(&mut self, name: Name, overflows: &[Overflow]) -> Defined<()> {

@@ -222,6 +222,7 @@ impl Recorder<'_> {
             sources,
             target,
             uniforms: self.uniforms,
+            factor: self.plan.factor(),
             iteration: self.iteration.unwrap_or(0),
             shares_name: self.iteration.is_some(),
         })));

@@ -47,6 +47,8 @@ pub(super) struct Node {
     pub sources: Vec<View>,
     pub target: View,
     pub uniforms: Uniforms,
+    /// What `Assign` multiplies by.
+    pub factor: u32,
     pub iteration: u32,
     /// It is one of several nodes that come from one operation, as in a loop.
     pub shares_name: bool,
