@@ -210,6 +210,32 @@ fn a_buffer_of_the_region_grows_only_when_asked() -> Result<()> {
 }
 
 #[test]
+fn a_transient_that_must_grow_with_a_buffer_of_the_region_waits_to_be_asked() -> Result<()> {
+    type Queues = (GQueue<u32>, GQueue<u32>);
+    let step = "var item: u32; _0_pop(&item); _1_push(item); _1_push(item);";
+    let step = GProgram::<(), Queues>::each("step", |l| l.0, step)?;
+    let region = &mut new_region();
+    let (seeds, lasting) = (region.upload(&[7_u32; 2])?, GQueue::new(region, 2)?);
+    let execution = GExecution::<(), ()>::build(move |graph, _, ()| {
+        let queues = (graph.add(queue::clear(), lasting)?, GQueue::transient(graph, 2)?);
+        graph.add(queue::extend(), (seeds, queues.0))?;
+        let swap = |graph: &mut Graph<'_>, (a, b)| graph.add(&step, (a, b)).map(|_| (b, a));
+        let (last, _) = graph.repeat_until(1, queues, |l| Flag::empty(l.0), swap)?;
+        graph.add(queue::drain(), last)
+    });
+    let (mut plan, report) = run_with(region, execution, (), &auto_grow())?;
+    assert!(!report.overflows().is_empty());
+    let allocated = region.allocated_bytes();
+    assert!(!plan.run(region)?.wait()?.overflows().is_empty());
+    assert_eq!(region.allocated_bytes(), allocated);
+
+    assert!(plan.grow_to_demand(region)?);
+    plan.run(region)?;
+    assert_eq!(read(region, plan.output())?, [7; 4]);
+    Ok(())
+}
+
+#[test]
 fn a_transient_in_a_loop_can_be_sized_beforehand() -> Result<()> {
     let region = &mut new_region();
     let (n, total) = (region.uniform(50)?, region.upload(&[0_u32])?);

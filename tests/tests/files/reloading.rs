@@ -133,7 +133,10 @@ fn fused_modules_take_each_change_and_the_old_ones_are_freed() -> Result<()> {
             assert!(plan.reload(region)?);
             plan.run(region)?;
             assert_eq!(read(region, plan.output()[0])?, [12 + 3 * addend]);
-            assert_eq!(read(region, plan.output()[1])?, [1 + addend, 3 + 2 * addend, 6 + 3 * addend]);
+            assert_eq!(
+                read(region, plan.output()[1])?,
+                [1 + addend, 3 + 2 * addend, 6 + 3 * addend]
+            );
             let now = (gpu.pipeline_count(), region.allocated_bytes(), plan.stats().merged);
             assert_eq!(now, at_first);
         }

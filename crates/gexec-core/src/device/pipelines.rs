@@ -243,8 +243,11 @@ fn create(
     for (group, layout) in &layouts {
         by_group[*group as usize] = Some(layout);
     }
-    let layout =
-        wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &by_group, immediate_size: variant.immediate_bytes() };
+    let layout = wgpu::PipelineLayoutDescriptor {
+        label,
+        bind_group_layouts: &by_group,
+        immediate_size: variant.immediate_bytes(),
+    };
     let constants: Vec<_> =
         variant.overrides.iter().map(|(key, value)| (key.as_str(), *value)).collect();
     let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

@@ -72,7 +72,8 @@ impl Loader<'_> {
         let syntax = piece.text.parse::<TranslationUnit>();
         let syntax = syntax.map_err(|error| error_at(error.span.start, error.error.to_string()))?;
         let declarations = syntax.global_declarations.iter();
-        let declarations = Vec::from_iter(declarations.map(|each| (name_of(each), each.span().start)));
+        let declarations =
+            Vec::from_iter(declarations.map(|each| (name_of(each), each.span().start)));
         // `wesl` would import just one of the two, and not always the same.
         let mut names = HashSet::new();
         for (name, start) in declarations.iter().filter(|_| !is_root) {

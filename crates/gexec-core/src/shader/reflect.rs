@@ -146,7 +146,9 @@ impl Reflector<'_> {
                 layout.buffer(item, variable.ty)
             }
             (FieldKind::Buffer(_), ..) => wrong_kind("GBuffer", "`var<storage>`"),
-            (FieldKind::Uniform(ty), AddressSpace::Uniform | AddressSpace::Immediate, _) => layout.value(ty, variable.ty, ""),
+            (FieldKind::Uniform(ty), AddressSpace::Uniform | AddressSpace::Immediate, _) => {
+                layout.value(ty, variable.ty, "")
+            }
             (FieldKind::Uniform(_), ..) => wrong_kind("GUniform", "`var<uniform>`"),
             (FieldKind::Length, AddressSpace::Uniform, _) => {
                 layout.value(&WgslType::of::<u32>(), variable.ty, "")
@@ -177,7 +179,9 @@ impl Reflector<'_> {
                 continue;
             }
             let name = variable.name.as_deref().unwrap_or_default();
-            let (Some((group, index)), Some(source)) = (self.place_of(variable), (self.source_of)(name)) else {
+            let (Some((group, index)), Some(source)) =
+                (self.place_of(variable), (self.source_of)(name))
+            else {
                 return Err(self.unbindable(variable));
             };
             let inner = &module.types[variable.ty].inner;

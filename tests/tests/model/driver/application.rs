@@ -170,13 +170,15 @@ impl Application {
             &self.options.clone().auto_grow(self.grows_automatically),
         )?;
         self.buffers.extend(script.results.iter().copied().zip(compiled.output()));
-        self.plans.insert(name, Plan { compiled, last_report: None, script: script.clone(), files });
+        self.plans
+            .insert(name, Plan { compiled, last_report: None, script: script.clone(), files });
         Ok(())
     }
 
     fn use_plan(&mut self, name: Name, action: &PlanAction) -> Result<Option<Request>> {
         let Self { region, encoders, .. } = self;
-        let Plan { compiled, last_report, script, files } = self.plans.get_mut(&name).expect("a plan");
+        let Plan { compiled, last_report, script, files } =
+            self.plans.get_mut(&name).expect("a plan");
         let path = |op| path_of(&script.ops, op).expect("an operation of the plan");
         match *action {
             PlanAction::Compile(_) => unreachable!("a name is used once"),

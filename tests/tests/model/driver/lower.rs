@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use gexec::{Result, ShaderFiles};
 use gexec::prelude::*;
+use gexec::{Result, ShaderFiles};
 
 use super::programs::*;
 use crate::script::{Body, Condition, Control, Kernel, Make, Name, Op, OpKind, Script, Test};
@@ -115,9 +115,10 @@ impl Lowering<'_> {
             graph.materialize(source)?;
         }
         match kernel {
-            Kernel::Map => {
-                graph.map(source, Expression::new("x + i + addend").uniform("addend", self.uniforms.addend))
-            }
+            Kernel::Map => graph.map(
+                source,
+                Expression::new("x + i + addend").uniform("addend", self.uniforms.addend),
+            ),
             Kernel::Map2 => graph.map2(source, sources[1], "x - y"),
             Kernel::MapNamed => {
                 let map = Expression::new("(x ^ other) + first").input("other", sources[1]);

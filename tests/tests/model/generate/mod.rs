@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::action::*;
 use crate::oracle::Oracle;
-use crate::script::{Control, Name, OpKind, Script};
+use crate::script::{Control, Kernel, Name, OpKind, Script};
 
 const THEMES: [Theme; 8] = [
     Theme::Mixed,
@@ -79,7 +79,7 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
         growing: if seed % 2 == 0 { PlanAction::Grow } else { PlanAction::GrowToDemand },
         edits_files: seed % 5 >= 3,
     };
-    if seed % 7 >= 4 {
+    if seed % 7 >= 3 {
         generator.propose(Action::GrowAutomatically);
     }
     generator.make_buffers();
@@ -277,14 +277,19 @@ impl Generator {
 
     fn run(&mut self) {
         let Some((name, script)) = self.some_plan() else { return };
-        if self.edits_files && self.one_in(3) {
-            let factor = self.pick(&[None, Some(FIRST_FACTOR), Some(5)]);
+        let has_file = script.all_ops().iter().any(|op| op.kernel() == Some(Kernel::Assign));
+        if self.edits_files && has_file && self.rng.bool() {
+            let factor = self.pick(&[None, Some(FIRST_FACTOR), Some(5), Some(5)]);
             self.insist_on(Action::Plan(name, PlanAction::Reload(factor)));
         }
         let via = self.via();
         self.run_and_read(name, &script, via);
         // As an application does after an overflow.
-        if self.rng.bool() && self.insist_on(Action::Plan(name, self.growing.clone())) {
+        let is_grown = match self.oracle.may_grow_by_itself(name) {
+            true => !self.one_in(4),
+            false => self.rng.bool() && self.insist_on(Action::Plan(name, self.growing.clone())),
+        };
+        if is_grown {
             for input in script.inputs() {
                 if self.one_in(2) {
                     self.rewrite(input, Via::Queue);

@@ -115,6 +115,12 @@ impl Oracle {
             .is_ok_and(|recording| execute(&mut self.memory.clone(), &recording).is_ok())
     }
 
+    /// Whether the next run of the plan starts by looking at an overflow of one of its transients.
+    pub(crate) fn may_grow_by_itself(&self, name: Name) -> bool {
+        let plan = &self.plans[&name];
+        plan.grows_by_itself && plan.demand.iter().any(is_of_transient)
+    }
+
     pub(super) fn plan(&mut self, name: Name) -> Defined<&mut Plan> {
         self.plans.get_mut(&name).ok_or(Undefined)
     }
@@ -160,8 +166,7 @@ impl Oracle {
     /// What a plan may do at the start of a run. It leaves the region's buffers alone.
     fn grow_by_itself(&mut self, name: Name) -> Defined<()> {
         let Plan { demand, grows_by_itself: true, .. } = self.plan(name)? else { return Ok(()) };
-        let of_transients = demand.extract_if(.., |each| matches!(each.growth, Growth::Transient(_)));
-        let demand = of_transients.collect();
+        let demand = demand.extract_if(.., |each| is_of_transient(each)).collect();
         let short = self.still_short(name, demand)?;
         if short.is_empty() {
             return Ok(());
@@ -205,6 +210,10 @@ impl Oracle {
         }
         Ok(())
     }
+}
+
+fn is_of_transient(overflow: &Overflow) -> bool {
+    matches!(overflow.growth, Growth::Transient(_))
 }
 
 fn capacities(inputs: &Scope) -> Vec<usize> {

@@ -210,7 +210,11 @@ impl<P: Params, L: GLayout> ProgramBuilder<P, L> {
     }
 
     /// Like [`kernel`](Self::kernel), with the text of the file `name`.
-    pub fn kernel_file(self, files: &ShaderFiles, name: impl AsRef<Path>) -> Result<GProgram<P, L>> {
+    pub fn kernel_file(
+        self,
+        files: &ShaderFiles,
+        name: impl AsRef<Path>,
+    ) -> Result<GProgram<P, L>> {
         self.with_file(0, files, name.as_ref()).kernel("")
     }
 
