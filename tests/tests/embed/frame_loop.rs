@@ -1,18 +1,15 @@
 //! A frame loop whose scene grows and whose window is resized. These tests count work, and time nothing.
 
-use std::collections::VecDeque;
-
 use gexec::prelude::*;
 use gexec::texel::R32Uint;
 use gexec::unstable::buffers_created;
-use gexec::{CompileOptions, Readback, Report, Result, wgpu};
+use gexec::{CompileOptions, Result, wgpu};
 use gexec_tests::*;
 
 type Words = GBuffer<u32>;
 type Image = GTexture<R32Uint, 2>;
 
 const FRAMES: usize = 1000;
-const FRAMES_IN_FLIGHT: usize = 2;
 
 fn is_visible(depth: &u32) -> bool {
     depth % 3 != 0
@@ -58,16 +55,8 @@ fn in_1000_frames_none_compiles_and_few_create_buffers() -> Result<()> {
     plan.prepare_for_growth(region, &(depths, image))?;
     let pipelines = gpu.pipeline_count();
 
-    let mut in_flight: VecDeque<(Readback<Report>, _)> = VecDeque::new();
     let (mut creating, mut overflowing, mut unfused) = (Vec::new(), 0, 0);
     for frame in 0..FRAMES {
-        if in_flight.len() == FRAMES_IN_FLIGHT {
-            // This is where a swap chain would hold the application back.
-            let (run, submission) = in_flight.pop_front().unwrap();
-            let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
-            gpu.device().poll(wait).unwrap();
-            overflowing += usize::from(!run.wait()?.overflows().is_empty());
-        }
         let created = buffers_created(gpu);
         // The user drags the window larger for a while, and later makes it small.
         if (300..340).contains(&frame) || frame == 700 {
@@ -77,8 +66,9 @@ fn in_1000_frames_none_compiles_and_few_create_buffers() -> Result<()> {
         region.write(depths, &all_depths[..1000 + 8 * (frame + 1)])?;
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         let run = plan.encode(region, &mut encoder)?;
-        #[allow(clippy::useless_conversion, reason = "wgpu 30 returns a bare index")]
-        in_flight.push_back((run, gpu.queue().submit([encoder.finish()]).into()));
+        gpu.queue().submit([encoder.finish()]);
+        // Each frame ends before the next starts, so the counts do not depend on the GPU's speed.
+        overflowing += usize::from(!run.wait()?.overflows().is_empty());
 
         assert_eq!(gpu.pipeline_count(), pipelines, "frame {frame} compiled");
         creating.extend((buffers_created(gpu) > created).then_some(frame));
