@@ -12,7 +12,7 @@ type Image = GTexture<R32Uint, 2>;
 const FRAMES: usize = 1000;
 
 fn is_visible(depth: &u32) -> bool {
-    depth % 3 != 0
+    !depth.is_multiple_of(3)
 }
 
 fn sorted_visible(depths: &[u32]) -> Vec<u32> {

@@ -84,3 +84,26 @@ fn stock_programs_move_items_with_f16_and_refuse_to_sum_them() -> Result<()> {
     assert_error(bright.apply(baseline(), &lamps), &["Features::SHADER_F16"]);
     Ok(())
 }
+
+#[test]
+fn a_stock_program_over_f16_follows_a_program_that_could_be_fused_into_it() -> Result<()> {
+    type Words = GBuffer<u32>;
+    let copy = GProgram::<(), [Words; 2]>::each("copy", |l| l[0], "_1[i] = _0[i];")?;
+    let large = GExecution::<(), Pairs>::build(move |graph, _, pairs| {
+        let words: Words = graph.uninit(pairs)?;
+        graph.add(&copy, [pairs.cast(), words])?;
+        let kept: Pairs = graph.add(compact("x.y > 1.5h"), words.cast())?;
+        let (filled, copied): (Pairs, Words) = (graph.transient(1)?, graph.uninit(kept)?);
+        graph.fill(filled, halves([5., 6.]))?;
+        graph.add(&copy, [kept.cast(), copied])?;
+        Ok([copied.cast::<[f16; 2]>(), filled])
+    });
+    for options in [Default::default(), as_if_large()] {
+        let region = &mut GBufferRegion::new(fast());
+        let pairs = region.upload(&[[1., 2.], [3., 1.], [4., 8.]].map(halves))?;
+        let (plan, _) = run_with(region, &large, pairs, &options)?;
+        assert_eq!(read(region, plan.output()[0])?, [[1., 2.], [4., 8.]].map(halves));
+        assert_eq!(read(region, plan.output()[1])?, [halves([5., 6.])]);
+    }
+    Ok(())
+}

@@ -20,6 +20,8 @@ pub(crate) struct Analysis {
     pub(crate) linkable: Result<Linkable, Obstacle>,
     /// The text declares a struct of the layout itself, so other programs have another type for it.
     pub(crate) has_stand_ins: bool,
+    /// It has `enable f16;` or the like, which a linked module cannot take along.
+    pub(crate) has_directives: bool,
     pub(crate) depends_on_subgroups: bool,
     /// It calls `loop_iteration()`.
     pub(crate) reads_iteration: bool,
@@ -50,6 +52,7 @@ impl Analysis {
             movable: MovableMap::new(spec, &text),
             linkable: Linkable::new(spec, &text, &reflection),
             has_stand_ins: linkable::has_stand_ins(spec, &text),
+            has_directives: !text.directives.is_empty(),
             depends_on_subgroups: text.mentions_subgroups,
             reads_iteration: text.needs("loop_iteration"),
             fields: facts::of_fields(spec, &text, &reflection),

@@ -59,6 +59,8 @@ struct Generator {
     usual_len: usize,
     /// How the application grows its plans.
     growing: PlanAction,
+    /// Whether its plans grow their transients by themselves.
+    grows_automatically: bool,
     /// Whether it edits shader files between runs.
     edits_files: bool,
 }
@@ -77,9 +79,10 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
         taps: Vec::new(),
         names_used: 0,
         growing: if seed % 2 == 0 { PlanAction::Grow } else { PlanAction::GrowToDemand },
+        grows_automatically: seed % 7 >= 5,
         edits_files: seed % 5 >= 3,
     };
-    if seed % 7 >= 3 {
+    if generator.grows_automatically {
         generator.propose(Action::GrowAutomatically);
     }
     generator.make_buffers();

@@ -55,6 +55,9 @@ impl Generator {
                     0..8 if depth < 2 && self.theme == Theme::Loops && self.one_in(depth + 2) => {
                         self.block(depth, scope, &|oracle, kind| can_run(oracle, with_op(kind)))
                     }
+                    0..6 if self.grows_automatically => {
+                        OpKind::Make(Make::Counted(self.rng.usize(..3)))
+                    }
                     0..8 if self.favours(Theme::Views) => OpKind::Make(self.view(scope)),
                     0..12 if self.favours(Theme::Transients) => OpKind::Make(self.transient(scope)),
                     0..12 if self.favours(Theme::Maps) => self.compute(scope),

@@ -108,7 +108,8 @@ fn host_at(
     group: &Group,
 ) -> Option<Hosted> {
     let (ir, unit) = (context.ir, &sequence.units[index]);
-    let run = run_of(ir, unit.op).filter(|run| run.shader.spec.is_host)?;
+    let run = run_of(ir, unit.op)
+        .filter(|run| run.shader.spec.is_host && !run.analysis.has_directives)?;
     let [host, guest] =
         [unit.op, group.members[0].op].map(|op| (ir.ops[op].block, ir.ops[op].enabled));
     match &unit.shared {
