@@ -78,7 +78,7 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
         imports: Vec::new(),
         taps: Vec::new(),
         names_used: 0,
-        growing: if seed % 2 == 0 { PlanAction::Grow } else { PlanAction::GrowToDemand },
+        growing: if seed.is_multiple_of(2) { PlanAction::Grow } else { PlanAction::GrowToDemand },
         grows_automatically: seed % 7 >= 5,
         edits_files: seed % 5 >= 3,
     };
