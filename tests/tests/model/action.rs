@@ -11,12 +11,16 @@ pub(crate) const ENCODERS: usize = 2;
 /// How many buffers the application has of its own, and the words of each.
 pub(crate) const ARENAS: usize = 2;
 pub(crate) const ARENA_WORDS: usize = 128;
+/// What `Assign` multiplies by until its file is edited.
+pub(crate) const FIRST_FACTOR: u32 = 3;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
     Buffer(Name, BufferAction),
     Plan(Name, PlanAction),
     SetUniforms(Uniforms),
+    /// The plans that are compiled from now on grow by themselves.
+    GrowAutomatically,
     Submit {
         encoder: usize,
     },
@@ -49,7 +53,11 @@ pub(crate) enum PlanAction {
     RunToEnd(Batching),
     /// With the report of the plan's last run that was submitted.
     Grow,
+    /// With the reports of all its runs that were submitted since the last time.
+    GrowToDemand,
     Shrink,
+    /// Edits the plan's file for `Assign` to have this factor, or else an error, and reloads.
+    Reload(Option<u32>),
     LimitLoop {
         name: Name,
         max: u32,

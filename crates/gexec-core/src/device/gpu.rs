@@ -3,6 +3,7 @@
 use std::fmt;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::task::{Context, Poll, Waker};
 
 use super::GpuRequest;
@@ -37,6 +38,7 @@ struct Shared {
     memories: Memories,
     ledger: Ledger,
     empty_submissions: EmptySubmissions,
+    buffers_created: AtomicU64,
     #[cfg(not(target_family = "wasm"))]
     poller: Poller,
 }
@@ -104,6 +106,7 @@ impl Gpu {
             memories: Memories::default(),
             ledger: Ledger::default(),
             empty_submissions: EmptySubmissions::default(),
+            buffers_created: AtomicU64::new(0),
             #[cfg(not(target_family = "wasm"))]
             poller: Poller::default(),
         }))
@@ -113,7 +116,7 @@ impl Gpu {
     /// make their own device. None of them is required.
     ///
     /// It also has those of the adapter's features that only let shaders do more: 16- and 64-bit
-    /// numbers, further atomics and subgroup barriers. And it allows a
+    /// numbers, further atomics, immediates and subgroup barriers. And it allows a
     /// [pipeline cache](Self::set_pipeline_cache).
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let useful = wgpu::Features::SUBGROUP
@@ -130,6 +133,7 @@ impl Gpu {
             | wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS
             | wgpu::Features::TEXTURE_ATOMIC
             | wgpu::Features::TEXTURE_INT64_ATOMIC
+            | wgpu::Features::IMMEDIATES
             | wgpu::Features::SUBGROUP_BARRIER;
         wgpu::DeviceDescriptor {
             label: Some("gexec"),
@@ -267,7 +271,17 @@ impl Gpu {
     ) -> Result<wgpu::Buffer> {
         Limit::device("max_buffer_size", self.limits().max_buffer_size)
             .check(descriptor.size, || format!("{}, in bytes,", what()))?;
+        self.0.buffers_created.fetch_add(1, Ordering::Relaxed);
         self.scoped(what, || self.device().create_buffer(descriptor))
+    }
+
+    pub(crate) fn buffers_created(&self) -> u64 {
+        self.0.buffers_created.load(Ordering::Relaxed)
+    }
+
+    /// The bytes of the largest buffer that a node can bind as a whole.
+    pub(crate) fn largest_binding(&self) -> u64 {
+        self.limits().max_storage_buffer_binding_size.min(self.limits().max_buffer_size)
     }
 
     /// Runs `work` and turns what wgpu reports meanwhile into an error. A browser reports too

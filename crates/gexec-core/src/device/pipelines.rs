@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::gpu::{Gpu, if_ready};
+use crate::base::FastSet;
 use crate::base::error::{Error, Limit, Result};
 use crate::base::sync::lock;
 use crate::shader::{Binding, BindingKind, Form, Shader, Source, Variant, missing_features};
@@ -17,7 +18,7 @@ pub(crate) struct Pipeline {
     /// Keeps the shader interned, so that describing the program again finds this pipeline.
     _shader: Option<Arc<Shader>>,
     /// Likewise keeps the variant, and the maps that are fused into it.
-    _variant: Arc<Variant>,
+    variant: Arc<Variant>,
 }
 
 /// A variant whose pipeline a plan needs.
@@ -41,8 +42,18 @@ impl Pipelines {
         lock(&self.made).len()
     }
 
+    pub(crate) fn has(&self, variant: &Variant) -> bool {
+        lock(&self.made).contains_key(&variant.serial)
+    }
+
     pub(crate) fn clear(&self) {
         lock(&self.made).clear();
+    }
+
+    /// Forgets the pipelines that have code of a shader with one of these `serials`, fused or not.
+    pub(crate) fn forget_shaders(&self, serials: &FastSet<u64>) {
+        let is_forgotten = |serial: &u64| serials.contains(serial);
+        lock(&self.made).retain(|_, pipeline| !pipeline.variant.shaders.iter().any(is_forgotten));
     }
 
     pub(crate) fn set_driver_cache(&self, cache: &wgpu::PipelineCache) {
@@ -142,7 +153,8 @@ fn check_limits(limits: &wgpu::Limits, name: &str, variant: &Variant) -> Result<
         max_compute_workgroup_size_z >= z;
         max_compute_invocations_per_workgroup >= x.saturating_mul(y).saturating_mul(z);
         max_compute_workgroup_storage_size >= variant.workgroup_bytes;
-        max_bind_groups >= variant.bindings.last().map_or(0, |binding| u64::from(binding.group) + 1);
+        max_bind_groups >= variant.grouped_bindings().last().map_or(0, |binding| u64::from(binding.group) + 1);
+        max_immediate_size >= variant.immediate_bytes().into();
         max_storage_buffers_per_shader_stage >= variant.storage_buffers();
         max_uniform_buffers_per_shader_stage >= variant.uniform_buffers();
         max_buffers_and_acceleration_structures_per_shader_stage >= variant.storage_buffers() + variant.uniform_buffers();
@@ -227,13 +239,16 @@ fn create(
         (bindings[0].group, device.create_bind_group_layout(&descriptor))
     };
     let layouts: Vec<_> =
-        variant.bindings.chunk_by(|a, b| a.group == b.group).map(layout_of).collect();
+        variant.grouped_bindings().chunk_by(|a, b| a.group == b.group).map(layout_of).collect();
     let mut by_group = vec![None; layouts.last().map_or(0, |(group, _)| *group as usize + 1)];
     for (group, layout) in &layouts {
         by_group[*group as usize] = Some(layout);
     }
-    let layout =
-        wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &by_group, immediate_size: 0 };
+    let layout = wgpu::PipelineLayoutDescriptor {
+        label,
+        bind_group_layouts: &by_group,
+        immediate_size: variant.immediate_bytes(),
+    };
     let constants: Vec<_> =
         variant.overrides.iter().map(|(key, value)| (key.as_str(), *value)).collect();
     let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -247,7 +262,7 @@ fn create(
         },
         cache,
     });
-    Pipeline { raw, layouts, _shader: request.shader.cloned(), _variant: variant.clone() }
+    Pipeline { raw, layouts, _shader: request.shader.cloned(), variant: variant.clone() }
 }
 
 fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {
@@ -260,6 +275,7 @@ fn layout_entry(gpu: &Gpu, binding: &Binding) -> wgpu::BindGroupLayoutEntry {
             buffer(wgpu::BufferBindingType::Storage { read_only: !writable })
         }
         BindingKind::Uniform => buffer(wgpu::BufferBindingType::Uniform),
+        BindingKind::Immediate => unreachable!("an immediate is in no bind group"),
         BindingKind::Sampled(texture) => wgpu::BindingType::Texture {
             sample_type: texture.sample_type(gpu.features()),
             view_dimension: texture.view,

@@ -8,10 +8,11 @@ use super::bind::Bindings;
 use super::commands::{self, PassCounts};
 use super::exports::StoreHandles;
 use super::params::ParamBuffer;
+use super::scratch_reuse::{self, Supply};
 use super::texture_pool::TexturePool;
-use crate::base::FastMap;
 use crate::base::arena::Arena;
 use crate::base::error::Result;
+use crate::base::{FastMap, FastSet};
 use crate::codegen::{Lowered, Node};
 use crate::device::{Gpu, Pipeline, PipelineRequest};
 use crate::front::graph::Signature;
@@ -47,7 +48,7 @@ pub(crate) struct Compiled {
 }
 
 impl Compiled {
-    /// Shares those scratch buffers of an `earlier` form of the plan that fit.
+    /// Shares those buffers of an `earlier` form of the plan that fit.
     pub(super) fn new(
         gpu: &Gpu,
         lowered: Lowered,
@@ -59,16 +60,18 @@ impl Compiled {
         let earlier_textures = earlier.map(|earlier| &earlier.textures);
         let textures = TexturePool::new(gpu, &lowered.ir, &schedule.pool, earlier_textures)?;
         let dispatches = dispatches(gpu, &lowered, schedule.order.iter().copied())?;
-        let earlier = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
-        let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier)?;
-        let status_bytes = 4 * lowered.status_words as u64;
-        let status = (status_bytes > 0).then(|| {
-            allocate(gpu, status_bytes, BufferUsages::empty(), || "gexec status".to_owned())
-        });
+        let earlier_pool = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
+        let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier_pool)?;
+        let params = ParamBuffer::new(gpu, &lowered, earlier.map(|earlier| &earlier.params))?;
+        let has_new_params = !earlier.is_some_and(|it| it.params.shares_buffer_with(&params));
+        let (status, has_new_status) = status_buffer(gpu, &lowered, earlier)?;
         Ok(Self {
-            params: ParamBuffer::new(gpu, &lowered)?,
-            buffers_created: fresh_buffers + textures.created + 1 + u64::from(status.is_some()),
-            status: status.transpose()?,
+            params,
+            buffers_created: fresh_buffers
+                + textures.created
+                + u64::from(has_new_params)
+                + u64::from(has_new_status),
+            status,
             lowered: Arc::new(lowered),
             schedule,
             signature,
@@ -116,6 +119,23 @@ impl Compiled {
     }
 }
 
+/// The buffer for the status words if the plan has any, and whether it is new.
+fn status_buffer(
+    gpu: &Gpu,
+    lowered: &Lowered,
+    earlier: Option<&Compiled>,
+) -> Result<(Option<wgpu::Buffer>, bool)> {
+    let bytes = 4 * lowered.status_words as u64;
+    match earlier.filter(|earlier| earlier.lowered.status_words == lowered.status_words) {
+        Some(earlier) => Ok((earlier.status.clone(), false)),
+        None if bytes == 0 => Ok((None, false)),
+        None => {
+            let buffer = allocate(gpu, bytes, BufferUsages::empty(), || "gexec status".to_owned())?;
+            Ok((Some(buffer), true))
+        }
+    }
+}
+
 /// The name and the pipeline of each node, in the order in which they run.
 fn dispatches(
     gpu: &Gpu,
@@ -155,6 +175,24 @@ pub(super) fn make_pipelines(gpu: &Gpu, lowered: &Lowered) -> Result<()> {
     dispatches(gpu, lowered, lowered.nodes.ids()).map(drop)
 }
 
+/// Makes the pipelines of all nodes of several `plans`, in parallel.
+pub(super) fn make_pipelines_of_all<'a>(
+    gpu: &Gpu,
+    plans: impl Iterator<Item = &'a Lowered>,
+) -> Result<()> {
+    let (mut requests, mut seen) = (Vec::new(), FastSet::default());
+    for lowered in plans {
+        for node in lowered.nodes.values() {
+            let Some(variant) = node.variant.as_ref().filter(|it| seen.insert(it.serial)) else {
+                continue;
+            };
+            let name = lowered.ir.labels.path(lowered.op(node).label).into();
+            requests.push(PipelineRequest { name, variant, shader: node.shader.as_ref() });
+        }
+    }
+    gpu.pipelines().get_all(gpu, &requests).map(drop)
+}
+
 /// The scratch buffers, and how many of them are new.
 fn allocate_pool<'a>(
     gpu: &Gpu,
@@ -182,15 +220,13 @@ fn allocate_pool<'a>(
             names[buffer] = Some(id);
         }
     }
-    let mut unused: FastMap<(u64, BufferUsages), Vec<&wgpu::Buffer>> = FastMap::default();
-    for buffer in earlier {
-        unused.entry((buffer.size(), buffer.usage() & DRAWN_FROM)).or_default().push(buffer);
-    }
+    let supplies = scratch_reuse::choose(gpu, &pool.sizes, &usages, earlier);
     let mut created = 0;
-    let buffers = pool.sizes.iter().map(|(id, &bytes)| {
-        if let Some(buffer) = unused.get_mut(&(bytes, usages[id])).and_then(Vec::pop) {
-            return Ok(buffer.clone());
-        }
+    let buffers = supplies.iter().map(|(id, supply)| {
+        let bytes = match supply {
+            Supply::Earlier(buffer) => return Ok(buffer.clone()),
+            &Supply::New { bytes } => bytes,
+        };
         created += 1;
         let name = || names[id].map(|store| ir.name_of(store)).unwrap_or_default();
         allocate(gpu, bytes, usages[id], || format!("the transient `{}`", name()))

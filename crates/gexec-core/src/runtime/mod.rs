@@ -12,16 +12,23 @@
 //! loops that have ended, and `unfinished` for the taint in between.
 //!
 //! After a run, `report` reads its status words, and `replay` works out what it has tainted.
+//!
+//! `growth` makes room after an overflow, by a report or by the `demand` of earlier runs. `ahead` makes
+//! the pipelines for that beforehand, and `growing` has the public methods of both. `reload` compiles the
+//! plan from newer shader files.
 
 mod accept;
+mod ahead;
 mod apply;
 mod background;
 mod batches;
 mod bind;
 mod commands;
 mod compiled;
+mod demand;
 mod encode;
 mod exports;
+mod growing;
 mod growth;
 mod limits;
 mod open_loops;
@@ -29,9 +36,11 @@ mod options;
 mod params;
 mod pending;
 mod plan;
+mod reload;
 mod replay;
 mod report;
 mod runner;
+mod scratch_reuse;
 mod shrink;
 mod source;
 mod stats;

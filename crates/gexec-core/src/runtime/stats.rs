@@ -25,7 +25,8 @@ pub struct PlanStats {
     pub scratch_buffers: usize,
     /// The same for textures.
     pub scratch_textures: usize,
-    /// The bytes of those buffers and textures.
+    /// The bytes that those buffers and textures need. After a change of sizes, the buffers can have up to
+    /// twice as many.
     pub scratch_bytes: u64,
     /// The bytes that the same transients would take with a buffer or a texture each.
     pub unshared_bytes: u64,

@@ -22,6 +22,8 @@ pub(crate) struct Analysis {
     pub(crate) linkable: Result<Linkable, Obstacle>,
     /// The text declares a struct of the layout itself, so other programs have another type for it.
     pub(crate) has_stand_ins: bool,
+    /// It has `enable f16;` or the like, which a linked module cannot take along.
+    pub(crate) has_directives: bool,
     pub(crate) depends_on_subgroups: bool,
     /// It calls `loop_iteration()`.
     pub(crate) reads_iteration: bool,
@@ -44,6 +46,7 @@ impl Analysis {
             structs::check_names(spec, &text.declared).map_err(wgsl_error)?;
             advice::refuse_entry_points(spec, &text).map_err(wgsl_error)?;
             textures::check_stores(name, spec, &text)?;
+            advice::refuse_words_of_f16(spec, &text).map_err(wgsl_error)?;
             let reflection = reflect_and_finish(name, spec, subgroups, &mut text)?;
             advice::refuse_barriers(spec, &text).map_err(wgsl_error)?;
             (text, reflection)
@@ -52,6 +55,7 @@ impl Analysis {
             movable: MovableMap::new(spec, &text),
             linkable: Linkable::new(spec, &text, &reflection),
             has_stand_ins: linkable::has_stand_ins(spec, &text),
+            has_directives: !text.directives.is_empty(),
             depends_on_subgroups: text.mentions_subgroups,
             reads_iteration: text.needs("loop_iteration"),
             fields: facts::of_fields(spec, &text, &reflection),

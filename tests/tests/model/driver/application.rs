@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use gexec::prelude::*;
-use gexec::{CompileOptions, Readback, Report, Result, Run, wgpu};
+use gexec::{CompileOptions, Readback, Report, Result, Run, ShaderFiles, wgpu};
 
 use super::Setup;
 use super::lower::{UniformHandles, execution, path_of};
-use super::programs::Words;
+use super::programs::{Words, edit_assign};
 use super::relay::Relay;
 use crate::action::*;
 use crate::script::{Name, Script};
@@ -45,10 +45,14 @@ pub(super) struct Plan {
     pub compiled: GPlan<Vec<Words>>,
     pub last_report: Option<Report>,
     script: Rc<Script>,
+    files: ShaderFiles,
 }
 
 pub(super) struct Application {
     pub plans: BTreeMap<Name, Plan>,
+    pub grows_automatically: bool,
+    pub reloads: usize,
+    pub failed_reloads: usize,
     region: GBufferRegion,
     options: CompileOptions,
     relay: Option<Relay>,
@@ -72,6 +76,9 @@ impl Application {
         };
         Self {
             plans: BTreeMap::new(),
+            grows_automatically: false,
+            reloads: 0,
+            failed_reloads: 0,
             region,
             options: options.clone(),
             relay: relays.then(|| Relay::new(gpu)),
@@ -102,6 +109,7 @@ impl Application {
                 self.region.gpu().queue().submit(commands);
             }
             Action::Drop { encoder } => self.encoders[encoder] = None,
+            Action::GrowAutomatically => self.grows_automatically = true,
             Action::Wait => {}
         }
         Ok(None)
@@ -156,20 +164,24 @@ impl Application {
     fn compile(&mut self, name: Name, script: &Rc<Script>) -> Result<()> {
         let inputs = script.inputs().iter().map(|input| self.buffers[input]).collect();
         let layout = (inputs, self.uniforms);
-        let compiled = execution(Script::clone(script), self.relay.clone()).compile_with(
+        let files = ShaderFiles::new();
+        edit_assign(&files, Some(FIRST_FACTOR));
+        let compiled = execution(Script::clone(script), &files, self.relay.clone()).compile_with(
             &mut self.region,
             &(),
             layout,
-            &self.options,
+            &self.options.clone().auto_grow(self.grows_automatically),
         )?;
         self.buffers.extend(script.results.iter().copied().zip(compiled.output()));
-        self.plans.insert(name, Plan { compiled, last_report: None, script: script.clone() });
+        self.plans
+            .insert(name, Plan { compiled, last_report: None, script: script.clone(), files });
         Ok(())
     }
 
     fn use_plan(&mut self, name: Name, action: &PlanAction) -> Result<Option<Request>> {
         let Self { region, encoders, .. } = self;
-        let Plan { compiled, last_report, script } = self.plans.get_mut(&name).expect("a plan");
+        let Plan { compiled, last_report, script, files } =
+            self.plans.get_mut(&name).expect("a plan");
         let path = |op| path_of(&script.ops, op).expect("an operation of the plan");
         match *action {
             PlanAction::Compile(_) => unreachable!("a name is used once"),
@@ -190,7 +202,15 @@ impl Application {
                 let has_grown = compiled.grow(region, last_report.as_ref().expect("a report"))?;
                 assert!(has_grown, "`grow` found no overflow");
             }
+            PlanAction::GrowToDemand => drop(compiled.grow_to_demand(region)?),
             PlanAction::Shrink => compiled.shrink(region)?,
+            PlanAction::Reload(factor) => {
+                edit_assign(files, factor);
+                match compiled.reload(region) {
+                    Err(gexec::Error::Wgsl { .. }) if factor.is_none() => self.failed_reloads += 1,
+                    outcome => self.reloads += usize::from(outcome?),
+                }
+            }
             PlanAction::LimitLoop { name, max } => compiled.limit_loop(&path(name), max)?,
             PlanAction::Tap { node, tap } => {
                 let op = script.all_ops().into_iter().find(|op| op.name == node);

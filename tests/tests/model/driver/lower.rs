@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use gexec::Result;
 use gexec::prelude::*;
+use gexec::{Result, ShaderFiles};
 
 use super::programs::*;
 use super::relay::Relay;
@@ -21,13 +21,13 @@ pub(super) struct UniformHandles {
 /// The buffers of its layout are those of [`Script::inputs`], in that order.
 pub(super) fn execution(
     script: Script,
+    files: &ShaderFiles,
     relay: Option<Relay>,
 ) -> GExecution<(), (Vec<Words>, UniformHandles), Vec<Words>> {
-    let inputs = script.inputs();
+    let (inputs, assign) = (script.inputs(), assign(files));
     GExecution::<(), (Vec<Words>, UniformHandles)>::build(move |graph, _, (buffers, uniforms)| {
         let mut scope = inputs.iter().copied().zip(buffers).collect();
-        let UniformHandles { addend, prefix, switches } = uniforms;
-        let lowering = Lowering { addend, prefix, switches, relay: relay.as_ref() };
+        let lowering = Lowering { uniforms, assign: &assign, relay: relay.as_ref() };
         lowering.add_all(graph, &script.ops, &mut scope)?;
         Ok(look_up(&scope, &script.results))
     })
@@ -54,11 +54,11 @@ fn look_up(scope: &Scope, names: &[Name]) -> Vec<Words> {
     names.iter().map(|name| scope[name]).collect()
 }
 
+/// What the operations of a script need, besides their buffers.
 #[derive(Clone, Copy)]
 struct Lowering<'a> {
-    addend: GUniform<u32>,
-    prefix: GUniform<u32>,
-    switches: [GUniform<u32>; 2],
+    uniforms: UniformHandles,
+    assign: &'a GProgram<(), Transfer>,
     relay: Option<&'a Relay>,
 }
 
@@ -124,9 +124,10 @@ impl Lowering<'_> {
             graph.materialize(source)?;
         }
         match kernel {
-            Kernel::Map => {
-                graph.map(source, Expression::new("x + i + addend").uniform("addend", self.addend))
-            }
+            Kernel::Map => graph.map(
+                source,
+                Expression::new("x + i + addend").uniform("addend", self.uniforms.addend),
+            ),
             Kernel::Map2 => graph.map2(source, sources[1], "x - y"),
             Kernel::MapNamed => {
                 let map = Expression::new("(x ^ other) + first").input("other", sources[1]);
@@ -152,10 +153,10 @@ impl Lowering<'_> {
         if matches!(kernel, Kernel::Scan | Kernel::Compact) {
             graph.materialize(src)?;
         }
-        let addend = self.addend;
+        let addend = self.uniforms.addend;
         let transfer = Transfer { src, dst, addend };
         match kernel {
-            Kernel::Assign => graph.add(&*ASSIGN, transfer).map(drop),
+            Kernel::Assign => graph.add(self.assign, transfer).map(drop),
             Kernel::Mix => graph.add(&*MIX, transfer).map(drop),
             Kernel::Sparse => graph.add(&*SPARSE, transfer).map(drop),
             Kernel::Decide => graph.add(&*DECIDE, transfer).map(drop),
@@ -164,7 +165,7 @@ impl Lowering<'_> {
             Kernel::PushPairs => {
                 graph.add(&*PUSH_PAIRS, Transfer { src, dst: dst.cast(), addend }).map(drop)
             }
-            Kernel::Prefix => graph.add(&*PREFIX, (dst, self.prefix)).map(drop),
+            Kernel::Prefix => graph.add(&*PREFIX, (dst, self.uniforms.prefix)).map(drop),
             Kernel::Bump => graph.add(&*BUMP, (dst, dst.length())).map(drop),
             Kernel::Clear => graph.clear(dst),
             Kernel::Fill => graph.fill(dst, 6),
@@ -183,7 +184,7 @@ impl Lowering<'_> {
         let flag = match condition.test() {
             Test::FirstWord(name) => Flag::from(scope[&name]),
             Test::HasItems(name) => scope[&name].length().into(),
-            Test::Switch(index) => self.switches[index].into(),
+            Test::Switch(index) => self.uniforms.switches[index].into(),
             Test::NoOverflow => Flag::NO_OVERFLOW,
         };
         if matches!(condition, Condition::Unless(_)) { !flag } else { flag }

@@ -37,6 +37,10 @@ pub(crate) struct Coverage {
     pub iterations: usize,
     pub overflows: usize,
     pub growths: usize,
+    /// The runs at whose start a plan grew by itself.
+    pub automatic_growths: usize,
+    pub reloads: usize,
+    pub failed_reloads: usize,
     pub clean_reads: usize,
     pub tainted_reads: usize,
     /// Those that may succeed or fail.
@@ -80,15 +84,23 @@ pub(crate) fn play(
 impl Player<'_> {
     fn play(&mut self, scenario: &[Action]) -> Checked {
         for (ticket, action) in scenario.iter().enumerate() {
-            if matches!(action, Action::Wait | Action::Plan(_, PlanAction::Grow)) {
+            let grows =
+                matches!(action, Action::Plan(_, PlanAction::Grow | PlanAction::GrowToDemand));
+            // A plan that grows by itself goes by the reports that have arrived.
+            let may_grow = self.application.grows_automatically
+                && matches!(action, Action::Plan(_, PlanAction::Run(_) | PlanAction::RunToEnd(_)));
+            if grows || may_grow || matches!(action, Action::Wait) {
                 self.wait()?;
-                self.coverage.growths += usize::from(!matches!(action, Action::Wait));
+                self.coverage.growths += usize::from(grows);
             }
             self.ticket = ticket;
             self.in_flight.extend(self.oracle.apply(action).expect("a defined action"));
             let request = self.application.perform(action).map_err(unexpected)?;
             self.requests.extend(request.map(|request| (ticket, request)));
         }
+        self.coverage.automatic_growths += self.oracle.automatic_growths;
+        self.coverage.reloads += self.application.reloads;
+        self.coverage.failed_reloads += self.application.failed_reloads;
         for plan in self.application.plans.values() {
             self.coverage.culled_nodes += plan.compiled.stats().culled;
             self.coverage.fused_maps += plan.compiled.stats().fused;

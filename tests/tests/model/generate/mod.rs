@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::action::*;
 use crate::oracle::Oracle;
-use crate::script::{Control, Name, OpKind, Script};
+use crate::script::{Control, Kernel, Name, OpKind, Script};
 
 const THEMES: [Theme; 8] = [
     Theme::Mixed,
@@ -57,6 +57,12 @@ struct Generator {
     names_used: u8,
     /// Most buffers have this length, so that they can stand in for each other.
     usual_len: usize,
+    /// How the application grows its plans.
+    growing: PlanAction,
+    /// Whether its plans grow their transients by themselves.
+    grows_automatically: bool,
+    /// Whether it edits shader files between runs.
+    edits_files: bool,
 }
 
 pub(crate) fn scenario(seed: u64) -> Vec<Action> {
@@ -72,7 +78,13 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
         imports: Vec::new(),
         taps: Vec::new(),
         names_used: 0,
+        growing: if seed.is_multiple_of(2) { PlanAction::Grow } else { PlanAction::GrowToDemand },
+        grows_automatically: seed % 7 >= 5,
+        edits_files: seed % 5 >= 3,
     };
+    if generator.grows_automatically {
+        generator.propose(Action::GrowAutomatically);
+    }
     generator.make_buffers();
     generator.set_uniforms();
     generator.compile();
@@ -268,10 +280,19 @@ impl Generator {
 
     fn run(&mut self) {
         let Some((name, script)) = self.some_plan() else { return };
+        let has_file = script.all_ops().iter().any(|op| op.kernel() == Some(Kernel::Assign));
+        if self.edits_files && has_file && self.rng.bool() {
+            let factor = self.pick(&[None, Some(FIRST_FACTOR), Some(5), Some(5)]);
+            self.insist_on(Action::Plan(name, PlanAction::Reload(factor)));
+        }
         let via = self.via();
         self.run_and_read(name, &script, via);
         // As an application does after an overflow.
-        if self.rng.bool() && self.insist_on(Action::Plan(name, PlanAction::Grow)) {
+        let is_grown = match self.oracle.may_grow_by_itself(name) {
+            true => !self.one_in(4),
+            false => self.rng.bool() && self.insist_on(Action::Plan(name, self.growing.clone())),
+        };
+        if is_grown {
             for input in script.inputs() {
                 if self.one_in(2) {
                     self.rewrite(input, Via::Queue);
@@ -359,7 +380,7 @@ impl Generator {
         let some_loop = self.rng.choice(Vec::from_iter(loops.map(|op| op.name)));
         let some_node = self.rng.choice(Vec::from_iter(tappable.map(|op| op.name)));
         let action = match self.rng.u32(..16) {
-            0..3 => Some(PlanAction::Grow),
+            0..3 => Some(self.growing.clone()),
             3..5 => Some(PlanAction::Shrink),
             5..8 => some_loop.map(|name| {
                 let bound = self.pick(&[4, 20]);

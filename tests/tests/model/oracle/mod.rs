@@ -35,6 +35,11 @@ fn require(holds: bool) -> Defined<()> {
     if holds { Ok(()) } else { Err(Undefined) }
 }
 
+/// The capacity to which a buffer grows that `had` less room than is `needed`.
+fn doubled(had: usize, needed: usize) -> usize {
+    if needed > had { needed.max(2 * had) } else { had }
+}
+
 /// The position in its scenario of the action that asked for a read or a run.
 pub(crate) type Ticket = usize;
 
@@ -93,6 +98,9 @@ pub(crate) struct Oracle {
     too_small: BTreeSet<Name>,
     plans: BTreeMap<Name, Plan>,
     uniforms: Uniforms,
+    /// Whether new plans grow by themselves.
+    grows_automatically: bool,
+    pub automatic_growths: usize,
     encoders: [Vec<Command>; ENCODERS],
     /// In the order of the calls. The last for each buffer gives its host-known length.
     length_changes: Vec<LengthChange>,
@@ -127,6 +135,7 @@ impl Oracle {
                 next.undo_length_changes(*encoder)?;
                 next.close(*encoder)?;
             }
+            Action::GrowAutomatically => next.grows_automatically = true,
             Action::Wait => {}
         }
         next.ticket += 1;
@@ -172,7 +181,9 @@ impl Oracle {
                 let report = execute::execute(&mut self.memory, &recording)?;
                 self.results.extend(&recording.results);
                 self.too_small.extend(report.overflows.iter().filter_map(|each| each.buffer));
-                self.plan(recording.plan)?.last_overflows = Some(report.overflows.clone());
+                let plan = self.plan(recording.plan)?;
+                plan.last_overflows = Some(report.overflows.clone());
+                plan.demand.extend(report.overflows.iter().cloned());
                 self.submitted.push((ticket, Expected::Report(report)));
             }
             Command::Read(ticket, view) => {

@@ -153,6 +153,14 @@ impl TextureDesc {
         words
     }
 
+    /// The same with another `size`. If it has several levels and all that it can have, it still has all.
+    pub(crate) fn resized(self, size: [u32; 3]) -> Self {
+        let all_levels = |size| TextureShape::new(size).with_all_levels().levels();
+        let has_all = self.levels > 1 && self.levels == all_levels(self.size);
+        let levels = if has_all { all_levels(size) } else { self.levels.min(all_levels(size)) };
+        Self { size, levels, ..self }
+    }
+
     pub(crate) fn size_of_level(&self, level: u32) -> [u32; 3] {
         self.size.map(|side| (side >> level).max(1))
     }

@@ -40,10 +40,11 @@ use tracer::Tracer;
 
 use crate::base::error::{Limit, Result};
 use crate::device::Gpu;
+use crate::files::FileVersions;
 use crate::front::execution::IntoExecution;
 use crate::front::layout::Visitor;
 use crate::front::program::Extent;
-use crate::region::GBufferRegion;
+use crate::region::{AssumedSizes, GBufferRegion};
 use crate::shader::Shader;
 
 /// Loops and `build` closures call each other on the stack.
@@ -62,14 +63,21 @@ pub(crate) type GrownBytes = HashMap<Arc<str>, u64>;
 /// Nothing runs here. Each call appends to the order in which a run will do the work.
 pub struct Graph<'a> {
     pub(crate) tracer: Tracer<'a>,
+    pub(crate) files: &'a FileVersions,
     grown: &'a GrownBytes,
     nesting: u64,
     cache: cache::Cache,
 }
 
 impl<'a> Graph<'a> {
-    pub(crate) fn new(region: &'a GBufferRegion, grown: &'a GrownBytes) -> Self {
-        Self { tracer: Tracer::new(region), grown, nesting: 0, cache: cache::Cache::default() }
+    pub(crate) fn new(
+        region: &'a GBufferRegion,
+        grown: &'a GrownBytes,
+        assumed: &'a AssumedSizes,
+        files: &'a FileVersions,
+    ) -> Self {
+        let tracer = Tracer::new(region, assumed);
+        Self { tracer, files, grown, nesting: 0, cache: cache::Cache::default() }
     }
 
     /// The device, whose limits and features can choose a program.

@@ -56,7 +56,8 @@ enum Term {
 
 impl Size {
     /// Empty, with room for `capacity` items and a length on the GPU that programs change.
-    /// [`GPlan::grow`](crate::GPlan::grow) raises the capacity after an overflow.
+    /// [`GPlan::grow`](crate::GPlan::grow) raises the capacity after an overflow, and
+    /// [`GPlan::reserve`](crate::GPlan::reserve) before one.
     pub fn counted(capacity: usize) -> Self {
         Self::from(capacity).to_counted()
     }

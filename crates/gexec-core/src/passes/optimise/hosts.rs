@@ -108,7 +108,8 @@ fn host_at(
     group: &Group,
 ) -> Option<Hosted> {
     let (ir, unit) = (context.ir, &sequence.units[index]);
-    let run = run_of(ir, unit.op).filter(|run| run.shader.spec.is_host)?;
+    let run = run_of(ir, unit.op)
+        .filter(|run| run.shader.spec.is_host && !run.analysis.has_directives)?;
     // A linked module binds no textures.
     if run.leaves().any(|leaf| matches!(leaf, Leaf::Texture(_) | Leaf::Sampler(_))) {
         return None;
