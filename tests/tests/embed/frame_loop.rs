@@ -1,6 +1,7 @@
 //! A frame loop whose scene grows and whose window is resized. These tests count work, and time nothing.
 
 use gexec::prelude::*;
+use gexec::pyramid::Reduction;
 use gexec::texel::R32Uint;
 use gexec::unstable::buffers_created;
 use gexec::{CompileOptions, Result, wgpu};
@@ -102,6 +103,32 @@ fn a_compaction_and_a_sort_grow_without_compiling() -> Result<()> {
         assert_same(&read(region, plan.output())?, &sorted_visible(&data), len);
         assert_eq!(gpu.pipeline_count(), prepared, "{len} items");
         assert!(!plan.explain().to_string().contains("not optimised"));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_pyramid_of_a_resized_window_compiles_nothing() -> Result<()> {
+    let gpu = &new_baseline();
+    let region = &mut GBufferRegion::new(gpu);
+    let brighten = "textureStore(_1, xy, textureLoad(_0, xy, 0) + xy.x + xy.y);";
+    let brighten = GProgram::<(), (Image, Image)>::each("brighten", |l| l.1, brighten)?;
+    let brightest = GExecution::<(), Image, Words>::build(move |graph, _, image| {
+        let lit = graph.transient_texture(graph.texture_shape(image)?.with_all_levels())?;
+        graph.add(&brighten, (image, lit.level(0)))?;
+        graph.add(pyramid::in_place(Reduction::Maximum), lit)?;
+        let top = lit.level(graph.texture_shape(lit)?.levels() - 1);
+        graph.map_texture(top, "x.x")
+    });
+    let image = region.import_texture(&window(gpu, [1, 1]))?;
+    let mut plan = brightest.compile(region, &(), image)?;
+    plan.prepare_for_growth(region, &image)?;
+    let prepared = gpu.pipeline_count();
+    for [width, height] in [[32, 24], [33, 7], [1, 300], [257, 129], [2, 2]] {
+        region.reimport_texture(image, &window(gpu, [width, height]))?;
+        plan.run(region)?;
+        assert_eq!(read(region, plan.output())?, [width + height - 2]);
+        assert_eq!(gpu.pipeline_count(), prepared, "{width} by {height}");
     }
     Ok(())
 }

@@ -112,6 +112,15 @@ impl Node {
         self.variant.iter().flat_map(|variant| &variant.bindings).zip(&self.args)
     }
 
+    /// The uniform that it takes as a `var<immediate>`, and how many bytes a pass must set for that.
+    pub(crate) fn immediate(&self) -> Option<(UniformId, u32)> {
+        let bytes = self.variant.as_ref()?.immediate_bytes();
+        match self.args.last() {
+            Some(&Arg::Uniform(id)) if bytes > 0 => Some((id, bytes)),
+            _ => None,
+        }
+    }
+
     /// Whether a run with these `numbers` dispatches it.
     pub(crate) fn is_recorded(&self, numbers: &Numbers) -> bool {
         let is_empty = match self.launch {

@@ -25,8 +25,8 @@ pub(crate) use exports::{Lease, ResultStorage, Shrinking};
 use host_length::HostLength;
 use slot::{Allocation, BufferSlot, Slot, Storage, TextureSlot};
 pub(crate) use slot::{BufferKind, BufferShape, ResourceShape, SlotContents};
-pub(crate) use textures::allocate_texture;
 pub(crate) use spare_room::{doubled, with_margin};
+pub(crate) use textures::allocate_texture;
 
 use crate::base::FastMap;
 use crate::base::element::GStruct;

@@ -125,12 +125,8 @@ pub(super) fn passes(
                 }
                 pass.set_bind_group(*index, group, &offsets);
             }
-            if let (Some(_), Some(&Arg::Uniform(id))) = (node.variant.immediate(), node.args.last())
-            {
-                pass.set_immediates(
-                    0,
-                    compiled.params.bytes_of(id, node.variant.immediate_bytes()),
-                );
+            if let Some((id, bytes)) = node.immediate() {
+                pass.set_immediates(0, compiled.params.bytes_of(id, bytes));
             }
             timer.iter_mut().for_each(|timer| timer.before_dispatch(&mut pass));
             // Debuggers and profilers credit work to the group round it, never to a marker.

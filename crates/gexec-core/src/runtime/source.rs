@@ -97,7 +97,8 @@ impl PlanSource {
             return traced.build(earlier);
         }
         let is_cached = |lowered: &Lowered| {
-            lowered.nodes.values().all(|node| gpu.pipelines().has(&node.variant))
+            let mut variants = lowered.nodes.values().flat_map(|node| &node.variant);
+            variants.all(|variant| gpu.pipelines().has(variant))
         };
         let (fused, signature) = traced.lower()?;
         if !is_cached(&fused) {
