@@ -195,6 +195,21 @@ fn a_transient_that_cannot_grow_by_itself_goes_on_overflowing() -> Result<()> {
 }
 
 #[test]
+fn a_buffer_that_cannot_grow_to_demand_does_not_hold_another_back() -> Result<()> {
+    let region = &mut region_with_small_bindings();
+    let (large, small, found) = (region.uniform(5000)?, region.uniform(6)?, region.counted(4)?);
+    let mut plan = plan_of(region, move |graph| {
+        refill(graph, small, found)?;
+        ones_in_room_for_four(graph, large)
+    })?;
+    plan.run(region)?.wait()?;
+    assert_error(plan.grow_to_demand(region), &["max_storage_buffer_binding_size"]);
+    plan.run(region)?;
+    assert_eq!(read(region, found)?, [1; 6]);
+    Ok(())
+}
+
+#[test]
 fn a_buffer_of_the_region_grows_only_when_asked() -> Result<()> {
     let region = &mut new_region();
     let (n, found) = (region.uniform(6)?, region.counted(4)?);

@@ -17,14 +17,14 @@ impl<R: GLayout> GPlan<R> {
     }
 
     /// Like [`grow`](Self::grow), for the overflows of all earlier runs whose reports have arrived. It
-    /// waits for none, and tells whether a capacity rose.
+    /// waits for none, and tells whether a capacity rose. A buffer that cannot grow, such as an import,
+    /// is an error, but the others grow all the same.
     ///
     /// A buffer of the region moves at once, so call this at the start of a frame, before any encoder
     /// writes that buffer. Reports arrive when the queue is submitted to or the device is polled.
     pub fn grow_to_demand(&mut self, region: &mut GBufferRegion) -> Result<bool> {
         self.runner.check_region(region)?;
-        let overflows = self.runner.demand().take_all();
-        growth::grow_those_still_short(&mut self.runner, region, overflows)
+        growth::grow_to_demand(&mut self.runner, region)
     }
 
     /// Raises the capacity of a [counted transient](crate::Size::counted) to at least `capacity`

@@ -38,7 +38,7 @@ pub(super) fn grow(
 }
 
 /// Grows those of `overflows` that have not got their room since, and tells whether there was one.
-pub(super) fn grow_those_still_short(
+fn grow_those_still_short(
     runner: &mut Runner,
     region: &mut GBufferRegion,
     overflows: Vec<Overflow>,
@@ -69,15 +69,33 @@ pub(super) fn grow_by_itself(runner: &mut Runner, region: &mut GBufferRegion) {
         matches!(growth, Growth::Transient { .. })
             && !with_partners(growth, status).iter().any(is_in_region)
     });
-    if grow_those_still_short(runner, region, overflows.clone()).is_ok() {
-        return;
+    if let Err(refusals) = grow_those_that_can(runner, region, overflows) {
+        refusals.into_iter().for_each(|(overflow, _)| runner.demand().refuse(overflow));
     }
-    // One that is too large must not hold the others back.
-    for overflow in overflows {
-        if grow_those_still_short(runner, region, vec![overflow.clone()]).is_err() {
-            runner.demand().refuse(overflow);
-        }
+}
+
+/// Grows all that earlier runs have found too small, and tells whether there was one.
+pub(super) fn grow_to_demand(runner: &mut Runner, region: &mut GBufferRegion) -> Result<bool> {
+    let overflows = runner.demand().take_all();
+    grow_those_that_can(runner, region, overflows).map_err(|mut refusals| refusals.remove(0).1)
+}
+
+/// Like [`grow_those_still_short`], but one that cannot grow does not hold the others back. It fails
+/// with those that could not, of which there is at least one.
+fn grow_those_that_can(
+    runner: &mut Runner,
+    region: &mut GBufferRegion,
+    overflows: Vec<Overflow>,
+) -> Result<bool, Vec<(Overflow, Error)>> {
+    if let Ok(has_grown) = grow_those_still_short(runner, region, overflows.clone()) {
+        return Ok(has_grown);
     }
+    let refusal = |overflow: Overflow| {
+        let error = grow_those_still_short(runner, region, vec![overflow.clone()]).err()?;
+        Some((overflow, error))
+    };
+    let refusals = Vec::from_iter(overflows.into_iter().filter_map(refusal));
+    if refusals.is_empty() { Ok(true) } else { Err(refusals) }
 }
 
 /// Gives each counted transient that reports call `name` room for `capacity` items.
