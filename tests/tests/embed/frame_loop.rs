@@ -114,7 +114,8 @@ fn a_pyramid_of_a_resized_window_compiles_nothing() -> Result<()> {
     let brighten = "textureStore(_1, xy, textureLoad(_0, xy, 0) + xy.x + xy.y);";
     let brighten = GProgram::<(), (Image, Image)>::each("brighten", |l| l.1, brighten)?;
     let brightest = GExecution::<(), Image>::build(move |graph, _, image| {
-        let lit = graph.transient_texture(graph.texture_shape(image)?.with_all_levels())?;
+        let shape = graph.texture_shape(image)?;
+        let lit = graph.transient_texture(shape.with_all_levels())?;
         graph.add(&brighten, (image, lit.level(0)))?;
         graph.add(pyramid::in_place(Reduction::Maximum), lit)?;
         let top = lit.level(graph.texture_shape(lit)?.levels() - 1);
