@@ -1,5 +1,6 @@
 //! Runs one node, and applies the rules by which it spreads and cures taint.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::execute::Machine;
@@ -139,10 +140,15 @@ impl Machine<'_> {
 
     /// A node into which a map is fused reads the map's sources itself, as they are by then.
     fn taint_behind_map(&mut self, view: &View) -> Taint {
-        let mut taint = Taint::default();
-        for source in self.maps.get(&view.allocation()).cloned().unwrap_or_default() {
-            taint |= self.memory.possible_taint(&source) | self.taint_behind_map(&source);
-            taint |= self.memory.length(&source).unwrap_or_default().1;
+        let (mut taint, mut seen, mut maps) =
+            (Taint::default(), BTreeSet::new(), vec![view.allocation()]);
+        // Maps in a loop can reach one source by exponentially many paths, so each is followed once.
+        while let Some(map) = maps.pop() {
+            for source in self.maps.get(&map).cloned().unwrap_or_default() {
+                taint |= self.memory.possible_taint(&source);
+                taint |= self.memory.length(&source).unwrap_or_default().1;
+                maps.extend(seen.insert(source.allocation()).then(|| source.allocation()));
+            }
         }
         taint.only_may()
     }
