@@ -5,4 +5,5 @@ mod inspecting;
 mod items;
 mod loops;
 mod random;
+mod rounding;
 mod stock;

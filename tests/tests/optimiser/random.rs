@@ -213,10 +213,7 @@ fn compare(seed: u64) -> Result<usize> {
 
 #[test]
 fn random_pipelines_have_the_same_bits_with_and_without_the_optimiser() {
-    let seeds = std::env::var("GEXEC_SEEDS").unwrap_or_else(|_| "0..16".to_owned());
-    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
-    let [first, end] = [first, end].map(|number| number.parse::<u64>().expect("a seed"));
-    let merged = (first..end).map(|seed| {
+    let merged = seeds(0..16).map(|seed| {
         println!("seed {seed}");
         compare(seed).unwrap_or_else(|error| panic!("seed {seed}: {error}"))
     });

@@ -55,6 +55,7 @@ pub(super) fn bind(
         most_workgroups_per_dimension: target.limits.max_compute_workgroups_per_dimension,
         is_browser: target.is_browser,
         is_lavapipe: target.is_lavapipe,
+        keeps_reads_apart: target.keeps_reads_apart,
     };
     let label = ir.ops[op].label;
     let variant = linkage.variant(ir.labels.name(label))?;

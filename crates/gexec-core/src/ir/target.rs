@@ -12,6 +12,8 @@ pub(crate) struct Target {
     /// The adapter runs on the CPU.
     pub(crate) is_software: bool,
     pub(crate) is_lavapipe: bool,
+    /// The driver orders float operations before it merges the loads and stores of one address.
+    pub(crate) keeps_reads_apart: bool,
     pub(crate) is_metal: bool,
     /// Shaders may go through Direct3D's old compiler. wgpu does not tell, but only DXC has subgroups.
     pub(crate) is_fxc: bool,
@@ -29,6 +31,7 @@ impl Target {
             is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
             is_software: info.device_type == wgpu::DeviceType::Cpu,
             is_lavapipe: info.driver == "llvmpipe",
+            keeps_reads_apart: info.driver == "NVIDIA",
             is_metal: info.backend == wgpu::Backend::Metal,
             is_fxc: info.backend == wgpu::Backend::Dx12
                 && !features.contains(wgpu::Features::SUBGROUP),
@@ -45,6 +48,7 @@ impl Target {
             is_browser: false,
             is_software: false,
             is_lavapipe: false,
+            keeps_reads_apart: false,
             is_metal: false,
             is_fxc: false,
         }

@@ -180,7 +180,8 @@ impl Traced {
         settings: &Settings,
     ) -> Result<Self> {
         let (ir, signature) = finish(graph.tracer, result)?;
-        let (gpu, target) = (region.gpu().clone(), region.target());
+        let (gpu, mut target) = (region.gpu().clone(), region.target());
+        target.keeps_reads_apart |= settings.options.thresholds.keeps_reads_apart;
         Ok(Self { gpu, target, options: settings.options.clone(), ir, signature })
     }
 

@@ -124,6 +124,8 @@ pub(crate) struct Binding {
     pub(super) variable: Arc<str>,
     /// The type of a buffer's items as the module declares it, if it consists of 32-bit scalars.
     pub(super) item: Option<WgslType>,
+    /// The same for the whole value of a uniform.
+    pub(super) uniform: Option<WgslType>,
     pub(crate) source: Source,
     pub(crate) kind: BindingKind,
     pub(crate) reads: bool,

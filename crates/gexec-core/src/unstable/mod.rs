@@ -78,6 +78,10 @@ pub trait Thresholds {
     /// below that driver's limit.
     #[must_use]
     fn ignore_loop_limit(self) -> Self;
+
+    /// Writes fused programs as for NVIDIA's driver, on any other too.
+    #[must_use]
+    fn keep_reads_apart(self) -> Self;
 }
 
 impl Thresholds for CompileOptions {
@@ -93,6 +97,11 @@ impl Thresholds for CompileOptions {
 
     fn ignore_loop_limit(mut self) -> Self {
         self.thresholds.ignores_loop_limit = true;
+        self
+    }
+
+    fn keep_reads_apart(mut self) -> Self {
+        self.thresholds.keeps_reads_apart = true;
         self
     }
 }

@@ -34,6 +34,7 @@ pub(crate) struct ThresholdChanges {
     pub(crate) tiny_items: Option<u64>,
     pub(crate) many_items: Option<u64>,
     pub(crate) ignores_loop_limit: bool,
+    pub(crate) keeps_reads_apart: bool,
 }
 
 impl ThresholdChanges {

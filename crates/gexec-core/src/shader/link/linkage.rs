@@ -19,6 +19,7 @@ pub(crate) struct Linkage {
     pub(crate) most_workgroups_per_dimension: u32,
     pub(crate) is_browser: bool,
     pub(crate) is_lavapipe: bool,
+    pub(crate) keeps_reads_apart: bool,
 }
 
 impl Linkage {

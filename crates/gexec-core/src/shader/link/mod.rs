@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | `linkage` | what is to be linked, as plain data |
 //! | `part` | copies one program's declarations under new names |
+//! | `reads` | keeps a driver from rounding a program differently than when it runs alone |
 //! | `resources` | the shared bindings, and what stands in for each program's variables |
 //! | `stage` | the functions that run a stage's programs for one item, or for four |
 //! | `entry` | the entry point, which divides the items among the invocations |
@@ -16,6 +17,7 @@ mod entry;
 mod hooks;
 mod linkage;
 mod part;
+mod reads;
 mod resources;
 mod stage;
 
@@ -26,6 +28,7 @@ pub(crate) use linkage::{
     Turns,
 };
 use part::{Part, SharedStructs};
+use reads::HiddenReads;
 use resources::Resources;
 
 use super::cache::WeakCache;
@@ -69,9 +72,10 @@ impl Linkage {
             let part = Part::read(part, index, is_host, &mut structs);
             parts.push(part.map_err(|error| error.without_place().into_error(name, &[]))?);
         }
-        let mut resources = Resources::new(self, &parts);
-        let mut text: String =
-            parts.iter_mut().map(|part| resources.replace_variables(part)).collect();
+        let mut hidden = HiddenReads::new(self.keeps_reads_apart);
+        parts.iter_mut().for_each(|part| hidden.hide(part));
+        let (mut resources, mut text) = (Resources::new(self, &parts), hidden.declarations());
+        text.extend(parts.iter_mut().map(|part| resources.replace_variables(part)));
         text.extend(parts.iter_mut().map(entry::count_iterations));
         let mut host = parts.pop_if(|part| part.is_host);
 

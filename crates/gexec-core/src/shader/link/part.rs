@@ -26,6 +26,8 @@ pub(super) struct Part<'a> {
     pub(super) variables: Vec<Variable<'a>>,
     /// The statements that give its private variables their first values.
     pub(super) reset: String,
+    /// It needs [`ITEM_ZERO`](super::reads::ITEM_ZERO) to be set for each item.
+    pub(super) has_hidden_reads: bool,
 }
 
 /// A resource variable of a program.
@@ -90,12 +92,32 @@ impl<'a> Part<'a> {
             }
             kept.extend(own);
         }
-        Ok(Self { linked, is_host, prefix, tokens: kept, variables, reset })
+        Ok(Self {
+            linked,
+            is_host,
+            prefix,
+            tokens: kept,
+            variables,
+            reset,
+            has_hidden_reads: false,
+        })
     }
 
     /// How the linked module spells a `name` that the program's own module declares.
     pub(super) fn name(&self, name: &str) -> String {
         prefixed(&self.prefix, name)
+    }
+
+    pub(super) fn tokens(&self) -> &[Token] {
+        &self.tokens
+    }
+
+    /// Puts each list of tokens before the token that now has its index.
+    pub(super) fn insert(&mut self, mut insertions: Vec<(usize, Vec<Token>)>) {
+        insertions.sort_by_key(|&(at, _)| at);
+        for (at, tokens) in insertions.into_iter().rev() {
+            self.tokens.splice(at..at, tokens);
+        }
     }
 
     pub(super) fn text(&self) -> String {

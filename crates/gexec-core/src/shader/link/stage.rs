@@ -5,6 +5,7 @@
 //! register, and its index, through an exclusive or with a zero that the driver cannot see.
 
 use super::part::Part;
+use super::reads::ITEM_ZERO;
 use super::resources::Resources;
 use super::{LinkedStage, Place};
 use crate::shader::ItemForm;
@@ -152,6 +153,9 @@ impl Stage<'_> {
             false => format!("{word} ^ {zero}"),
         };
         let (mut before, mut after) = (String::new(), String::new());
+        if part.has_hidden_reads {
+            before += &format!("{ITEM_ZERO} = {zero} & i; ");
+        }
         for variable in &part.variables {
             let (Place::Register(register), Some(binding)) = (variable.place, variable.binding)
             else {
