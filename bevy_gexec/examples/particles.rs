@@ -92,7 +92,7 @@ fn spawn(
     let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::from_iter(vertices));
     commands.spawn((plan, Frame::default(), Mesh3d(meshes.add(mesh)), material, NoFrustumCulling));
-    commands.spawn((Camera3d::default(), Tonemapping::None));
+    commands.spawn((Camera3d::default(), Tonemapping::Linear));
     Ok(())
 }
 
@@ -101,8 +101,8 @@ fn orbit(
     mut frame: Single<&mut Frame>,
     time: Res<Time>,
 ) {
-    let position = Quat::from_rotation_y(0.2 * time.elapsed_secs()) * Vec3::new(0.0, 4.0, 11.0);
-    **eye = Transform::from_translation(position).looking_at(1.8 * Vec3::Y, Vec3::Y);
+    let position = Quat::from_rotation_y(0.2 * time.elapsed_secs()) * Vec3::new(0.0, 4.5, 13.0);
+    **eye = Transform::from_translation(position).looking_at(2.0 * Vec3::Y, Vec3::Y);
     **frame = Frame { eye: position, dt: time.delta_secs().min(0.05) };
 }
 
