@@ -195,6 +195,32 @@ fn a_transient_that_cannot_grow_by_itself_goes_on_overflowing() -> Result<()> {
 }
 
 #[test]
+fn a_transient_grows_by_itself_once_another_size_lets_it() -> Result<()> {
+    // With 100 columns only the growth is refused, and with 2,000 the whole plan is.
+    for (at_first, meanwhile) in [(100, 100), (2, 2000)] {
+        let region = &mut region_with_small_bindings();
+        let (n, columns) = (region.uniform(50)?, region.buffer::<u32>(at_first)?);
+        let table = GExecution::<(), Count>::build(move |graph, _, n| {
+            let rows = ones_in_room_for_four(graph, n)?;
+            let cells = graph.transient(Size::from(rows) * columns)?;
+            graph.fill(cells, 1_u32)?;
+            graph.add(reduce::sum(), cells)
+        });
+        let (mut plan, _) = run_with(region, table, n, &auto_grow())?;
+        region.write(columns, &vec![0; meanwhile])?;
+        assert_eq!(plan.run(region).and_then(|run| run.wait()).is_ok(), meanwhile == 100);
+
+        region.write(columns, &[0; 2])?;
+        region.shrink_to(columns, 2)?;
+        for _ in 0..2 {
+            plan.run(region)?.wait()?;
+        }
+        assert_eq!(read(region, plan.output())?, [100]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_buffer_that_cannot_grow_to_demand_does_not_hold_another_back() -> Result<()> {
     let region = &mut region_with_small_bindings();
     let (large, small, found) = (region.uniform(5000)?, region.uniform(6)?, region.counted(4)?);

@@ -62,6 +62,11 @@ impl Demand {
         self.overflows.insert(overflow.growth.clone(), overflow);
     }
 
+    /// Gives the refused overflows another try. What fits depends on the plan's other sizes.
+    pub(super) fn forget_refusals(&mut self) {
+        self.refused.clear();
+    }
+
     fn collect(&mut self) {
         self.awaited.retain(|(run, lowered)| {
             let Some(outcome) = run.outcome() else { return true };

@@ -69,7 +69,9 @@ pub(super) fn grow_by_itself(runner: &mut Runner, region: &mut GBufferRegion) {
         matches!(growth, Growth::Transient { .. })
             && !with_partners(growth, status).iter().any(is_in_region)
     });
-    if let Err(refusals) = grow_those_that_can(runner, region, overflows) {
+    let Err(refusals) = grow_those_that_can(runner, region, overflows) else { return };
+    // If the plan fails without growing too, the region is at fault, and later runs report them again.
+    if runner.catch_up(region).is_ok() {
         refusals.into_iter().for_each(|(overflow, _)| runner.demand().refuse(overflow));
     }
 }

@@ -264,6 +264,9 @@ impl Runner {
             }
         };
         compiled.params.forget_upload();
+        if !self.compiled.signature.fits(region) {
+            self.demand().forget_refusals();
+        }
         let may_come_back =
             self.freshness != Freshness::Outdated && self.compiled.signature.may_fit_again(region);
         self.freshness = Freshness::Outdated;
