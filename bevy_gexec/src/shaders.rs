@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
+use std::path::Path;
 
 use bevy::asset::{AssetEventSystems, AssetPath};
 use bevy::prelude::*;
@@ -46,6 +47,7 @@ pub struct ShaderAssets {
 struct Requested {
     handles: HashSet<Handle<Shader>>,
     has_grown: bool,
+    has_set_a_text: bool,
 }
 
 /// How the shader files stand in one frame.
@@ -67,6 +69,12 @@ impl ShaderAssets {
         let mut requested = self.handles.lock().unwrap_or_else(|error| error.into_inner());
         requested.has_grown |= requested.handles.insert(self.server.load(path.clone()));
         path.to_string()
+    }
+
+    /// Like [`ShaderFiles::set`], for a text that is no asset. Plans that have failed to start try again.
+    pub fn set(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        self.files.set(name, contents);
+        self.handles.lock().unwrap_or_else(|error| error.into_inner()).has_set_a_text = true;
     }
 
     pub(crate) fn status(&self) -> ShaderStatus {
@@ -91,6 +99,7 @@ fn copy_texts(
 ) {
     let ShaderAssets { server, files, handles, status } = &mut *shaders;
     let requested = handles.get_mut().unwrap_or_else(|error| error.into_inner());
+    status.version += u64::from(std::mem::take(&mut requested.has_set_a_text));
     let has_news = std::mem::take(&mut requested.has_grown) | (events.read().count() > 0);
     if !has_news && !status.is_loading {
         return;

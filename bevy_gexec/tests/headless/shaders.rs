@@ -54,6 +54,18 @@ fn a_plan_whose_shader_is_broken_from_the_start_runs_once_it_is_mended() -> Resu
 }
 
 #[test]
+fn a_plan_whose_shader_is_missing_runs_once_its_text_is_set() -> Result {
+    let mut game = Game::new();
+    let step = GProgram::<(), Words>::builder("step").over(|_, _| 1_u32);
+    let step = step.each_file(game.world().resource::<ShaderAssets>(), "made.wgsl")?;
+    let plan = game.watch(Plan::builder(step, |setup| setup.buffer(2)));
+    game.until(|| plan.errors_with(&["made.wgsl", "no such file"]) == 1);
+    game.world().resource::<ShaderAssets>().set("made.wgsl", "data[1] = 4u;");
+    game.until(|| second_word_is(&plan, 4));
+    Ok(())
+}
+
+#[test]
 fn imports_load_and_reload_with_the_file_that_names_them() -> Result {
     let answer =
         |from: &str| format!("import package::{from}::N;\nfn answer() -> u32 {{ return N; }}");
