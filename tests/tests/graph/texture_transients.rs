@@ -213,7 +213,7 @@ fn what_cannot_work_is_an_error() -> Result<()> {
         Ok(graph.transient_texture::<R32Uint, 2>(shape)?.level(shape.levels() - 1))
     })?;
     resize(region, image, &[0; 4])?;
-    assert_error(last_level.run(region), &["returns other handles"]);
+    assert_error(last_level.run(region), &["returns other handles", "another level"]);
 
     let mut shrinking = plan_of(region, |graph| {
         let levels: Image = graph.transient_texture(TextureShape::new([4, 4]).with_all_levels())?;

@@ -86,8 +86,9 @@ impl Exports {
             self.leases.entry(id).or_insert_with(|| Leases::new(region, id));
         }
         if !self.has_the_handles_of(ir) {
-            let problem =
-                "its execution returns other handles for the new capacities; compile it again";
+            let problem = "its execution returns other handles for the new capacities or texture \
+                shapes, such as another buffer or a view of another level; compile it again, or \
+                return a buffer or a whole texture that is there at every size";
             return Err(Error::invalid("a plan", problem));
         }
         for store in ir.stores.values() {
