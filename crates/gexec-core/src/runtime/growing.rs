@@ -32,6 +32,9 @@ impl<R: GLayout> GPlan<R> {
     ///
     /// `name` is what an [overflow](crate::Overflow::buffer) calls it, such as `cull/push.visible`.
     /// The error for a wrong name lists the right ones.
+    ///
+    /// A transient keeps its room by its place among the counted ones of its [group](crate::Graph::named).
+    /// If their number changes with a size, as with one for each mip level, give those a group of their own.
     pub fn reserve(
         &mut self,
         region: &mut GBufferRegion,
@@ -47,6 +50,9 @@ impl<R: GLayout> GPlan<R> {
     /// It covers all sizes up to the device's limits, of the buffers and textures in `growing` and of
     /// each buffer that can overflow. Imports and textures may also get smaller. To find the pipelines,
     /// it calls the execution's closures many times, with other [capacities](crate::Graph::capacity).
+    ///
+    /// A texture with all of its mip levels is taken to have them at every size, and one with a single
+    /// level to keep that. So a placeholder of one texel does not prepare the plan for further levels.
     ///
     /// If several buffers reach a combination of sizes whose fused pipeline was not made, the nodes run
     /// apart until the next change of size, and [`explain`](Self::explain) says so. The pipelines last
