@@ -1,5 +1,6 @@
-//! Random arithmetic within one program, which a driver may contract and reorder. It must do so in the same
-//! way wherever the optimiser puts the program. `GEXEC_SEEDS=A..B` chooses the seeds.
+//! Random arithmetic within one program, which a driver may contract and reorder. It should do so in the same
+//! way wherever the optimiser puts the program. `GEXEC_SEEDS=A..B` chooses the seeds. Of the first 280,
+//! NVIDIA's driver 580 fails 7, 100, 187 and 235.
 
 use gexec::prelude::*;
 use gexec::unstable::Thresholds;

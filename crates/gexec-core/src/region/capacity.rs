@@ -84,7 +84,9 @@ impl GBufferRegion {
         let had = shape.capacity;
         let cure = match shape.kind {
             BufferKind::Imported | BufferKind::Exported if needed <= had => return Ok(()),
-            BufferKind::Imported => "it is imported, so `reimport` a larger one",
+            BufferKind::Imported => {
+                "it is imported, so its owner must make a larger one to `reimport`"
+            }
             BufferKind::Exported => "it is a plan's result, so grow that plan's input",
             _ => {
                 if wanted > had {

@@ -1,5 +1,5 @@
 //! The optimiser, which lets ops share dispatches. It changes no bit of a result, apart from how
-//! the floats of a reduction are grouped.
+//! the floats of a reduction are grouped, and from what a driver does within one program.
 //!
 //! | Module | Job |
 //! | --- | --- |

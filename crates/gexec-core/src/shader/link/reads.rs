@@ -10,6 +10,9 @@
 //! | What was last stored to a register | `c[i] *= u; c[i] += v;` | The same |
 //!
 //! Mesa knows the last two of a buffer as well, so there hiding them would itself change the rounding.
+//!
+//! This follows what drivers were seen to do, and WGSL has no way to bind them. NVIDIA's still treats some
+//! sums of two products differently, and some chains of statements.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -25,10 +28,6 @@ pub(super) const ITEM_ZERO: &str = "gexec_item_zero";
 
 /// The mask of all reads that the driver may take for one value.
 const SHARED_MASK: u32 = u32::MAX;
-
-fn knob(bit: u32) -> bool {
-    std::env::var("GX").map_or(7, |v| v.parse::<u32>().unwrap()) & bit != 0
-}
 
 /// The reads that have been hidden in the parts of one module.
 pub(super) struct HiddenReads {
@@ -73,7 +72,7 @@ impl HiddenReads {
                 && scan::matches(tokens, at, &[name, "(", ")", "-", ">", "u32"])
         };
         counts.retain(|name| (0..tokens.len()).any(|at| declares_count(at, name)));
-        for at in (0..tokens.len()).filter(|_| hides_integers && knob(1)) {
+        for at in (0..tokens.len()).filter(|_| hides_integers) {
             if counts.iter().any(|name| tokens[at].refers_to(name)) {
                 let access = Access { tokens: at..at + 3, scalar: "u32", width: 1 };
                 self.wrap(tokens, &access, SHARED_MASK, &mut insertions);
@@ -105,11 +104,10 @@ impl HiddenReads {
             let Some(access) = Access::at(tokens, at, ty, is_buffer) else { continue };
             let own = &tokens[access.tokens.clone()];
             let is_hidden = match is_register {
-                true => (order > 0 || shares_place) && access.scalar == "f32" && knob(2),
+                true => (order > 0 || shares_place) && access.scalar == "f32",
                 // What a local variable indexes most likely differs by item anyway.
                 false => {
                     (access.scalar == "f32" || hides_integers)
-                        && knob(1)
                         && own.iter().all(|token| token.role != NameRole::Local)
                 }
             };
@@ -120,7 +118,7 @@ impl HiddenReads {
             let mask = if is_buffer && self.keeps_reads_apart { self.masks } else { SHARED_MASK };
             if !starts_statement(tokens, at) {
                 self.wrap(tokens, &access, mask, insertions);
-            } else if is_register && is_repeatable_update(tokens, &access) && knob(4) {
+            } else if is_register && is_repeatable_update(tokens, &access) {
                 let [start, end] =
                     self.call(&access, mask).map(|text| [Token::generated(text, &own[0])]);
                 let mark = |text| [Token::generated(text, &own[0])];
@@ -152,7 +150,7 @@ impl HiddenReads {
     pub(super) fn declarations(&self) -> String {
         let function = |&(scalar, width): &(&str, usize)| {
             let of = |scalar| {
-                if width == 1 { format!("{scalar}") } else { format!("vec{width}<{scalar}>") }
+                if width == 1 { str::to_owned(scalar) } else { format!("vec{width}<{scalar}>") }
             };
             let (ty, words) = (of(scalar), of("u32"));
             format!(

@@ -154,7 +154,8 @@ impl Stage<'_> {
         };
         let (mut before, mut after) = (String::new(), String::new());
         if part.has_hidden_reads {
-            before += &format!("{ITEM_ZERO} = {zero} & i; ");
+            // A driver knows some bits of `i`, but none of this sum.
+            before += &format!("{ITEM_ZERO} = {zero} & (i + {zero}); ");
         }
         for variable in &part.variables {
             let (Place::Register(register), Some(binding)) = (variable.place, variable.binding)
