@@ -6,42 +6,41 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, io};
 
 const CASES: &str = "tests/compile_fail/cases";
-const CHILD: &str = "GEXEC_TEST_CHILD";
 
 #[test]
-fn mistakes_are_refused_with_their_messages() -> std::io::Result<()> {
-    let copies = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compile_fail");
-    if env::var_os(CHILD).is_some() {
-        trybuild::TestCases::new().compile_fail(copies.join("*.rs"));
-        return Ok(());
-    }
-    if copies.exists() {
-        fs::remove_dir_all(&copies)?;
-    }
-    fs::create_dir_all(&copies)?;
-    let mut cases: Vec<PathBuf> = Vec::new();
-    for entry in fs::read_dir(CASES)? {
-        let entry = entry?;
-        let copy = copies.join(entry.file_name());
-        fs::copy(entry.path(), &copy)?;
-        cases.push(copy);
-    }
+fn mistakes_are_refused_with_their_messages() -> io::Result<()> {
+    let executable = env::current_exe()?;
+    let libraries = executable.parent().expect("it is in cargo's folder of dependencies");
+    let gexec = newest_gexec(libraries)?;
+    let cases = fs::read_dir(CASES)?.collect::<io::Result<Vec<_>>>()?;
     assert!(!cases.is_empty(), "{CASES} is empty");
-
-    // With this variable, trybuild saves rustc's output beside each case instead of comparing it.
-    // Only a new process can be given a variable safely.
-    let child = Command::new(env::current_exe()?)
-        .envs([(CHILD, "1"), ("TRYBUILD", "overwrite")])
-        .output()?;
-    assert!(child.status.success(), "{}", String::from_utf8_lossy(&child.stderr));
     for case in cases {
-        let output = fs::read_to_string(case.with_extension("stderr"))?;
-        assert_errors(&fs::read_to_string(&case)?, &output);
+        // A project of its own, as `trybuild` makes, would take minutes to build wgpu again.
+        let output = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
+            .args(["--edition=2024", "--emit=metadata", "--out-dir", env!("CARGO_TARGET_TMPDIR")])
+            .arg(format!("-Ldependency={}", libraries.display()))
+            .arg(format!("--extern=gexec={}", gexec.display()))
+            .arg(case.path())
+            .output()?;
+        assert_errors(&fs::read_to_string(case.path())?, &String::from_utf8_lossy(&output.stderr));
     }
     Ok(())
+}
+
+/// The build of gexec that this test was built with, or a later one with other features.
+fn newest_gexec(libraries: &Path) -> io::Result<PathBuf> {
+    let mut builds = Vec::new();
+    for entry in fs::read_dir(libraries)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with("libgexec-") && name.ends_with(".rlib") {
+            builds.push((entry.metadata()?.modified()?, entry.path()));
+        }
+    }
+    Ok(builds.into_iter().max().expect("this test depends on gexec").1)
 }
 
 /// Asserts that rustc's `output` has every error that the comments of `source` expect.

@@ -9,6 +9,7 @@ struct Settings {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[bytemuck(crate = "gexec::bytemuck")]
 struct Pixel {
     // error: `u16` cannot be an element of a GPU buffer or uniform
     red: u16,
