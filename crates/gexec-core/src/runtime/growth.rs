@@ -89,8 +89,10 @@ fn grow_those_that_can(
     region: &mut GBufferRegion,
     overflows: Vec<Overflow>,
 ) -> Result<bool, Vec<(Overflow, Error)>> {
-    if let Ok(has_grown) = grow_those_still_short(runner, region, overflows.clone()) {
-        return Ok(has_grown);
+    match (grow_those_still_short(runner, region, overflows.clone()), &overflows[..]) {
+        (Ok(has_grown), _) => return Ok(has_grown),
+        (Err(error), [only]) => return Err(vec![(only.clone(), error)]),
+        (Err(_), _) => {}
     }
     let refusal = |overflow: Overflow| {
         let error = grow_those_still_short(runner, region, vec![overflow.clone()]).err()?;

@@ -220,7 +220,7 @@ impl Reflector<'_> {
                 index,
                 variable: name.into(),
                 item: structs::declared_item(module, name),
-                uniform: structs::declared_uniform(module, name),
+                uniform: structs::declared_uniform(module, variable),
                 source,
                 kind,
                 reads: used.intersects(GlobalUse::READ | GlobalUse::ATOMIC),

@@ -180,9 +180,10 @@ pub(super) fn declared_item(module: &naga::Module, variable: &str) -> Option<Wgs
 }
 
 /// The same for the type of `variable`, if that is a uniform.
-pub(super) fn declared_uniform(module: &naga::Module, variable: &str) -> Option<WgslType> {
-    let mut variables = module.global_variables.iter().map(|(_, each)| each);
-    let variable = variables.find(|each| each.name.as_deref() == Some(variable))?;
+pub(super) fn declared_uniform(
+    module: &naga::Module,
+    variable: &naga::GlobalVariable,
+) -> Option<WgslType> {
     let is_uniform = variable.space == naga::AddressSpace::Uniform;
     let size = module.types[variable.ty].inner.try_size(module.to_ctx()).filter(|_| is_uniform)?;
     declared_type(module, variable.ty, size)

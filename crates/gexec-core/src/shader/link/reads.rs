@@ -59,27 +59,35 @@ impl HiddenReads {
         // Integers matter only if they can become floats.
         let hides_integers = (0..tokens.len()).any(|at| is_conversion_to_float(tokens, at));
         let mut insertions = Vec::new();
-        let mut counts = vec![part.name("loop_iteration"), part.name("item_count")];
         for variable in &part.variables {
-            counts.push(format!("{}_len", variable.name));
             let shares_place =
                 part.variables.iter().filter(|it| it.place == variable.place).count() > 1;
             self.hide_variable(tokens, variable, shares_place, hides_integers, &mut insertions);
         }
+        if hides_integers {
+            self.hide_counts(part, &mut insertions);
+        }
+        part.has_hidden_reads = !insertions.is_empty();
+        part.insert(insertions);
+    }
+
+    /// Hides the calls of `loop_iteration`, `item_count` and each buffer's `_len`.
+    fn hide_counts(&mut self, part: &Part<'_>, insertions: &mut Vec<(usize, Vec<Token>)>) {
+        let tokens = part.tokens();
+        let mut counts = vec![part.name("loop_iteration"), part.name("item_count")];
+        counts.extend(part.variables.iter().map(|variable| format!("{}_len", variable.name)));
         // The program may have declared something else under one of those names.
         let declares_count = |at: usize, name: &str| {
             tokens[at].role == NameRole::Declaration
                 && scan::matches(tokens, at, &[name, "(", ")", "-", ">", "u32"])
         };
         counts.retain(|name| (0..tokens.len()).any(|at| declares_count(at, name)));
-        for at in (0..tokens.len()).filter(|_| hides_integers) {
+        for at in 0..tokens.len() {
             if counts.iter().any(|name| tokens[at].refers_to(name)) {
                 let access = Access { tokens: at..at + 3, scalar: "u32", width: 1 };
-                self.wrap(tokens, &access, SHARED_MASK, &mut insertions);
+                self.wrap(tokens, &access, SHARED_MASK, insertions);
             }
         }
-        part.has_hidden_reads = !insertions.is_empty();
-        part.insert(insertions);
     }
 
     fn hide_variable(
