@@ -5,6 +5,7 @@ pub mod stock;
 pub mod tally;
 mod validation;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use gexec::prelude::*;
@@ -87,6 +88,14 @@ fn on_paths(paths: &str, mut test: impl FnMut(&mut GBufferRegion) -> Result<()>)
         println!("on the {path} path");
         test(&mut GBufferRegion::new(gpu)).unwrap_or_else(|error| panic!("{path} path: {error}"));
     }
+}
+
+/// The seeds that `GEXEC_SEEDS=N` or `A..B` names, or else the `default` ones.
+pub fn seeds(default: Range<u64>) -> Range<u64> {
+    let Ok(seeds) = std::env::var("GEXEC_SEEDS") else { return default };
+    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
+    let number = |text: &str| text.parse().unwrap_or_else(|_| panic!("{text:?} is not a number"));
+    number(first)..number(end)
 }
 
 /// Compiles `execution`, runs it once, and waits for its report.

@@ -52,7 +52,7 @@ fn a_missing_component_is_logged_once_and_holds_only_its_own_plan_back() -> Resu
     let plan = Plan::builder(copy.map(|l| l.0), |setup| Ok((setup.buffer(1)?, setup.component()?)));
     let plan = game.watch(plan);
     game.world().entity_mut(plan.entity).insert(Name::new("tickless"));
-    let other = game.watch(Plan::builder(each("data[i] += 1u;"), |setup| setup.buffer(1)));
+    let other = game.watch(counter());
 
     game.until(|| plan.errors.last().is_some() && other.results.all().len() > 20);
     assert_eq!(lines_with(&["ERROR", "the plan `tickless`", "Tick", "no such component"]), 1);
@@ -85,7 +85,7 @@ fn a_run_whose_recorded_node_fails_leaves_nothing_behind() {
 fn a_plan_starts_afresh_on_a_new_device() {
     let mut game = Game::new();
     game.app.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
-    let plan = game.watch(Plan::builder(each("data[i] += 1u;"), |setup| setup.buffer(1)));
+    let plan = game.watch(counter());
     game.until(|| plan.results.all().len() > 3);
     let device = game.world().resource::<RenderDevice>().wgpu_device();
     device.destroy();

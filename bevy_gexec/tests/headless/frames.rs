@@ -16,11 +16,6 @@ pub(crate) struct Tick {
     pub(crate) number: u32,
 }
 
-/// Counts its own runs.
-fn counter() -> bevy_gexec::PlanBuilder<Words, Words> {
-    Plan::builder(each("data[i] += 1u;"), |setup| setup.buffer(1))
-}
-
 fn counts_from_one(results: &[Vec<u32>]) -> bool {
     results.iter().zip(1..).all(|(result, count)| *result == [count])
 }

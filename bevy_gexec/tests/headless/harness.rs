@@ -168,6 +168,11 @@ pub(crate) fn each(body: &str) -> GProgram<(), Words> {
     GProgram::each("step", |data| *data, body).unwrap()
 }
 
+/// A plan that counts its own runs.
+pub(crate) fn counter() -> PlanBuilder<Words, Words> {
+    Plan::builder(each("data[i] += 1u;"), |setup| setup.buffer(1))
+}
+
 static LOG: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
 struct LogWriter;

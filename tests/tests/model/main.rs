@@ -22,12 +22,14 @@ use action::Action;
 use driver::{Coverage, Failure, Setup, play};
 use gexec::CompileOptions;
 use gexec::unstable::Thresholds;
+use gexec_tests::seeds;
 
 const DEFAULT_SEEDS: Range<u64> = 0..100;
 
 #[test]
 fn random_applications_agree_with_the_oracle() {
-    let most_failures = variable("GEXEC_FAILURES").map_or(1, |count| number(&count) as usize);
+    let most_failures = std::env::var("GEXEC_FAILURES")
+        .map_or(1, |count| count.parse().unwrap_or_else(|_| panic!("{count:?} is not a number")));
     let (seeds, mut coverage, mut failed) = (seeds(DEFAULT_SEEDS), Coverage::default(), Vec::new());
     for seed in seeds.clone() {
         let (scenario, setup) = (generate::scenario(seed), setup(seed));
@@ -60,20 +62,6 @@ fn a_run_in_slices_resets_the_flags_within_a_loop_that_has_ended() {
     if let Err(failure) = play(&setup, &scenario, &mut Coverage::default()) {
         panic!("{}", explain(&setup, scenario, failure));
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok()
-}
-
-fn number(text: &str) -> u64 {
-    text.parse().unwrap_or_else(|_| panic!("{text:?} is not a number"))
-}
-
-fn seeds(default: Range<u64>) -> Range<u64> {
-    let Some(seeds) = variable("GEXEC_SEEDS") else { return default };
-    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
-    number(first)..number(end)
 }
 
 /// The oracle is the same for all setups, so they agree with each other too.

@@ -67,11 +67,3 @@ pub(crate) fn assert_explains<R: GLayout>(plan: &GPlan<R>, line: &str) {
     let text = plan.explain().to_string();
     assert!(text.contains(line), "{line:?} is not in:\n{text}");
 }
-
-/// The seeds that `GEXEC_SEEDS` names, or else the `default` ones.
-pub(crate) fn seeds(default: std::ops::Range<u64>) -> std::ops::Range<u64> {
-    let Ok(seeds) = std::env::var("GEXEC_SEEDS") else { return default };
-    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
-    let [first, end] = [first, end].map(|number| number.parse().expect("a seed"));
-    first..end
-}

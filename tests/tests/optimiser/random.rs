@@ -4,7 +4,9 @@
 use gexec::prelude::*;
 use gexec::unstable::Thresholds;
 use gexec::{CompileOptions, Report, Result};
-use gexec_tests::{as_if_large, assert_same, baseline, counted, fast, read, small, unoptimised};
+use gexec_tests::{
+    as_if_large, assert_same, baseline, counted, fast, read, seeds, small, unoptimised,
+};
 
 use crate::common::*;
 

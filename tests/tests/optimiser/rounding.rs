@@ -1,11 +1,11 @@
 //! Random arithmetic within one program, which a driver may contract and reorder. It should do so in the same
 //! way wherever the optimiser puts the program. `GEXEC_SEEDS=A..B` chooses the seeds. Of the first 280,
-//! NVIDIA's driver 580 fails 7, 100, 187 and 235.
+//! 7, 100, 187 and 235 fail on an NVIDIA H200.
 
 use gexec::prelude::*;
 use gexec::unstable::Thresholds;
 use gexec::{CompileOptions, Result};
-use gexec_tests::{as_if_large, counted, fast, read, unoptimised};
+use gexec_tests::{as_if_large, counted, fast, read, seeds, unoptimised};
 
 use crate::common::*;
 

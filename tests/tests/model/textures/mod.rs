@@ -22,7 +22,7 @@ const RUNS: usize = 4;
 
 #[test]
 fn random_frames_agree_with_the_oracle() {
-    let seeds = crate::seeds(0..48);
+    let seeds = gexec_tests::seeds(0..48);
     let (mut rolled, mut culled, mut fused) = (0, 0, 0);
     for seed in seeds.clone() {
         let (setup, rng) = (crate::setup(seed), &mut Rng::with_seed(seed));
