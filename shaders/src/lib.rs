@@ -72,6 +72,7 @@ pub mod shared {
         FLAG_MARKS = "flag_marks",
         KEY_MARKS = "key_marks",
         MODES = "modes",
+        ORDINALS = "ordinals",
         PLAIN_LOADS = "plain_loads",
         RUN_HEADS = "run_heads",
         SEARCH = "search",

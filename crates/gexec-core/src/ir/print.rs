@@ -283,6 +283,7 @@ impl Printer<'_> {
             }
             Formula::Product(a, b) => format!("({})", pair(a, b).join(") * (")),
             Formula::Sum(a, b) => format!("({})", pair(a, b).join(" + ")),
+            Formula::Difference(a, b) => format!("({})", pair(a, b).join(" - ")),
             Formula::Less(a, b) => pair(a, b).join(" < "),
             Formula::Min(a, b) => format!("min({})", pair(a, b).join(", ")),
             Formula::Max(a, b) => format!("max({})", pair(a, b).join(", ")),

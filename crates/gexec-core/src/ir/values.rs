@@ -50,6 +50,8 @@ pub(super) enum Formula {
     },
     Product(Value, Value),
     Sum(Value, Value),
+    /// It stops at zero.
+    Difference(Value, Value),
     Less(Value, Value),
     Min(Value, Value),
     Max(Value, Value),
@@ -89,6 +91,7 @@ impl Formula {
             | Self::Turns { limit: value, .. } => vec![value],
             Self::Product(a, b)
             | Self::Sum(a, b)
+            | Self::Difference(a, b)
             | Self::Less(a, b)
             | Self::Min(a, b)
             | Self::Max(a, b) => {
@@ -152,6 +155,11 @@ impl Values {
 
     pub(crate) fn sum(&mut self, a: Value, b: Value) -> Value {
         self.derive(Formula::Sum(a, b), &[a, b])
+    }
+
+    /// `a - b`, or zero if `b` is greater.
+    pub(crate) fn difference(&mut self, a: Value, b: Value) -> Value {
+        if b == Value::ZERO { a } else { self.derive(Formula::Difference(a, b), &[a, b]) }
     }
 
     pub(crate) fn volume(&mut self, [x, y, z]: [Value; 3]) -> Value {
@@ -271,6 +279,9 @@ impl Values {
                 Some(self.upper_bound(a)?.saturating_mul(self.upper_bound(b)?))
             }
             Formula::Sum(a, b) => Some(self.upper_bound(a)?.saturating_add(self.upper_bound(b)?)),
+            Formula::Difference(a, b) => {
+                Some(self.upper_bound(a)?.saturating_sub(self.as_constant(b).unwrap_or(0)))
+            }
             Formula::Min(a, b) => {
                 [a, b].into_iter().filter_map(|each| self.upper_bound(each)).min()
             }
@@ -299,7 +310,11 @@ impl Values {
     }
 
     fn derive(&mut self, formula: Formula, operands: &[Value]) -> Value {
-        let estimate = self.compute(formula, &self.estimates);
+        let estimate = match formula {
+            // A difference is greatest when what it subtracts is empty, not full.
+            Formula::Difference(a, b) if self.as_constant(b).is_none() => self.estimate(a),
+            _ => self.compute(formula, &self.estimates),
+        };
         let is_constant = operands.iter().all(|&operand| self.as_constant(operand).is_some());
         self.intern(if is_constant { Formula::Constant(estimate) } else { formula }, estimate)
     }
@@ -326,6 +341,7 @@ impl Values {
             }
             Formula::Product(a, b) => get(a).saturating_mul(get(b)),
             Formula::Sum(a, b) => get(a).saturating_add(get(b)),
+            Formula::Difference(a, b) => get(a).saturating_sub(get(b)),
             Formula::Less(a, b) => (get(a) < get(b)).into(),
             Formula::Min(a, b) => get(a).min(get(b)),
             Formula::Iteration { index, .. } => index.into(),

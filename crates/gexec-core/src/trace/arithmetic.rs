@@ -35,6 +35,12 @@ impl Items {
         Self::fixed(builder, grid.into_iter().map(u64::from).product())
     }
 
+    /// The number that is at `counter` now, but at most `most`.
+    pub(crate) fn counted_at(builder: &mut Builder, counter: Address, most: u32) -> Self {
+        let bound = builder.ir.values.constant(most);
+        Self { length: builder.frozen(GpuCount::new(counter, bound)), capacity: most.into() }
+    }
+
     /// The length that `view` has now.
     pub(crate) fn of(builder: &mut Builder, view: View) -> Self {
         Self { length: builder.length(view), capacity: builder.capacity(view) }
@@ -44,7 +50,10 @@ impl Items {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Operation {
     Add,
+    /// It stops at zero.
+    Subtract,
     Multiply,
+    Min,
 }
 
 pub(crate) fn apply(
@@ -52,14 +61,24 @@ pub(crate) fn apply(
     operation: Operation,
     [a, b]: [Items; 2],
 ) -> Result<Items> {
+    let values = &mut builder.ir.values;
+    let least_of_b = match b.length {
+        Amount::Host(b) => values.as_constant(b).unwrap_or(0),
+        Amount::Gpu(_) => 0,
+    };
     let capacity = match operation {
         Operation::Add => a.capacity.saturating_add(b.capacity),
+        Operation::Subtract => a.capacity.saturating_sub(least_of_b),
         Operation::Multiply => a.capacity.saturating_mul(b.capacity),
+        Operation::Min => a.capacity.min(b.capacity),
     };
-    let values = &mut builder.ir.values;
-    let length = match (operation, a.length, b.length) {
-        (Operation::Add, Amount::Host(a), Amount::Host(b)) => Amount::Host(values.sum(a, b)),
-        (_, Amount::Host(a), Amount::Host(b)) => Amount::Host(values.product(a, b)),
+    let length = match (a.length, b.length) {
+        (Amount::Host(a), Amount::Host(b)) => Amount::Host(match operation {
+            Operation::Add => values.sum(a, b),
+            Operation::Subtract => values.difference(a, b),
+            Operation::Multiply => values.product(a, b),
+            Operation::Min => values.min(a, b),
+        }),
         _ => {
             GPU_LENGTH_LIMIT
                 .check(capacity, || format!("the size given to {}", builder.place("transient")))?;
@@ -84,7 +103,9 @@ fn on_gpu(
 ) -> Result<Amount> {
     let body = match operation {
         Operation::Add => "words[0] = a + b;",
+        Operation::Subtract => "words[0] = a - min(a, b);",
         Operation::Multiply => "words[0] = a * b;",
+        Operation::Min => "words[0] = min(a, b);",
     };
     let words = FieldKind::Buffer(WgslType::of::<u32>());
     let fields = [("a", FieldKind::Length), ("b", FieldKind::Length), ("words", words)];

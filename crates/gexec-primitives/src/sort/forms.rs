@@ -7,8 +7,8 @@ use gexec::{Error, Expression, GBuffer, GProgram, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 use gexec_shaders::sort as wgsl;
 
-use super::radix::{self, Column, Order};
-use super::{Key, Pairs, Sort, packed};
+use super::radix::{self, Column};
+use super::{Key, Order, Pairs, Sort, packed};
 use crate::stock::{Through, output_like, words_of};
 use crate::tuning::Tuning;
 

@@ -18,11 +18,13 @@
 //! its output.
 
 mod forms;
+mod order;
 mod packed;
 mod radix;
 mod shape;
 
 use gexec::{Expression, GBuffer, GExecution, GStruct};
+pub(crate) use order::Order;
 
 use crate::number::sealed::Sealed;
 use crate::stock::stock;

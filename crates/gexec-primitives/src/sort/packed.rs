@@ -3,7 +3,8 @@
 
 use gexec::{GBuffer, GStruct, Graph, Result};
 
-use super::radix::{self, Column, Order};
+use super::Order;
+use super::radix::{self, Column};
 use crate::aliases::require_distinct;
 use crate::stock::words_of;
 

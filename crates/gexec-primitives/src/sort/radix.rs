@@ -8,9 +8,8 @@ use gexec::{
 use gexec_derive::{GLayout, GStruct};
 use gexec_shaders::{shared, sort as wgsl};
 
+use super::Order;
 use super::shape::{DIGITS, SortShape};
-use super::{Key, Sort};
-use crate::number::Kind;
 use crate::operator::Operator;
 use crate::stock::{output_like, words_of};
 use crate::tiles::{Shape, with_chain};
@@ -33,45 +32,22 @@ struct Digits {
     round: u32,
 }
 
-/// How keys compare.
-#[derive(Clone, Copy)]
-pub(super) struct Order {
-    digits: Digits,
-    key_words: u32,
-    is_float: bool,
+impl Digits {
+    fn of(order: Order, round: u32) -> Self {
+        Self { flip: order.flip, bits: order.bits, round }
+    }
 }
 
-impl Order {
-    pub(super) fn of<K: Key>(Sort { is_descending, key_bits }: Sort) -> Result<Self> {
-        let (width, is_float) = (32 * words_of::<K>(), K::KIND == Kind::Float);
-        let bits = key_bits.unwrap_or(width);
-        if bits > width || (is_float && bits != width) {
-            let cure = if is_float { "floats compare by all" } else { "use at most that" };
-            return Err(Error::invalid(
-                "a sort",
-                format!("`key_bits` is {bits}, but the key has {width}; {cure}"),
-            ));
-        }
-        let sign = if K::KIND == Kind::Unsigned || bits == 0 { 0 } else { 1 << (bits - 1) };
-        let flip = if is_descending { !sign } else { sign };
-        Ok(Self { digits: Digits { flip, bits, round: 0 }, key_words: words_of::<K>(), is_float })
-    }
-
-    fn rounds(self) -> u32 {
-        self.digits.bits.div_ceil(8).max(1)
-    }
-
-    fn declare<I: GStruct, L: GLayout>(
-        self,
-        builder: ProgramBuilder<(), L>,
-    ) -> ProgramBuilder<(), L> {
-        builder
-            .alias::<I>("sort_item")
-            .constant("ITEM_WORDS", words_of::<I>())
-            .constant("KEY_WORDS", self.key_words)
-            .constant("IS_FLOAT", self.is_float)
-            .helpers(wgsl::DIGITS)
-    }
+fn declare_digits<I: GStruct, L: GLayout>(
+    order: Order,
+    builder: ProgramBuilder<(), L>,
+) -> ProgramBuilder<(), L> {
+    builder
+        .alias::<I>("sort_item")
+        .constant("ITEM_WORDS", words_of::<I>())
+        .constant("KEY_WORDS", order.key_words)
+        .constant("IS_FLOAT", order.is_float)
+        .helpers(wgsl::DIGITS)
 }
 
 /// The items, or the values, of a sort.
@@ -167,7 +143,7 @@ pub(super) fn add<I: GStruct, V: GStruct>(
             input: items.input,
             counts: counts.atomic(),
             chain,
-            order: graph.uniform(order.digits)?,
+            order: graph.uniform(Digits::of(order, 0))?,
         };
         graph.add(counting(graph, order, shape, items.output)?, layout)?;
     }
@@ -182,7 +158,7 @@ pub(super) fn add<I: GStruct, V: GStruct>(
     for (round, (items, values)) in
         (0..).zip(item_stations.windows(2).zip(value_stations.windows(2)))
     {
-        let order = graph.uniform(Digits { round, ..order.digits })?;
+        let order = graph.uniform(Digits::of(order, round))?;
         let (items, sorted_items, values, sorted_values) =
             (items[0], items[1], values[0], values[1]);
         graph.add(
@@ -211,8 +187,7 @@ fn counting<I: GStruct>(
     let shape = Shape::fitted::<I>(&tuning, tuning.count_threads, tuning.count_rows);
     let fitting =
         (tuning.workgroup_bytes / (4 * DIGITS * order.rounds())).min(tuning.count_copies).max(1);
-    order
-        .declare::<I, _>(GProgram::builder("count"))
+    declare_digits::<I, _>(order, GProgram::builder("count"))
         .over(move |_, _| over)
         .tile(shape.items())
         .workgroups(0..=tuning.count_workgroups)
@@ -238,7 +213,7 @@ fn round<I: GStruct, V: GStruct>(
     let builder = GProgram::<(), Round<I, V>>::builder(if is_alone { "rounds" } else { "round" });
     let builder = collectives_for(
         graph.gpu(),
-        order.declare::<I, _>(builder),
+        declare_digits::<I, _>(order, builder),
         &Operator::<[u32; 2]>::sum(),
         shape.threads,
     )

@@ -1,6 +1,6 @@
 //! The sizes of transients.
 
-use std::ops::{Add, Div, Mul};
+use std::ops::{Add, Div, Mul, Sub};
 
 use super::tracer::Tracer;
 use crate::base::element::GStruct;
@@ -17,7 +17,9 @@ use crate::trace::arithmetic::{self, Items, Operation};
 /// | a `usize` | that number | the same |
 /// | a [`GBuffer`] or [`GLength`] | as that has now, on the host or on the GPU | as that has |
 /// | a [`GTexture`] | the texels of its first level, in all layers | the same |
-/// | `a + b`, `a * b`, `a / n`, [`div_ceil`](Self::div_ceil) | that of the lengths | that of the capacities |
+/// | [`Size::counter`] | a word on the GPU, as it is now | as given |
+/// | `a + b`, `a * b`, `a / n`, [`div_ceil`](Self::div_ceil), [`min`](Self::min) | that of the lengths | that of the capacities |
+/// | `a - b` | that of the lengths, or 0 if `b` is greater | that of `a`, less `b` if `b` is a number |
 /// | [`Size::counted`], [`to_counted`](Self::to_counted) | 0, until a program changes it | as given |
 ///
 /// ```
@@ -50,6 +52,7 @@ enum Term {
     Fixed(usize),
     Length(GLength),
     Texels(TextureHandle),
+    Counter { counter: GBuffer<u32>, word: usize, most: usize },
     Apply(Operation),
     Divide(u32),
 }
@@ -62,6 +65,11 @@ impl Size {
         Self::from(capacity).to_counted()
     }
 
+    /// The number that `counter[word]` holds on the GPU where this size is used, but at most `most`.
+    pub fn counter(counter: GBuffer<u32>, word: usize, most: usize) -> Self {
+        Self::of(Term::Counter { counter, word, most })
+    }
+
     /// Like [`counted`](Self::counted), with the capacity of this size.
     #[must_use]
     pub fn to_counted(self) -> Self {
@@ -72,6 +80,12 @@ impl Size {
     #[must_use]
     pub fn div_ceil(self, divisor: usize) -> Self {
         (self + divisor.saturating_sub(1)) / divisor
+    }
+
+    /// The lesser of this size and `other`.
+    #[must_use]
+    pub fn min(self, other: impl Into<Self>) -> Self {
+        self.combined(Operation::Min, other.into())
     }
 
     fn of(term: Term) -> Self {
@@ -129,6 +143,11 @@ impl Size {
                     let texture = tracer.texture(handle, &what)?;
                     Items::of_texels(&mut tracer.builder, texture)
                 }
+                Term::Counter { counter, word, most } => {
+                    let counter = tracer.address(counter, word, 1, &what)?;
+                    let most = u32::try_from(most).unwrap_or(u32::MAX);
+                    Items::counted_at(&mut tracer.builder, counter, most)
+                }
                 Term::Apply(operation) => {
                     let (second, first) = (pop(), pop());
                     arithmetic::apply(&mut tracer.builder, operation, [first, second])?
@@ -149,6 +168,14 @@ impl<S: Into<Size>> Add<S> for Size {
 
     fn add(self, other: S) -> Self {
         self.combined(Operation::Add, other.into())
+    }
+}
+
+impl<S: Into<Size>> Sub<S> for Size {
+    type Output = Self;
+
+    fn sub(self, other: S) -> Self {
+        self.combined(Operation::Subtract, other.into())
     }
 }
 
