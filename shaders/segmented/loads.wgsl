@@ -19,5 +19,3 @@ fn tile_load(at: u32) -> op_item {
         segment_item(values[3], heads[3]),
     );
 }
-
-fn tile_begin(tile: u32) {}

@@ -1,4 +1,4 @@
-// The hooks of `tiles.wgsl` and `chunks.wgsl` for a kernel that scans `input` as it is.
+// The hooks of `rows.wgsl` and `chunks.wgsl` for a kernel that scans `input` as it is.
 
 fn tile_load(at: u32) -> op_item {
     return input[at];
@@ -7,5 +7,3 @@ fn tile_load(at: u32) -> op_item {
 @if(!IN_CHUNKS) fn tile_load4(quad: u32) -> array<op_item, 4> {
     return input_load4(quad);
 }
-
-fn tile_begin(tile: u32) {}

@@ -3,10 +3,12 @@
 const BINS = ROUNDS * DIGITS;
 
 var<workgroup> own_counts: array<atomic<u32>, BINS * COPIES>;
+// The first four words of `counts`, for this workgroup.
+var<workgroup> own_bits: array<atomic<u32>, 4>;
 var<private> own_copy: u32;
 
 fn visit(item: sort_item) {
-    let words = mirrored(sort_item_to_words(item));
+    let words = words_of(item);
     @unroll for (var round = 0u; round < ROUNDS; round++) {
         atomicAdd(&own_counts[(round * DIGITS + digit_of(words, round)) * COPIES + own_copy], 1u);
     }
@@ -17,7 +19,10 @@ fn sweep_begin(workgroup: u32, thread: u32, lanes: u32) {
     for (var at = thread; at < BINS * COPIES; at += WORKGROUP_THREADS) {
         atomicStore(&own_counts[at], 0u);
     }
-    let chain_quads = (CHAIN_HEAD + (item_count() + SORT_TILE - 1u) / SORT_TILE * DIGITS) / 4u;
+    if thread < 4u {
+        atomicStore(&own_bits[thread], 0u);
+    }
+    let chain_quads = chain_start((item_count() + SORT_TILE - 1u) / SORT_TILE) / 4u;
     let stride = workgroup_count() * WORKGROUP_THREADS;
     for (var quad = workgroup * WORKGROUP_THREADS + thread; quad < chain_quads; quad += stride) {
         chain_store4(quad, array(0u, 0u, 0u, 0u));
@@ -33,8 +38,15 @@ fn sweep_end(workgroup: u32, thread: u32) {
             count += atomicLoad(&own_counts[bin * COPIES + (k + thread * COPIES / 32u) % COPIES]);
         }
         if count > 0u {
-            atomicAdd(&counts[bin], count);
+            atomicAdd(&counts[COUNTS_HEAD + bin], count);
+            let round = bin / DIGITS;
+            atomicOr(&own_bits[round / 4u], (bin % DIGITS) << (8u * (round % 4u)));
+            atomicOr(&own_bits[2u + round / 4u], (~bin % DIGITS) << (8u * (round % 4u)));
         }
+    }
+    workgroupBarrier();
+    if thread < 4u {
+        atomicOr(&counts[thread], atomicLoad(&own_bits[thread]));
     }
 }
 

@@ -4,11 +4,14 @@
 // `order.bits` how many of them count.
 
 const DIGITS = 256u;
-// `chain` starts with a ticket counter for each pass, padded to a whole cache line.
-const CHAIN_HEAD = 32u;
+// `counts` starts with the bits that are set in some key, and then those that are clear in some key.
+const COUNTS_HEAD = 32u;
+
+// The words of an item, and then those of its value.
+alias sort_words = array<u32, ITEM_WORDS + VALUE_WORDS>;
 
 // Makes a negative float compare as a signed integer does. It is its own inverse.
-fn mirrored(item: array<u32, ITEM_WORDS>) -> array<u32, ITEM_WORDS> {
+fn mirrored(item: sort_words) -> sort_words {
     var words = item;
     @if(IS_FLOAT) {
         let sign = bitcast<u32>(bitcast<i32>(words[KEY_WORDS - 1u]) >> 31u);
@@ -18,7 +21,17 @@ fn mirrored(item: array<u32, ITEM_WORDS>) -> array<u32, ITEM_WORDS> {
     return words;
 }
 
-fn digit_of(words: array<u32, ITEM_WORDS>, round: u32) -> u32 {
+// The mirrored words of `item`, with room for its value.
+fn words_of(item: sort_item) -> sort_words {
+    let item_words = sort_item_to_words(item);
+    var words: sort_words;
+    @unroll for (var w = 0u; w < ITEM_WORDS; w++) {
+        words[w] = item_words[w];
+    }
+    return mirrored(words);
+}
+
+fn digit_of(words: sort_words, round: u32) -> u32 {
     var word = words[0];
     var flip = order.flip.x;
     @if(KEY_WORDS == 2u) {

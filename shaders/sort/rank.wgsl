@@ -3,6 +3,9 @@
 // The tile is cut into a block for each team: a subgroup, or else 32 invocations. A team takes its
 // block a row at a time, finds the peers that have the same digit, and advances its own counter
 // for that digit. So ranks follow rows and then lanes, which is the order of the input.
+//
+// With `RANKS_BY_ATOMICS`, each lane advances the counter by itself. That is faster, but stable only
+// if the lanes' atomics happen to come in order, so `repair.wgsl` checks the result.
 
 // Without ballots, peers meet in a bit mask for each digit.
 const BY_MASKS = !(SUBGROUPS && WANTS_BALLOTS);
@@ -27,7 +30,7 @@ fn pool_put(at: u32, word: u32) {
     atomicStore(&pool[at], word);
 }
 
-var<private> own_items: array<array<u32, ITEM_WORDS>, ROWS>;
+var<private> own_items: array<sort_words, ROWS>;
 // Where each item goes within the tile.
 var<private> slots: array<u32, ROWS>;
 
@@ -126,8 +129,13 @@ fn owns_digits() -> bool {
 
 // Gives the tile's count of each digit that this invocation owns.
 fn count_digits(round: u32) -> array<u32, OWNED> {
-    @unroll for (var row = 0u; row < ROWS; row++) {
-        slots[row] = take_rank(digit_of(own_items[row], round));
+    @unroll for (var turn = 0u; turn < ROWS; turn++) {
+        @if(RANKS_BY_ATOMICS) {
+            // Tests take the rows backwards, as if the atomics had come in another order.
+            let row = select(turn, ROWS - 1u - turn, REVERSES_ATOMICS);
+            slots[row] = atomicAdd(&pool[counter_of(digit_of(own_items[row], round))], 1u);
+        }
+        @else slots[turn] = take_rank(digit_of(own_items[turn], round));
     }
     workgroupBarrier();
     var totals: array<u32, OWNED>;
@@ -141,8 +149,8 @@ fn count_digits(round: u32) -> array<u32, OWNED> {
     return totals;
 }
 
-// Finishes `slots`, given the first slot of each owned digit, and stages the items' first words.
-fn assign_slots(round: u32, starts: array<u32, OWNED>) {
+// Turns each team's counts into its first slots, given the first slot of each owned digit.
+fn start_counters(starts: array<u32, OWNED>) {
     if owns_digits() {
         @unroll for (var k = 0u; k < OWNED; k++) {
             var counts: array<u32, TEAMS>;
@@ -157,6 +165,11 @@ fn assign_slots(round: u32, starts: array<u32, OWNED>) {
         }
     }
     workgroupBarrier();
+}
+
+// Finishes `slots`, and stages the items' first words.
+fn assign_slots(round: u32, starts: array<u32, OWNED>) {
+    start_counters(starts);
     @unroll for (var row = 0u; row < ROWS; row++) {
         slots[row] += pool_get(counter_of(digit_of(own_items[row], round)));
     }

@@ -71,12 +71,14 @@ pub mod shared {
         CHUNKS = "chunks",
         FLAG_MARKS = "flag_marks",
         KEY_MARKS = "key_marks",
+        MARKED_TILES = "marked_tiles",
         MODES = "modes",
         ORDINALS = "ordinals",
         PLAIN_LOADS = "plain_loads",
+        RANKS = "ranks",
+        ROWS = "rows",
         RUN_HEADS = "run_heads",
         SEARCH = "search",
-        SET_LENGTH = "set_length",
         SUBGROUP = "subgroup",
         SWEEP = "sweep",
         THREADS_CHECK = "threads_check",
@@ -97,25 +99,31 @@ pub mod reduce {
     sources!("reduce": COMMUTATIVE = "commutative", EXTREME = "extreme", FLOATS = "floats", ORDERED = "ordered");
 }
 
-/// Compaction.
+/// Compaction and partition.
 pub mod compact {
-    sources!("compact": COMPACT = "compact", LOADS = "loads");
-}
-
-/// The stable partition.
-pub mod partition {
-    sources!("partition": PARTITION = "partition");
+    sources!("compact": COMPACT = "compact", COUNT = "count", MOVES = "moves", RANKED = "ranked");
 }
 
 /// Scans and reductions within segments.
 pub mod segmented {
     sources!("segmented":
-        COUNT = "count",
+        CARRIES = "carries",
         LOADS = "loads",
-        OFFSETS = "offsets",
         OPERATOR = "operator",
-        REDUCE = "reduce",
         SCAN = "scan",
+        SERIAL = "serial",
+        SPANS = "spans",
+        STAGED = "staged",
+    );
+}
+
+/// Totals of groups.
+pub mod group {
+    sources!("group":
+        ACCUMULATE = "accumulate",
+        FINISH = "finish",
+        LOOK_UP = "look_up",
+        SAMPLE = "sample",
     );
 }
 
@@ -148,15 +156,22 @@ pub mod pyramid {
     sources!("pyramid": HALVE = "halve");
 }
 
-/// The radix sort.
+/// The radix sort, and the sort of segments.
 pub mod sort {
     sources!("sort":
+        CHAIN_LAYOUT = "chain_layout",
         COUNT = "count",
+        COUNT_SEGMENTS = "count_segments",
         DIGITS = "digits",
+        FIND_SEGMENTS = "find_segments",
         GATHER = "gather",
         LEADING_KEYS = "leading_keys",
         LOOK_BACK = "look_back",
+        PASSES = "passes",
         RANK = "rank",
+        REPAIR = "repair",
         SCATTER = "scatter",
+        WINDOW_BOUNDS = "window_bounds",
+        WINDOWS = "windows",
     );
 }

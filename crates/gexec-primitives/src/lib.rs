@@ -11,6 +11,7 @@ mod aliases;
 pub mod compact;
 pub mod expand;
 mod extreme;
+pub mod group;
 pub mod histogram;
 mod indexing;
 pub mod jobs;

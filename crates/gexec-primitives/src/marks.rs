@@ -11,6 +11,8 @@ use crate::stock::words_of;
 pub(crate) struct Marks<K> {
     pub(crate) buffer: GBuffer<K>,
     are_keys: bool,
+    /// Item 0 is marked whatever its flag.
+    marks_first_item: bool,
 }
 
 #[derive(Clone, Copy, GLayout)]
@@ -35,14 +37,19 @@ impl Marks<u32> {
 
     /// Marks the items whose flags are not zero.
     pub(crate) fn flags(buffer: GBuffer<u32>) -> Self {
-        Self { buffer, are_keys: false }
+        Self { buffer, are_keys: false, marks_first_item: false }
+    }
+
+    /// Marks the same items, and item 0.
+    pub(crate) fn heads(buffer: GBuffer<u32>) -> Self {
+        Self { marks_first_item: true, ..Self::flags(buffer) }
     }
 }
 
 impl<K: GStruct> Marks<K> {
     /// Marks the first item of each run of equal keys.
     pub(crate) fn runs_of(buffer: GBuffer<K>) -> Self {
-        Self { buffer, are_keys: true }
+        Self { buffer, are_keys: true, marks_first_item: false }
     }
 
     /// Declares `marks_at` and `marks_at_quad`.
@@ -50,6 +57,7 @@ impl<K: GStruct> Marks<K> {
         self,
         builder: ProgramBuilder<(), L>,
     ) -> ProgramBuilder<(), L> {
+        let builder = builder.constant("MARKS_FIRST_ITEM", self.marks_first_item);
         if !self.are_keys {
             return builder.helpers(wgsl::FLAG_MARKS);
         }

@@ -77,7 +77,7 @@ impl<T: GStruct> Operator<T> {
     }
 
     /// All that [`declare`](Self::declare) goes by, as a key for [`Graph::cached`](gexec::Graph::cached).
-    pub(crate) fn key(&self) -> impl Hash + Eq + use<T> {
+    pub(crate) fn key(&self) -> impl Hash + Eq + Clone + use<T> {
         let identity = bytemuck::bytes_of(&self.identity).to_vec();
         (self.expression.clone(), self.helpers.clone(), identity, self.is_integer_sum)
     }

@@ -12,21 +12,17 @@ use gexec::{
     Atomic, Declarations, GBuffer, GLayout, GLength, GProgram, GStruct, Graph, ProgramBuilder,
     Result, Size, Visitor,
 };
-use gexec_derive::GLayout;
 use gexec_shaders::shared as wgsl;
 
 use crate::operator::Operator;
+use crate::scan;
 use crate::stock::words_of;
 use crate::tuning::Tuning;
 use crate::workgroup::{collectives_for, threads_for};
-use crate::{reduce, scan};
 
 /// The items that each invocation of `chunks.wgsl` takes, and the invocations of its workgroups.
 const CHUNK: u32 = 16;
 const CHUNK_THREADS: u32 = 64;
-
-/// The storage bindings of a kernel with an input, marks, an output, its counter, and the chain.
-pub(crate) const BINDINGS_WITH_COUNTER: u32 = 5;
 
 /// `MODE` in WGSL.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,12 +57,6 @@ impl<T: GStruct, L: GLayout> GLayout for Tiled<T, L> {
 
 pub(crate) type Builder<T, L> = ProgramBuilder<(), Tiled<T, L>>;
 
-#[derive(Clone, Copy, GLayout)]
-struct Counted<U> {
-    count: GBuffer<u32>,
-    output: GBuffer<U>,
-}
-
 /// The threads of a workgroup, and the rows of four items that each takes.
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {
@@ -100,6 +90,8 @@ pub(crate) struct Tiles<'a, T, L> {
     pub(crate) name: &'a str,
     pub(crate) operator: &'a Operator<T>,
     pub(crate) shape: Shape,
+    /// The WGSL that scans one tile. Chunks have no use for it.
+    pub(crate) tile_scan: &'static str,
     pub(crate) over: GLength,
     /// The most items that `over` can have.
     pub(crate) capacity: usize,
@@ -121,35 +113,6 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
             (self.tiles(graph) + 1) * chain_stride::<T>(&Tuning::of(graph.gpu())) as usize,
         )?;
         self.dispatch(graph, Mode::Chained, chain, chain.cast())
-    }
-
-    /// Like [`add`](Self::add), for a kernel that sets the length of `output` if `SETS_LENGTH`.
-    /// `length` is that length, as a WGSL expression of the total `x` of all items.
-    pub(crate) fn add_counting<U: GStruct>(
-        self,
-        graph: &mut Graph<'_>,
-        output: GBuffer<U>,
-        length: &str,
-    ) -> Result<()> {
-        let sets_length = !self.counts_apart(graph);
-        let describe = |builder| (self.describe)(builder).constant("SETS_LENGTH", sets_length);
-        let kernel = Tiles { describe: &describe, ..self };
-        if sets_length {
-            return kernel.add(graph);
-        }
-        let totals = kernel.add_totals(graph)?;
-        let total = reduce::add(graph, kernel.operator, totals, None)?;
-        kernel.add_after_totals(graph, totals)?;
-        // The length is set last, because the input may share its counter with the output.
-        let count = graph.map(total, length)?;
-        let program = GProgram::<(), Counted<U>>::each("set length", |_| 1, wgsl::SET_LENGTH)?;
-        graph.add(program, Counted { count, output }).map(drop)
-    }
-
-    /// Whether [`add_counting`](Self::add_counting) reads the input twice, because the kernel has no
-    /// binding to spare for the output's counter.
-    pub(crate) fn counts_apart(&self, graph: &Graph<'_>) -> bool {
-        Tuning::of(graph.gpu()).storage_bindings < BINDINGS_WITH_COUNTER && !self.is_small(graph)
     }
 
     /// Whether one workgroup is best. Sums of floats must not depend on the capacity, and the
@@ -207,7 +170,7 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         } else {
             let builder = collectives_for(graph.gpu(), builder, self.operator, threads);
             let builder = builder.tile(self.shape.items()).constant("ROWS", rows);
-            (builder.hosts_producers(), wgsl::TILES)
+            (builder.helpers(self.tile_scan).hosts_producers(), wgsl::TILES)
         };
         let builder = (self.describe)(builder);
         let builder = match mode {
@@ -228,13 +191,21 @@ pub(crate) fn with_chain<L: GLayout>(
     tuning: &Tuning,
     window: u32,
 ) -> ProgramBuilder<(), L> {
-    builder
+    with_votes(builder, tuning)
         .constant("TAKES_TICKETS", tuning.takes_tickets == 1)
         .constant("STALL_PERIOD", tuning.stall_period)
         .constant("CHAIN_POLLS", tuning.chain_polls)
         .constant("CHAIN_WINDOW", window)
-        .constant("LOADS_ATOMICS_UNIFORMLY", tuning.loads_atomics_uniformly == 1)
         .helpers(wgsl::TICKET)
+}
+
+/// Adds `vote.wgsl`.
+pub(crate) fn with_votes<L: GLayout>(
+    builder: ProgramBuilder<(), L>,
+    tuning: &Tuning,
+) -> ProgramBuilder<(), L> {
+    builder
+        .constant("LOADS_ATOMICS_UNIFORMLY", tuning.loads_atomics_uniformly == 1)
         .helpers(wgsl::VOTE)
 }
 

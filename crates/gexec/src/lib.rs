@@ -95,7 +95,7 @@ pub use gexec_derive::element;
 pub use gexec_derive::{GLayout, GStruct};
 pub use gexec_primitives::queue::GQueue;
 pub use gexec_primitives::{Collectives, Number, Operator, Scalar};
-pub use gexec_primitives::{compact, compact_into, histogram, reduce, scan, sort};
+pub use gexec_primitives::{compact, compact_into, group, histogram, reduce, scan, sort};
 pub use gexec_primitives::{expand, expand_into, partition, partition_into, runs, segmented};
 pub use gexec_primitives::{gather, gather_into, iota, iota_into, scatter, scatter_into};
 pub use gexec_primitives::{jobs, pyramid, queue};
@@ -109,7 +109,9 @@ pub mod prelude {
         GPlan, GProgram, GQueue, GSampler, GStruct, GTexture, GUniform, Gpu, Graph, IntoExecution,
         Size, bytemuck, texel,
     };
-    pub use crate::{Collectives, Operator, compact, compact_into, histogram, reduce, scan, sort};
+    pub use crate::{
+        Collectives, Operator, compact, compact_into, group, histogram, reduce, scan, sort,
+    };
     pub use crate::{expand, expand_into, partition, partition_into, runs, segmented};
     pub use crate::{gather, gather_into, iota, iota_into, scatter, scatter_into};
     pub use crate::{jobs, pyramid, queue};

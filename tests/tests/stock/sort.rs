@@ -213,3 +213,65 @@ fn bad_arguments_are_errors() {
     assert_error(sort::interleaved::<u64, u32>().apply(fast(), &[1]), &["too short"]);
     assert_error(sort::records::<u32, f32>("x").apply(fast(), &[1.0]), &["f32", "u32"]);
 }
+
+#[test]
+fn keys_ranked_by_atomics_are_right_in_whatever_order_those_come() {
+    // A key of all ones has the digits of the padding after a tile's last item.
+    let mut words = random::<u32>(12, LARGE);
+    words.iter_mut().step_by(3).for_each(|word| *word |= 0xffff);
+    let floats: Vec<u64> = random::<u64>(13, LARGE).iter().map(|x| x & 0x8100_0003_ff00_0fff).collect();
+    let by_total_order = |&bits: &u64| Reverse(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 });
+    let descending = Sort::new().descending().keys::<f64>();
+    let descending = descending.contramap(|bits: &GBuffer<u64>| bits.cast()).map(GBuffer::cast);
+    on_both_paths(|region| {
+        let knobs = |is_reversed| [("sort_by_atomics", 1), ("reverses_atomics", is_reversed)];
+        with_overrides(&knobs(0), || check_large(region, &sort::keys(), &words, sorted(|&x| x)))?;
+        with_overrides(&knobs(1), || {
+            check_large(region, &sort::keys(), &words, sorted(|&x| x))?;
+            check_large(region, &descending, &floats, sorted(by_total_order))
+        })
+    });
+}
+
+#[test]
+fn rounds_in_which_all_keys_agree_are_left_out() {
+    let (words, wide) = (random::<u32>(14, 20_000), random::<u64>(15, 20_000));
+    on_both_paths(|region| {
+        let (keys, wide_keys) = (region.upload(&words)?, region.upload(&wide)?);
+        let both = sort::argsort().contramap(|l: &(GBuffer<u32>, GBuffer<u64>)| l.0);
+        let both = both.zip(sort::keys().contramap(|l: &(_, GBuffer<u64>)| l.1));
+        // Checked mode poisons what a pass promises to write, and a pass that is left out must not.
+        let mut plan = with_overrides(&[("least_paired_items", 0)], || {
+            let mut plan = both.compile(region, &(), (keys, wide_keys))?;
+            plan.set_checked(region, true).map(|()| plan)
+        })?;
+        for digits in (0..16).chain([0x35, 0x80, 0xc3, 0xfe]) {
+            let bytes = std::array::from_fn(|k| if digits >> k & 1 == 1 { 255 } else { 0 });
+            let masked = |x: u64| x & u64::from_le_bytes(bytes) | 0x0180_0180_0180_0180;
+            let words = Vec::from_iter(words.iter().map(|&x| masked(x.into()) as u32));
+            let wide = Vec::from_iter(wide.iter().map(|&x| masked(x)));
+            region.write(keys, &words)?;
+            region.write(wide_keys, &wide)?;
+            plan.run(region)?.wait()?;
+            assert_same(&read(region, plan.output().0)?, &indices(|&x| x)(&words), digits);
+            assert_same(&read(region, plan.output().1)?, &sorted(|&x| x)(&wide), digits);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn pairs_that_travel_as_records_come_apart_again() {
+    let (keys, values) = (random::<i32>(16, LARGE), random::<u32>(17, LARGE));
+    let keys = Vec::from_iter(keys.iter().map(|key| key & -0x00ff_0f00));
+    let order = indices(|&key| key)(&keys);
+    on_both_paths(|region| {
+        let columns = (counted(region, &keys, 5)?, region.upload(&values)?);
+        let in_place = || run(region, sort::pairs_into(), (columns, columns));
+        with_overrides(&[("least_paired_items", 0)], in_place)?;
+        let expected = order.iter().map(|&at| (keys[at as usize], values[at as usize]));
+        let found = read(region, columns.0)?.into_iter().zip(read(region, columns.1)?);
+        assert_same(&Vec::from_iter(found), &Vec::from_iter(expected), "pairs");
+        Ok(())
+    });
+}

@@ -113,6 +113,9 @@ fn unwritten_items(ir: &mut Ir, op: OpId, effect: &Effect) -> Value {
 /// counts as overwriting that, or the poison would be dead code.
 fn poison_promises(ir: &mut Ir, op: OpId, unprepared: &Unprepared) -> Vec<OpId> {
     let OpKind::Run(run) = &mut ir.ops[op].kind else { return Vec::new() };
+    if run.shader.spec.may_be_left_out {
+        return Vec::new();
+    }
     let mut fills = Vec::new();
     for (operand, facts) in run.operands.iter_mut().zip(&run.analysis.fields) {
         let Operand::Buffer(buffer) = operand else { continue };

@@ -55,6 +55,8 @@ pub(crate) struct Spec {
     pub(crate) is_host: bool,
     /// The field whose stores can run a consumer.
     pub(crate) stored_once: Option<String>,
+    /// A dispatch may keep what it promises to overwrite.
+    pub(crate) may_be_left_out: bool,
 }
 
 impl Spec {
@@ -79,6 +81,7 @@ impl Spec {
             item_form: None,
             is_host: false,
             stored_once: None,
+            may_be_left_out: false,
         }
     }
 

@@ -39,6 +39,11 @@ pub trait Hooks {
     /// length that it sets, or else those of its domain.
     #[must_use]
     fn stores_once(self, field: &str) -> Self;
+
+    /// Two dispatches of the kernel may both do nothing, where the second would only restore what
+    /// the first reads. So checked mode must not poison what it promises to overwrite.
+    #[must_use]
+    fn may_be_left_out(self) -> Self;
 }
 
 impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
@@ -59,6 +64,11 @@ impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
 
     fn stores_once(mut self, field: &str) -> Self {
         self.spec.stored_once = Some(field.to_owned());
+        self
+    }
+
+    fn may_be_left_out(mut self) -> Self {
+        self.spec.may_be_left_out = true;
         self
     }
 }

@@ -14,10 +14,12 @@
 //! form must be [counted](gexec::GBufferRegion::counted); what does not fit is reported as overflow.
 
 pub(crate) mod functions;
-mod kernel;
+mod marking;
+mod ranks;
 
 use gexec::{Expression, GBuffer, GExecution, GStruct, Graph, Result};
-pub(crate) use kernel::{Loads, add as add_marked};
+pub(crate) use marking::{add as add_marked, add_ranks, add_with_ranks};
+pub(crate) use ranks::{Ranks, Unmarked};
 
 use crate::marks::Marks;
 use crate::stock::stock;

@@ -17,10 +17,12 @@
 
 mod even;
 mod kernel;
+mod weighted;
 
 use std::ops::{Bound, RangeBounds};
 
 use gexec::{Error, Expression, GBuffer, GExecution, Graph, Result};
+pub use weighted::Weighted;
 
 use crate::number::Scalar;
 use crate::stock::stock;
@@ -79,6 +81,11 @@ impl Histogram {
         Self { accumulates: true, ..self }
     }
 
+    /// The same histogram of weights, in place of counts.
+    pub fn weighted(self) -> Weighted {
+        Weighted { histogram: self }
+    }
+
     /// Each item is the number of its bin.
     pub fn by_index(self) -> GExecution<(), GBuffer<u32>> {
         stock("histogram", move |graph, input| self.add_by_index(graph, input, None))
@@ -117,16 +124,11 @@ impl Histogram {
     fn add_by_index(
         self,
         graph: &mut Graph<'_>,
-        mut input: GBuffer<u32>,
+        input: GBuffer<u32>,
         counts: Option<GBuffer<u32>>,
     ) -> Result<GBuffer<u32>> {
-        self.check()?;
-        if self.clamps {
-            let last = graph.uniform(self.bins - 1)?;
-            input =
-                graph.map(input, Expression::new("min(x, last_bin)").uniform("last_bin", last))?;
-        }
-        kernel::add(graph, self, input, counts)
+        let bins = self.bins_by_index(graph, input)?;
+        kernel::add(graph, self, bins, counts)
     }
 
     fn add_even<T: Scalar>(
@@ -136,10 +138,30 @@ impl Histogram {
         input: GBuffer<T>,
         counts: Option<GBuffer<u32>>,
     ) -> Result<GBuffer<u32>> {
+        let bins = self.even_bins(graph, range, input)?;
+        kernel::add(graph, self, bins, counts)
+    }
+
+    /// The bin of each item, which is past the last for one that is not counted.
+    fn bins_by_index(self, graph: &mut Graph<'_>, input: GBuffer<u32>) -> Result<GBuffer<u32>> {
+        self.check()?;
+        if !self.clamps {
+            return Ok(input);
+        }
+        let last = graph.uniform(self.bins - 1)?;
+        graph.map(input, Expression::new("min(x, last_bin)").uniform("last_bin", last))
+    }
+
+    /// The same for equal parts of `range`.
+    fn even_bins<T: Scalar>(
+        self,
+        graph: &mut Graph<'_>,
+        range: (Bound<T>, Bound<T>),
+        input: GBuffer<T>,
+    ) -> Result<GBuffer<u32>> {
         self.check()?;
         let bin = even::bin_of(graph, self, range)?;
-        let bins = graph.map(input, bin)?;
-        kernel::add(graph, self, bins, counts)
+        graph.map(input, bin)
     }
 
     fn check(self) -> Result<()> {

@@ -15,19 +15,11 @@
 
 pub(crate) mod functions;
 
-use gexec::{GBuffer, GExecution, GLength, GStruct, Graph, Result};
-use gexec_derive::GLayout;
+use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
 
-use crate::compact::Loads;
+use crate::compact::{self, Unmarked};
 use crate::marks::Marks;
-use crate::operator::Operator;
-use crate::reduce;
-use crate::stock::{copied_to, output_like, stock};
-use crate::tiles::{Builder, Tiles};
-use crate::tuning::Tuning;
-
-/// Those of a [`Partition`], and the chain.
-const STORAGE_BINDINGS: u32 = 5;
+use crate::stock::{output_like, output_of, stock};
 
 /// `(items, split)`. The one word of `split` is the number of items in the first group.
 pub type Parts<T> = (GBuffer<T>, GBuffer<u32>);
@@ -43,16 +35,6 @@ pub fn flagged_into<T: GStruct>() -> GExecution<(), ((GBuffer<T>, GBuffer<u32>),
     stock("partition", |graph, ((items, flags), parts)| add(graph, items, flags, Some(parts)))
 }
 
-#[derive(Clone, Copy, GLayout)]
-struct Partition<T> {
-    input: GBuffer<T>,
-    marks: GBuffer<u32>,
-    split: GBuffer<u32>,
-    /// The same number as a uniform. Only one of the two is bound.
-    split_length: GLength,
-    output: GBuffer<T>,
-}
-
 fn add<T: GStruct>(
     graph: &mut Graph<'_>,
     input: GBuffer<T>,
@@ -60,36 +42,10 @@ fn add<T: GStruct>(
     given: Option<Parts<T>>,
 ) -> Result<Parts<T>> {
     let (given_output, given_split) = given.unzip();
+    graph.require_len(flags, input)?;
     let output = output_like(graph, given_output, input)?;
-    // Both passes must see the same flags, however a predicate of floats is rounded.
-    graph.materialize(flags)?;
-    // Through `input`, because there may be more flags than items.
-    let ones = graph.map2(input, flags, "u32(y != 0u)")?;
-    let binds_split = Tuning::of(graph.gpu()).storage_bindings >= STORAGE_BINDINGS;
-    // A given buffer may have no room yet, and then cannot serve as a counter.
-    let total = given_split.filter(|_| binds_split);
-    let split =
-        graph.named("count", |graph| reduce::add(graph, &Operator::<u32>::sum(), ones, total))?;
-    let split_length =
-        if binds_split { input } else { graph.counted_by(input, split, 0)? }.length();
-
-    let loads = Loads::of::<T>(graph);
-    let describe = |builder: Builder<u32, Partition<T>>| {
-        loads
-            .declare(Marks::flags(flags).declare(builder))
-            .helpers(gexec_shaders::partition::PARTITION)
-            .constant("BINDS_SPLIT", binds_split)
-            .overwrites("output")
-    };
-    Tiles {
-        name: "tiles",
-        operator: &Operator::sum(),
-        shape: loads.shape,
-        over: input.length(),
-        capacity: graph.capacity(input)?,
-        layout: Partition { input, marks: flags, split, split_length, output },
-        describe: &describe,
-    }
-    .add(graph)?;
-    Ok((output, if binds_split { split } else { copied_to(graph, split, given_split)? }))
+    let ranks = compact::add_ranks(graph, input, Marks::flags(flags))?;
+    ranks.move_items(graph, input, output, Unmarked::Kept)?;
+    let split = output_of(graph, given_split, 1)?;
+    ranks.store_count(graph, split).map(|()| (output, split))
 }

@@ -159,8 +159,16 @@ fn add_ordered<T: GStruct>(
     loop {
         let (shape, over, capacity) =
             (Shape::of_scan::<T>(graph), layout.input.length(), graph.capacity(layout.input)?);
-        let kernel =
-            Tiles { name: "total", operator, shape, over, capacity, layout, describe: &describe };
+        let kernel = Tiles {
+            name: "total",
+            operator,
+            shape,
+            tile_scan: shared::ROWS,
+            over,
+            capacity,
+            layout,
+            describe: &describe,
+        };
         if kernel.is_small(graph) {
             return kernel.add_serial(graph);
         }

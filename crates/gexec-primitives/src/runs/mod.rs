@@ -63,7 +63,7 @@ fn add_unique<K: GStruct>(
     compact::add_marked(graph, keys, Marks::runs_of(keys), given)
 }
 
-fn add_encode<K: GStruct>(
+pub(crate) fn add_encode<K: GStruct>(
     graph: &mut Graph<'_>,
     keys: GBuffer<K>,
     given: Option<Pairs<K, u32>>,

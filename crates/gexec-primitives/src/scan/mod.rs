@@ -161,6 +161,15 @@ fn with_kernel<T: GStruct>(
     let over = layout.output.length();
     add(
         graph,
-        Tiles { name: "tiles", operator, shape, over, capacity, layout, describe: &describe },
+        Tiles {
+            name: "tiles",
+            operator,
+            shape,
+            tile_scan: gexec_shaders::shared::ROWS,
+            over,
+            capacity,
+            layout,
+            describe: &describe,
+        },
     )
 }

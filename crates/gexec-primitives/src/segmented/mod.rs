@@ -9,6 +9,7 @@
 //! assert_eq!(segmented::by(Operator::max()).reduce().apply(&gpu, (items, heads))?, [3, 5]);
 //! let rows = segmented::sum().reduce_by_offsets();
 //! assert_eq!(rows.apply(&gpu, (items, &[0, 2, 2, 5]))?, [4, 0, 10]);
+//! assert_eq!(segmented::argmax().apply(&gpu, (items, &[0, 2, 5]))?, [0, 4]);
 //! let (keys, totals) = segmented::sum().reduce_by_key().apply(&gpu, (&[7, 7, 7, 2, 7], items))?;
 //! assert_eq!((keys, totals), (vec![7, 2, 7], vec![8, 1, 5]));
 //! # Ok::<(), gexec::Error>(())
@@ -20,21 +21,25 @@
 //! | `offsets` | the items `offsets[s]..offsets[s + 1]` |
 //! | `keys` | a [run](crate::runs) of equal keys |
 //!
-//! Each is a [scan](crate::scan) of the whole buffer, so the work is shared evenly whatever the
-//! segments' lengths, and floats [round alike](Operator::unreproducible) in every run.
+//! The work is shared evenly whatever the segments' lengths, and floats
+//! [round alike](Operator::unreproducible) in every run. To sort each segment, see
+//! [`sort::segmented`](crate::sort::segmented()).
 
 mod headed;
-mod offsets;
 mod reduce;
 mod scan;
+mod spans;
 
-use gexec::{GBuffer, GExecution, GStruct};
-pub(crate) use reduce::add_by_key;
+use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
+pub(crate) use reduce::{add_by_key, add_by_offsets};
 
-use crate::number::Number;
+use crate::extreme::Extreme;
+use crate::number::{Number, Scalar};
 use crate::operator::Operator;
 use crate::sort::Pairs;
 use crate::stock::stock;
+
+pub(crate) const BAD_OFFSETS: &str = "the offsets must not descend, or pass the number of items";
 
 /// `(items, heads)` or `(items, offsets)`.
 pub type Segments<T> = (GBuffer<T>, GBuffer<u32>);
@@ -47,6 +52,43 @@ pub fn sum<T: Number>() -> Segmented<T> {
 /// Any operator within segments.
 pub fn by<T: GStruct>(operator: Operator<T>) -> Segmented<T> {
     Segmented { operator }
+}
+
+/// On `(items, offsets)`: the index in the whole buffer of the first of each segment's least items.
+/// NaN is skipped, and a segment with no other item gives `u32::MAX`.
+pub fn argmin<T: Scalar>() -> GExecution<(), Segments<T>, GBuffer<u32>> {
+    stock("segmented argmin", |graph, input| add_arg(graph, Extreme::Least, input, None))
+}
+
+/// [`argmin`] on `((items, offsets), output)`.
+pub fn argmin_into<T: Scalar>() -> GExecution<(), (Segments<T>, GBuffer<u32>), GBuffer<u32>> {
+    stock("segmented argmin", |graph, (input, output)| {
+        add_arg(graph, Extreme::Least, input, Some(output))
+    })
+}
+
+/// On `(items, offsets)`: the index in the whole buffer of the first of each segment's greatest items.
+/// NaN is skipped, and a segment with no other item gives `u32::MAX`.
+pub fn argmax<T: Scalar>() -> GExecution<(), Segments<T>, GBuffer<u32>> {
+    stock("segmented argmax", |graph, input| add_arg(graph, Extreme::Greatest, input, None))
+}
+
+/// [`argmax`] on `((items, offsets), output)`.
+pub fn argmax_into<T: Scalar>() -> GExecution<(), (Segments<T>, GBuffer<u32>), GBuffer<u32>> {
+    stock("segmented argmax", |graph, (input, output)| {
+        add_arg(graph, Extreme::Greatest, input, Some(output))
+    })
+}
+
+fn add_arg<T: Scalar>(
+    graph: &mut Graph<'_>,
+    extreme: Extreme,
+    (input, offsets): Segments<T>,
+    given: Option<GBuffer<u32>>,
+) -> Result<GBuffer<u32>> {
+    let candidates = extreme.candidates(graph, input)?;
+    let winners = add_by_offsets(graph, &Operator::min(), (candidates, offsets), None)?;
+    Extreme::indices(graph, winners, given)
 }
 
 /// The segmented scans and reductions of one [`Operator`], from [`sum`] or [`by`].
@@ -105,18 +147,17 @@ impl<T: GStruct> Segmented<T> {
     /// is one more offset than there are segments, as in a compressed sparse row matrix.
     ///
     /// Items before the first offset or from the last on are left out. Offsets that descend or
-    /// pass the items make the run end in [`Error::Unmet`](gexec::Error::Unmet). The scratch is a
-    /// word for each item.
+    /// pass the items make the run end in [`Error::Unmet`](gexec::Error::Unmet).
     pub fn reduce_by_offsets(self) -> GExecution<(), Segments<T>, GBuffer<T>> {
         stock("segmented reduce", move |graph, input| {
-            offsets::add(graph, &self.operator, input, None)
+            add_by_offsets(graph, &self.operator, input, None)
         })
     }
 
     /// [`reduce_by_offsets`](Self::reduce_by_offsets) on `((items, offsets), output)`.
     pub fn reduce_by_offsets_into(self) -> GExecution<(), (Segments<T>, GBuffer<T>), GBuffer<T>> {
         stock("segmented reduce", move |graph, (input, output)| {
-            offsets::add(graph, &self.operator, input, Some(output))
+            add_by_offsets(graph, &self.operator, input, Some(output))
         })
     }
 

@@ -17,14 +17,21 @@
 //! is one copy of what it moves and up to a fifth more. An `_into` form can be given its input as
 //! its output.
 
+mod column;
 mod forms;
 mod order;
 mod packed;
+mod passes;
 mod radix;
+mod segmented;
+mod segments;
 mod shape;
+mod windows;
 
+use forms::Sorting;
 use gexec::{Expression, GBuffer, GExecution, GStruct};
 pub(crate) use order::Order;
+pub use segmented::SegmentedSort;
 
 use crate::number::sealed::Sealed;
 use crate::stock::stock;
@@ -96,6 +103,11 @@ pub fn interleaved_into<K: Key, T: GStruct>() -> GExecution<(), (GBuffer<T>, GBu
     Sort::new().interleaved_into::<K, T>()
 }
 
+/// Ascending sorts of each segment of a buffer.
+pub fn segmented() -> SegmentedSort {
+    Sort::new().segmented()
+}
+
 /// A sort with options.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
@@ -121,6 +133,11 @@ impl Sort {
         Self { key_bits: Some(bits), ..self }
     }
 
+    /// The same order, within each segment of a buffer.
+    pub fn segmented(self) -> SegmentedSort {
+        SegmentedSort { sort: self }
+    }
+
     /// The keys in order.
     pub fn keys<K: Key>(self) -> GExecution<(), GBuffer<K>> {
         self.interleaved::<K, K>()
@@ -133,7 +150,7 @@ impl Sort {
 
     /// The keys in order, and their values. There must be at least as many values as keys.
     pub fn pairs<K: Key, V: GStruct>(self) -> GExecution<(), Pairs<K, V>> {
-        stock("sort", move |graph, input| forms::pairs(graph, self, input, (None, None)))
+        stock("sort", move |graph, input| self.whole().pairs(graph, input, (None, None)))
     }
 
     /// [`pairs`](Self::pairs) on `(input, output)`.
@@ -141,19 +158,19 @@ impl Sort {
         self,
     ) -> GExecution<(), (Pairs<K, V>, Pairs<K, V>), Pairs<K, V>> {
         stock("sort", move |graph, (input, (keys, values))| {
-            forms::pairs(graph, self, input, (Some(keys), Some(values)))
+            self.whole().pairs(graph, input, (Some(keys), Some(values)))
         })
     }
 
     /// The indices of the keys, in the keys' order.
     pub fn argsort<K: Key>(self) -> GExecution<(), GBuffer<K>, GBuffer<u32>> {
-        stock("sort", move |graph, keys| forms::argsort(graph, self, keys, None))
+        stock("sort", move |graph, keys| self.whole().argsort(graph, keys, None))
     }
 
     /// [`argsort`](Self::argsort) on `(keys, indices)`.
     pub fn argsort_into<K: Key>(self) -> GExecution<(), (GBuffer<K>, GBuffer<u32>), GBuffer<u32>> {
         stock("sort", move |graph, (keys, indices)| {
-            forms::argsort(graph, self, keys, Some(indices))
+            self.whole().argsort(graph, keys, Some(indices))
         })
     }
 
@@ -164,7 +181,7 @@ impl Sort {
     ) -> GExecution<(), GBuffer<T>> {
         let key = key.into();
         stock("sort", move |graph, records| {
-            forms::records::<K, T>(graph, self, &key, records, None)
+            self.whole().records::<K, T>(graph, &key, records, None)
         })
     }
 
@@ -175,14 +192,14 @@ impl Sort {
     ) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
         let key = key.into();
         stock("sort", move |graph, (records, output)| {
-            forms::records::<K, T>(graph, self, &key, records, Some(output))
+            self.whole().records::<K, T>(graph, &key, records, Some(output))
         })
     }
 
     /// Records in the order of the `K` that each starts with. Records of 8 or 16 bytes are moved
     /// whole, which is faster than [`records`](Self::records) and needs less scratch.
     pub fn interleaved<K: Key, T: GStruct>(self) -> GExecution<(), GBuffer<T>> {
-        stock("sort", move |graph, records| forms::interleaved::<K, T>(graph, self, records, None))
+        stock("sort", move |graph, records| self.whole().interleaved::<K, T>(graph, records, None))
     }
 
     /// [`interleaved`](Self::interleaved) on `(input, output)`.
@@ -190,7 +207,11 @@ impl Sort {
         self,
     ) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
         stock("sort", move |graph, (records, output)| {
-            forms::interleaved::<K, T>(graph, self, records, Some(output))
+            self.whole().interleaved::<K, T>(graph, records, Some(output))
         })
+    }
+
+    fn whole(self) -> Sorting {
+        Sorting { sort: self, offsets: None }
     }
 }

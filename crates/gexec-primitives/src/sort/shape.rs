@@ -1,11 +1,15 @@
 //! The tile of a sort, fitted to the device and to the size of what is moved.
 
+use super::column::Column;
+use crate::stock::words_of;
 use crate::tuning::Tuning;
 use crate::workgroup::collective_bytes;
 
 pub(super) const DIGITS: u32 = 256;
 /// Keeps the words that link tiles within a fifth of the input.
 const LEAST_TILE_WORDS: u32 = 6 * DIGITS;
+/// The check of a tile's order keeps a bit for each row in one word.
+const MOST_ROWS: u32 = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SortShape {
@@ -15,8 +19,9 @@ pub(super) struct SortShape {
 }
 
 impl SortShape {
-    /// For an item and its value of `words` words together.
-    pub(super) fn new(tuning: &Tuning, words: u32) -> Self {
+    /// For a sort of these columns.
+    pub(super) fn of<I, V>(tuning: &Tuning, _: Column<I>, values: Option<Column<V>>) -> Self {
+        let words = words_of::<I>() + values.map_or(0, |_| words_of::<V>());
         let (threads, rows) = match words {
             1 => (tuning.sort_threads, tuning.sort_rows),
             _ => (tuning.pairs_threads, 2 * tuning.pairs_rows / words),
@@ -43,7 +48,7 @@ impl SortShape {
         let rows = rows
             .max(LEAST_TILE_WORDS.div_ceil(fitted * words))
             .min(pool_words(fitted) / fitted)
-            .max(1);
+            .clamp(1, MOST_ROWS);
         Self { threads: fitted, rows, by_ballots }
     }
 

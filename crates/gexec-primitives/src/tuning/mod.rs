@@ -76,7 +76,24 @@ knobs! {
     /// The 16-byte loads of each invocation.
     scan_rows,
     compact_threads,
-    compact_rows,
+    /// The words of the items that each invocation loads before it stores them.
+    compact_words,
+
+    /// A segmented reduction takes items of up to this many words through workgroup memory.
+    most_staged_words,
+    segment_threads,
+    /// The words of the items of each invocation.
+    segment_words,
+    /// The spans that one workgroup joins.
+    carry_threads,
+
+    group_threads,
+    /// The words of the items that each invocation loads before it adds them.
+    group_words,
+    group_workgroups,
+    /// From this many keys on, a grouping looks at a sample of `sampled_items` before it sorts.
+    least_sampled_items,
+    sampled_items,
 
     reduce_threads,
     reduce_rows,
@@ -102,6 +119,15 @@ knobs! {
     pairs_rows,
     /// Ranks by subgroup ballots where the lanes allow, and not by masks in workgroup memory.
     sort_by_ballots,
+    /// Ranks bare keys by atomics, and checks the result. It pays only where those come in order.
+    sort_by_atomics,
+    /// Makes those atomics come in the wrong order. For tests.
+    reverses_atomics,
+    /// From this many pairs on, keys and values are moved together between the first and last pass.
+    least_paired_items,
+    /// A segmented sort's window has this many invocations, with this many items each.
+    window_threads,
+    window_rows,
     /// How many earlier tiles each digit polls at once.
     sort_window,
 }

@@ -1,0 +1,167 @@
+//! The kernels of a segmented reduction, which `spans.wgsl` describes: one reads each item once, and
+//! a small one joins the segments that cross its spans. No workgroup waits for another, so floats
+//! round alike in every run.
+
+use bytemuck::{Pod, Zeroable};
+use gexec::unstable::Hooks;
+use gexec::{
+    GBuffer, GLayout, GLength, GProgram, GStruct, GUniform, Gpu, Graph, ProgramBuilder, Result,
+    Size,
+};
+use gexec_derive::{GLayout, GStruct};
+use gexec_shaders::{segmented as wgsl, shared};
+
+use super::headed::Headed;
+use crate::compact::Ranks;
+use crate::operator::Operator;
+use crate::stock::words_of;
+use crate::tuning::Tuning;
+use crate::workgroup::{collective_bytes, collectives_for, threads_for};
+
+/// For wide items: the steps of each invocation, the spans that it joins, and a workgroup's size.
+const SERIAL_SPAN: u32 = 32;
+const SERIAL_FAN_IN: u32 = 16;
+const SERIAL_THREADS: u32 = 64;
+
+/// Where segments start and end.
+#[derive(Clone, Copy)]
+pub(super) enum Boundaries {
+    /// Before each marked item.
+    Ranks(Ranks),
+    /// At `offsets`. The word of `is_disordered` tells afterwards whether those are wrong.
+    Offsets { offsets: GBuffer<u32>, is_disordered: GBuffer<u32> },
+}
+
+/// Only one of `ranks` and `offsets` is bound.
+#[derive(Clone, Copy, GLayout)]
+struct Reduction<T> {
+    input: GBuffer<T>,
+    ranks: GBuffer<[u32; 2]>,
+    offsets: GBuffer<u32>,
+    output: GBuffer<T>,
+    carries: GBuffer<Headed<T>>,
+    steps: GLength,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable, GStruct)]
+#[gexec(rename = "op_level")]
+struct Level {
+    span: u32,
+    stride: u32,
+}
+
+#[derive(Clone, Copy, GLayout)]
+struct Joining<T> {
+    carries: GBuffer<Headed<T>>,
+    output: GBuffer<T>,
+    is_disordered: GBuffer<u32>,
+    steps: GLength,
+    level: GUniform<Level>,
+}
+
+/// The shapes of both kernels.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Shape {
+    has_ranks: bool,
+    /// A workgroup takes a span together. Otherwise each invocation takes one.
+    is_staged: bool,
+    threads: u32,
+    /// The items of each invocation.
+    own: u32,
+    span: u32,
+    /// The spans that a workgroup joins, or an invocation.
+    fan_in: u32,
+}
+
+impl Shape {
+    fn new<T: GStruct>(tuning: &Tuning, has_ranks: bool) -> Self {
+        if words_of::<T>() > tuning.most_staged_words {
+            let (threads, span, fan_in) = (SERIAL_THREADS, SERIAL_SPAN, SERIAL_FAN_IN);
+            return Self { has_ranks, is_staged: false, threads, own: span, span, fan_in };
+        }
+        let own: u32 = 1 << (tuning.segment_words / words_of::<T>()).clamp(1, 32).ilog2();
+        // The padding and the bits of the boundaries take less than an eighth more.
+        let bytes = |threads: u32| {
+            let staged = threads * own * size_of::<T>() as u32;
+            staged + staged / 8 + collective_bytes::<Headed<T>>(tuning, threads)
+        };
+        let mut threads = tuning.segment_threads.min(tuning.most_threads);
+        while threads > 32 && bytes(threads) > tuning.workgroup_bytes {
+            threads = threads.next_power_of_two() / 2;
+        }
+        let span = threads * own - u32::from(!has_ranks);
+        let fan_in = threads_for::<Headed<T>>(tuning, tuning.carry_threads);
+        Self { has_ranks, is_staged: true, threads, own, span, fan_in }
+    }
+
+    /// Declares the operator, with collectives of that many `threads` if the kernels are staged.
+    fn declare<T: GStruct, L: GLayout>(
+        self,
+        gpu: &Gpu,
+        name: &str,
+        operator: &Operator<T>,
+        threads: u32,
+    ) -> ProgramBuilder<(), L> {
+        let builder = GProgram::builder(name).constant("HAS_RANKS", self.has_ranks);
+        match self.is_staged {
+            true => collectives_for(gpu, builder, &Headed::operator(operator), threads),
+            false => operator.declare(builder).constant("WORKGROUP_THREADS", SERIAL_THREADS),
+        }
+    }
+}
+
+/// Writes the total of each segment of `input` to `output`, whose length it leaves alone.
+pub(super) fn add<T: GStruct>(
+    graph: &mut Graph<'_>,
+    operator: &Operator<T>,
+    input: GBuffer<T>,
+    boundaries: Boundaries,
+    output: GBuffer<T>,
+) -> Result<()> {
+    let (gpu, tuning, unused) = (graph.gpu(), Tuning::of(graph.gpu()), graph.uninit::<u32>(0)?);
+    let (steps, ranks, offsets, is_disordered) = match boundaries {
+        Boundaries::Ranks(ranks) => (ranks.items, ranks.buffer, unused, unused),
+        Boundaries::Offsets { offsets, is_disordered } => {
+            (graph.uninit(Size::from(input) + offsets)?, unused.cast(), offsets, is_disordered)
+        }
+    };
+    let shape = Shape::new::<T>(&tuning, matches!(boundaries, Boundaries::Ranks(_)));
+    let spans = graph.capacity(steps)?.div_ceil(shape.span as usize).max(1);
+    let carries = graph.uninit(spans)?;
+
+    let reduce = graph.cached((operator.key(), tuning, shape), || {
+        shape
+            .declare::<T, Reduction<T>>(gpu, "spans", operator, shape.threads)
+            .over(|_, layout| layout.steps)
+            .tile(if shape.is_staged { shape.span } else { shape.span * shape.threads })
+            .constant("SPAN", shape.span)
+            .constant("OWN", shape.own)
+            .overwrites("output")
+            .hosts_producers()
+            .helpers(shared::RANKS)
+            .helpers(wgsl::SPANS)
+            .kernel(if shape.is_staged { wgsl::STAGED } else { wgsl::SERIAL })
+    })?;
+    let steps = steps.length();
+    graph.add(reduce, Reduction { input, ranks, offsets, output, carries, steps })?;
+
+    let (mut entries, mut stride) = (spans, 1);
+    // Offsets need one level anyway, which tells whether they are in order.
+    while entries > 1 || (stride == 1 && !shape.has_ranks) {
+        entries = entries.div_ceil(shape.fan_in as usize);
+        let join = graph.cached((operator.key(), tuning, shape, entries), || {
+            shape
+                .declare::<T, Joining<T>>(gpu, "carries", operator, shape.fan_in)
+                .over(move |_, _| entries)
+                .tile(if shape.is_staged { 1 } else { SERIAL_THREADS })
+                .constant("IS_STAGED", shape.is_staged)
+                .constant("FAN_IN", shape.fan_in)
+                .kernel(wgsl::CARRIES)
+        })?;
+        let level = graph.uniform(Level { span: shape.span, stride })?;
+        graph.add(join, Joining { carries, output, is_disordered, steps, level })?;
+        stride = stride.saturating_mul(shape.fan_in);
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+// Totals `values` by `indices`, for few groups, and writes each workgroup's totals to `output`.
+//
+// Each invocation has totals of its own for all groups in workgroup memory. So nothing is atomic, any
+// operator will do, and floats are added in the same order in every run. If the operator commutes,
+// neighbouring invocations take neighbouring items. Otherwise each takes one run of consecutive ones.
+
+// The words of the invocations' totals are interleaved, which puts them into different banks.
+var<workgroup> totals: array<u32, GROUPS * OP_WORDS * WORKGROUP_THREADS>;
+
+fn total_of(group: u32, thread: u32) -> op_item {
+    var words: array<u32, OP_WORDS>;
+    @unroll for (var w = 0u; w < OP_WORDS; w++) {
+        words[w] = totals[(group * OP_WORDS + w) * WORKGROUP_THREADS + thread];
+    }
+    return op_item_from_words(words);
+}
+
+fn set_total(group: u32, thread: u32, total: op_item) {
+    let words = op_item_to_words(total);
+    @unroll for (var w = 0u; w < OP_WORDS; w++) {
+        totals[(group * OP_WORDS + w) * WORKGROUP_THREADS + thread] = words[w];
+    }
+}
+
+// Adds the `BATCH` items that lie `stride` apart from `first` on, as far as they come before `end`.
+fn add_batch(thread: u32, first: u32, stride: u32, end: u32) {
+    var groups: array<u32, BATCH>;
+    var items: array<op_item, BATCH>;
+    @unroll for (var k = 0u; k < BATCH; k++) {
+        // Clamped and not guarded, because a branch round each load would make them take turns.
+        let at = min(first + k * stride, end - 1u);
+        groups[k] = select(GROUPS, indices[at], first + k * stride < end);
+        items[k] = values[at];
+    }
+    @unroll for (var k = 0u; k < BATCH; k++) {
+        if groups[k] < GROUPS {
+            set_total(groups[k], thread, op_combine(total_of(groups[k], thread), items[k]));
+        }
+    }
+}
+
+@compute @workgroup_size(WORKGROUP_THREADS)
+fn main(@builtin(local_invocation_index) thread: u32) {
+    for (var group = 0u; group < GROUPS; group++) {
+        set_total(group, thread, op_identity());
+    }
+    let threads = workgroup_count() * WORKGROUP_THREADS;
+    @if(COMMUTES) {
+        let start = workgroup_index * WORKGROUP_THREADS * BATCH + thread;
+        for (var first = start; first < item_count(); first += threads * BATCH) {
+            add_batch(thread, first, WORKGROUP_THREADS, item_count());
+        }
+    } @else {
+        let run = (item_count() + threads * BATCH - 1u) / (threads * BATCH) * BATCH;
+        let start = (workgroup_index * WORKGROUP_THREADS + thread) * run;
+        let end = min(start + run, item_count());
+        for (var first = start; first < end; first += BATCH) {
+            add_batch(thread, first, 1u, end);
+        }
+    }
+    workgroupBarrier();
+    for (var group = thread; group < GROUPS; group += WORKGROUP_THREADS) {
+        var total = op_identity();
+        for (var other = 0u; other < WORKGROUP_THREADS; other++) {
+            // Where the order is free, invocations start at different banks.
+            total = op_combine(total, total_of(group, (other + select(0u, thread, COMMUTES)) % WORKGROUP_THREADS));
+        }
+        output[workgroup_index * GROUPS + group] = total;
+    }
+}
