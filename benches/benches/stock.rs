@@ -9,7 +9,7 @@ use gexec_benches::cases::ALL;
 
 fn main() -> anyhow::Result<()> {
     let items = std::env::var("GEXEC_ITEMS").map_or(Ok(1_000_000), |items| items.parse())?;
-    let devices = Devices::open(false)?;
+    let devices = Devices::without_lampshade(false)?;
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     for case in ALL.iter().filter(|case| case.once().is_none()) {
         let items = case.fixed_size(&devices).unwrap_or(items);

@@ -7,7 +7,7 @@ use pollster::FutureExt as _;
 pub struct Devices {
     /// gexec's.
     pub gpu: Gpu,
-    pub(crate) lampshade: lampshade::Context,
+    pub(crate) lampshade: Option<lampshade::Context>,
 }
 
 impl Devices {
@@ -15,7 +15,7 @@ impl Devices {
     pub fn open(is_baseline: bool) -> Result<Self> {
         let gpu = Self::open_gpu(is_baseline)?;
         if !is_baseline {
-            return Ok(Self { gpu, lampshade: lampshade::Context::init().block_on()? });
+            return Ok(Self { gpu, lampshade: Some(lampshade::Context::init().block_on()?) });
         }
         let instance = wgpu30::Instance::new(
             wgpu30::InstanceDescriptor::new_without_display_handle_from_env(),
@@ -30,8 +30,13 @@ impl Devices {
         let (device, queue) = adapter.request_device(&Default::default()).block_on()?;
         Ok(Self {
             gpu,
-            lampshade: lampshade::Context { adapter_info: adapter.get_info(), device, queue },
+            lampshade: Some(lampshade::Context { adapter_info: adapter.get_info(), device, queue }),
         })
+    }
+
+    /// As [`Self::open`], for a comparison that leaves lampshade out.
+    pub fn without_lampshade(is_baseline: bool) -> Result<Self> {
+        Ok(Self { gpu: Self::open_gpu(is_baseline)?, lampshade: None })
     }
 
     /// gexec's device alone.

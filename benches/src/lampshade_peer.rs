@@ -1,7 +1,7 @@
 //! The same cases with lampshade, on its fast path: `from_context`, resident buffers, and a
 //! submit for each run.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use lampshade::{
     Compactor, Context, Histogram, KeyValueSorter, Reducer, Scanner, Sorter, U32Reduction,
 };
@@ -13,12 +13,17 @@ use crate::{Contender, Workload};
 
 type Record = Box<dyn FnMut(&mut wgpu::CommandEncoder) -> Result<(), lampshade::Error> + Send>;
 
+const CASES: &[&str] = &["scan", "reduce", "histogram256", "compact", "sort_keys", "sort_pairs"];
+
 /// `None` if lampshade has no such case.
 pub(crate) fn contender(
     context: &Context,
     case: &str,
     workload: &Workload,
 ) -> Result<Option<Contender>> {
+    if !CASES.contains(&case) {
+        return Ok(None);
+    }
     let Workload { inputs, expected, .. } = workload;
     let interleaved = (case == "sort_pairs")
         .then(|| [inputs, expected].map(|pairs| interleave(&pairs[0], &pairs[1])));
@@ -74,7 +79,7 @@ pub(crate) fn contender(
             let mut sorter = KeyValueSorter::from_context(context);
             Box::new(move |encoder| sorter.record_sort(encoder, &input, &output, items))
         }
-        _ => return Ok(None),
+        _ => bail!("lampshade has no program for `{case}`"),
     };
     let (run_device, queue, wait_device) = (device.clone(), context.queue.clone(), device.clone());
     let mut run = move || {

@@ -1,6 +1,7 @@
 //! The benchmarks of gexec: their cases, their peers, and the method that times them.
 
 pub mod cases;
+mod check;
 mod data;
 mod devices;
 mod lampshade_peer;

@@ -1,8 +1,9 @@
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use gexec::prelude::*;
 use gexec::wgpu;
 
 use crate::Contender;
+use crate::check::Match;
 
 pub(crate) type Columns = Vec<GBuffer<u32>>;
 
@@ -13,6 +14,8 @@ pub struct Workload {
     buffers: Vec<wgpu::Buffer>,
     pub(crate) inputs: Vec<Vec<u32>>,
     pub(crate) expected: Vec<Vec<u32>>,
+    /// How each output must match what is expected of it.
+    matches: Vec<Match>,
 }
 
 impl Workload {
@@ -32,8 +35,31 @@ impl Workload {
             execution,
             buffers: buffers.collect::<Result<_>>()?,
             inputs,
+            matches: vec![Match::Exact; expected.len()],
             expected,
         })
+    }
+
+    /// The nodes that `build` adds, from `N` buffers to `M`.
+    pub(crate) fn build<const N: usize, const M: usize>(
+        gpu: &Gpu,
+        inputs: [Vec<u32>; N],
+        expected: [Vec<u32>; M],
+        build: impl Fn(&mut Graph<'_>, [GBuffer<u32>; N]) -> gexec::Result<[GBuffer<u32>; M]>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Result<Self> {
+        let execution = GExecution::build(move |graph, _, columns: Columns| {
+            Ok(build(graph, std::array::from_fn(|index| columns[index]))?.to_vec())
+        });
+        Self::new(gpu, execution, inputs.into(), expected.into())
+    }
+
+    /// Holds the output at `index` to `rule`, in place of equal bits.
+    pub(crate) fn matching(mut self, index: usize, rule: Match) -> Self {
+        self.matches[index] = rule;
+        self
     }
 
     /// An execution from one buffer of `T` to another.
@@ -60,8 +86,11 @@ impl Workload {
         let columns = columns.collect::<gexec::Result<_>>()?;
         let mut plan = self.execution.compile(&mut region, &(), columns)?;
         plan.run(&mut region)?.wait()?;
-        for (output, expected) in plan.output().into_iter().zip(&self.expected) {
-            ensure!(region.read(output)?.wait()? == *expected, "gexec's result is wrong");
+        ensure!(plan.output().len() == self.expected.len(), "an output has no expected result");
+        for (index, output) in plan.output().into_iter().enumerate() {
+            self.matches[index]
+                .check(&region.read(output)?.wait()?, &self.expected[index])
+                .with_context(|| format!("gexec's output {index} is wrong"))?;
         }
         Ok((region, plan))
     }

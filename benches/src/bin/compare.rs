@@ -19,12 +19,23 @@ struct Arguments {
     /// Use default limits and no features, as a browser or a phone has.
     #[arg(long)]
     baseline: bool,
+    /// Leave lampshade out, and do not open its device.
+    #[arg(long)]
+    no_lampshade: bool,
+    /// Print a line `CASE KIND` for each case, and run nothing.
+    #[arg(long)]
+    list: bool,
 }
 
 fn main() -> Result<()> {
-    let Arguments { sizes, cases, baseline } = Arguments::parse();
+    let Arguments { sizes, cases, baseline, no_lampshade, list } = Arguments::parse();
     let cases = if cases.is_empty() { ALL } else { &cases };
-    let devices = Devices::open(baseline)?;
+    if list {
+        cases.iter().for_each(|case| println!("{} {}", case.name, case.kind_name()));
+        return Ok(());
+    }
+    let open = if no_lampshade { Devices::without_lampshade } else { Devices::open };
+    let devices = open(baseline)?;
     eprintln!("adapter: {}", devices.gpu.info().name);
     let of_any_size = || cases.iter().filter(|case| case.fixed_size(&devices).is_none());
     let sized = sizes.iter().flat_map(|items| of_any_size().map(|case| (case, items.get())));

@@ -3,12 +3,19 @@
 mod cg;
 pub mod fluid;
 mod graph;
+mod histograms;
+mod indexing;
 mod pipelines;
 mod pyramid;
 mod q3;
 mod queue;
-mod stock;
+mod reductions;
+mod scans;
+mod segments;
+mod selection;
+mod sorts;
 mod transfers;
+mod wide_items;
 
 use std::time::Duration;
 
@@ -50,28 +57,49 @@ const fn case(name: &'static str, kind: Kind) -> Case {
 
 /// All cases, in the order in which they run.
 pub const ALL: &[Case] = &[
-    case("copy", Kind::Stock(stock::copy)),
-    case("scan", Kind::Stock(stock::scan)),
-    case("scan_f32", Kind::Stock(stock::scan_f32)),
-    case("scan_max_f32", Kind::Stock(stock::scan_max_f32)),
-    case("scan_rows_8", Kind::Stock(stock::scan_rows::<8>)),
-    case("scan_rows_32", Kind::Stock(stock::scan_rows::<32>)),
-    case("scan_rows_128", Kind::Stock(stock::scan_rows::<128>)),
-    case("reduce", Kind::Stock(stock::reduce)),
-    case("reduce_min_f32", Kind::Stock(stock::reduce_min_f32)),
-    case("map_map_reduce", Kind::Stock(stock::map_map_reduce)),
-    case("histogram256", Kind::Stock(stock::histogram256)),
-    case("histogram256_equal", Kind::Stock(stock::histogram256_equal)),
-    case("compact", Kind::Stock(stock::compact)),
-    case("sort_keys", Kind::Stock(stock::sort_keys)),
-    case("sort_i32", Kind::Stock(stock::sort_i32)),
-    case("sort_f32", Kind::Stock(stock::sort_f32)),
-    case("sort_sorted", Kind::Stock(stock::sort_sorted)),
-    case("sort_reversed", Kind::Stock(stock::sort_reversed)),
-    case("sort_equal", Kind::Stock(stock::sort_equal)),
-    case("sort_few", Kind::Stock(stock::sort_few)),
-    case("sort_pairs", Kind::Stock(stock::sort_pairs)),
-    case("sort_interleaved", Kind::Stock(stock::sort_interleaved)),
+    case("copy", Kind::Stock(indexing::copy)),
+    case("gather", Kind::Stock(indexing::gather)),
+    case("scatter", Kind::Stock(indexing::scatter)),
+    case("iota", Kind::Stock(indexing::iota)),
+    case("expand", Kind::Stock(indexing::expand)),
+    case("scan", Kind::Stock(scans::scan)),
+    case("scan_f32", Kind::Stock(scans::scan_f32)),
+    case("scan_max_f32", Kind::Stock(scans::scan_max_f32)),
+    case("scan_rows_8", Kind::Stock(scans::scan_rows::<8>)),
+    case("scan_rows_32", Kind::Stock(scans::scan_rows::<32>)),
+    case("scan_rows_128", Kind::Stock(scans::scan_rows::<128>)),
+    case("reduce", Kind::Stock(reductions::reduce)),
+    case("reduce_f32", Kind::Stock(reductions::reduce_f32)),
+    case("reduce_u64", Kind::Stock(reductions::reduce_u64)),
+    case("reduce_min_f32", Kind::Stock(reductions::reduce_min_f32)),
+    case("argmin", Kind::Stock(reductions::argmin)),
+    case("map_map_reduce", Kind::Stock(reductions::map_map_reduce)),
+    case("histogram256", Kind::Stock(histograms::histogram256)),
+    case("histogram256_equal", Kind::Stock(histograms::histogram256_equal)),
+    case("histogram65536", Kind::Stock(histograms::histogram65536)),
+    case("histogram_even", Kind::Stock(histograms::histogram_even)),
+    case("compact", Kind::Stock(selection::compact)),
+    case("partition", Kind::Stock(selection::partition)),
+    case("unique", Kind::Stock(segments::unique)),
+    case("run_length", Kind::Stock(segments::run_length)),
+    case("ranges", Kind::Stock(segments::ranges)),
+    case("reduce_by_key", Kind::Stock(segments::reduce_by_key)),
+    case("reduce_by_key_f32", Kind::Stock(segments::reduce_by_key_f32)),
+    case("segmented_reduce_8", Kind::Stock(segments::reduce::<8>)),
+    case("segmented_reduce_1000", Kind::Stock(segments::reduce::<1000>)),
+    case("segmented_scan", Kind::Stock(segments::scan)),
+    case("sort_keys", Kind::Stock(sorts::sort_keys)),
+    case("sort_keys_16bit_values", Kind::Stock(sorts::sort_keys_16bit_values)),
+    case("sort_i32", Kind::Stock(sorts::sort_i32)),
+    case("sort_f32", Kind::Stock(sorts::sort_f32)),
+    case("sort_u64", Kind::Stock(sorts::sort_u64)),
+    case("sort_sorted", Kind::Stock(sorts::sort_sorted)),
+    case("sort_reversed", Kind::Stock(sorts::sort_reversed)),
+    case("sort_equal", Kind::Stock(sorts::sort_equal)),
+    case("sort_few", Kind::Stock(sorts::sort_few)),
+    case("sort_pairs", Kind::Stock(sorts::sort_pairs)),
+    case("sort_interleaved", Kind::Stock(sorts::sort_interleaved)),
+    case("argsort", Kind::Stock(sorts::argsort)),
     case("each", Kind::Sized(pipelines::each)),
     case("double_add", Kind::Sized(pipelines::double_add)),
     case("chain8", Kind::Sized(pipelines::chain8)),
@@ -92,9 +120,12 @@ pub const ALL: &[Case] = &[
     case("stencil_chain", Kind::Fixed(graph::stencil_chain, 1000, 1000)),
     case("cg_64", Kind::Fixed(cg::solve::<2000>, 64 * 64, 16 * 16)),
     case("cg_512", Kind::Fixed(cg::solve::<2000>, 512 * 512, 32 * 32)),
+    case("cg_512_stock", Kind::Fixed(cg::solve_by_stock::<2000>, 512 * 512, 32 * 32)),
     case("cg_1024", Kind::Fixed(cg::solve::<4000>, 1024 * 1024, 64 * 64)),
     case("compile_cg", Kind::Fixed(cg::compile::<2000>, 64 * 64, 64 * 64)),
     case("compile_q3", Kind::Once(q3::compile, 30_000_000, 200_000)),
+    case("compile_wide_128", Kind::Once(wide_items::compile::<128>, 3000, 3000)),
+    case("compile_wide_768", Kind::Once(wide_items::compile::<768>, 3000, 3000)),
     case("compile_1000", Kind::Fixed(graph::compile, 1000, 1000)),
     case("compile_10000", Kind::Fixed(graph::compile, 10_000, 10_000)),
     case("skipped_nodes", Kind::Fixed(graph::skipped_nodes, 1000, 100)),
@@ -110,6 +141,16 @@ impl Case {
             .copied()
             .find(|case| case.name == name)
             .with_context(|| format!("there is no case `{name}`, only {}", names()))
+    }
+
+    /// `stock` for a case that must have a peer, `once` for one that is slow only the first time,
+    /// and `other` for the rest.
+    pub fn kind_name(self) -> &'static str {
+        match self.kind {
+            Kind::Stock(_) => "stock",
+            Kind::Once(..) => "once",
+            Kind::Sized(_) | Kind::Fixed(..) => "other",
+        }
     }
 
     /// The size that it always has, if it has one.
@@ -144,7 +185,10 @@ impl Case {
             return contenders(&devices.gpu, items);
         }
         let workload = self.workload(&devices.gpu, items)?;
-        let peer = lampshade_peer::contender(&devices.lampshade, self.name, &workload)?;
+        let peer = match &devices.lampshade {
+            Some(context) => lampshade_peer::contender(context, self.name, &workload)?,
+            None => None,
+        };
         Ok([workload.contender()?].into_iter().chain(peer).collect())
     }
 }

@@ -1,5 +1,5 @@
-//! Pipelines of floats as a user writes them, with one program for each step. `jax/pipelines.py`
-//! has their peers.
+//! Pipelines of floats as a user writes them, with one program for each step.
+//! `python/jax_pipelines.py` has their peers.
 
 use anyhow::{Result, ensure};
 use gexec::prelude::*;

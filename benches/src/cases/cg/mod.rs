@@ -1,5 +1,5 @@
 //! Conjugate gradients on the Poisson matrix of a square grid, with the stopping test on the GPU.
-//! `jax/cg.py` is the peer.
+//! `python/jax_cg.py` is the peer.
 
 mod poisson;
 mod solver;
@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use gexec::Report;
 use gexec::prelude::*;
 use poisson::Poisson;
-use solver::{Vector, solver};
+use solver::{Multiply, System, Vector, solver};
 
 use crate::Contender;
 
@@ -26,23 +26,37 @@ const DRIVES: &[(&str, Drive)] = &[
 /// Solving in at most `MAX` iterations, with a wait after each solution.
 pub(super) fn solve<const MAX: u32>(gpu: &Gpu, unknowns: usize) -> Result<Vec<Contender>> {
     let poisson = Poisson::new(unknowns.isqrt());
-    DRIVES.iter().map(|&(who, drive)| checked(gpu, &poisson, MAX, who, drive)).collect()
+    let solver = solver(MAX, Multiply::ByRows)?;
+    DRIVES.iter().map(|&(who, drive)| checked(gpu, &poisson, &solver, who, drive)).collect()
+}
+
+/// As [`solve`] by `run_to_end`, with the sparse product made of stock programs.
+pub(super) fn solve_by_stock<const MAX: u32>(gpu: &Gpu, unknowns: usize) -> Result<Vec<Contender>> {
+    let (poisson, (who, drive)) = (Poisson::new(unknowns.isqrt()), DRIVES[0]);
+    Ok(vec![checked(gpu, &poisson, &solver(MAX, Multiply::ByStock)?, who, drive)?])
 }
 
 /// Describing and compiling the solver, once its pipelines exist.
 pub(super) fn compile<const MAX: u32>(gpu: &Gpu, unknowns: usize) -> Result<Vec<Contender>> {
     let (poisson, (who, drive)) = (Poisson::new(unknowns.isqrt()), DRIVES[0]);
-    checked(gpu, &poisson, MAX, who, drive)?;
+    checked(gpu, &poisson, &solver(MAX, Multiply::ByRows)?, who, drive)?;
     let mut region = GBufferRegion::new(gpu);
     let system = poisson.upload(&mut region, TOLERANCE)?;
-    let compile = move || Ok(solver(MAX)?.compile(&mut region, &(), system).map(drop)?);
+    let compile =
+        move || Ok(solver(MAX, Multiply::ByRows)?.compile(&mut region, &(), system).map(drop)?);
     Ok(vec![Contender::on(gpu, "gexec", compile).singly()])
 }
 
-fn checked(gpu: &Gpu, poisson: &Poisson, max: u32, who: &str, drive: Drive) -> Result<Contender> {
+fn checked(
+    gpu: &Gpu,
+    poisson: &Poisson,
+    solver: &GExecution<(), System, Vector>,
+    who: &str,
+    drive: Drive,
+) -> Result<Contender> {
     let mut region = GBufferRegion::new(gpu);
     let system = poisson.upload(&mut region, TOLERANCE)?;
-    let mut plan = solver(max)?.compile(&mut region, &(), system)?;
+    let mut plan = solver.compile(&mut region, &(), system)?;
     let report = drive(&mut plan, &mut region)?;
     let residual = poisson.residual(&region.read(plan.output())?.wait()?);
     let iterations = report.loops()[0].iterations;

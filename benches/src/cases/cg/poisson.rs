@@ -56,7 +56,7 @@ impl Poisson {
     }
 }
 
-/// A number from −0.5 up to 0.5. `jax/cg.py` has the same hash, so that both solve one system.
+/// A number from −0.5 up to 0.5. `python/jax_cg.py` has the same hash, so that both solve one system.
 fn noise(index: u32) -> f32 {
     let mut bits = index;
     for _ in 0..3 {

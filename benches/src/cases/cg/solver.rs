@@ -45,8 +45,23 @@ fn dot(graph: &mut Graph<'_>, a: Vector, b: Vector) -> Result<Vector> {
     graph.add(reduce::sum(), products)
 }
 
+/// How the solver multiplies a vector by the matrix.
+#[derive(Clone, Copy)]
+pub(super) enum Multiply {
+    /// With a program of its own, in which an invocation takes a row.
+    ByRows,
+    /// With stock programs, as the manual does.
+    ByStock,
+}
+
+fn stock_product(graph: &mut Graph<'_>, a: Matrix, x: Vector) -> Result<Vector> {
+    let factors = graph.add(gather(), (x, a.columns))?;
+    let products = graph.map2::<f32>(a.values, factors, "x * y")?;
+    graph.add(segmented::sum().reduce_by_offsets(), (products, a.offsets))
+}
+
 /// Solves the system in at most `max` iterations.
-pub(super) fn solver(max: u32) -> Result<GExecution<(), System, Vector>> {
+pub(super) fn solver(max: u32, multiply: Multiply) -> Result<GExecution<(), System, Vector>> {
     let row = "var s = 0.0;
         for (var k = a_offsets[i]; k < a_offsets[i + 1u]; k++) { s += a_values[k] * x[a_columns[k]]; }
         y[i] = s;";
@@ -64,8 +79,13 @@ pub(super) fn solver(max: u32) -> Result<GExecution<(), System, Vector>> {
         graph.copy(b, p)?;
         let (bb, rr) = (dot(graph, b, b)?, dot(graph, r, r)?);
         let iteration = |graph: &mut Graph<'_>, rr| {
-            let ap = graph.transient(b)?;
-            graph.add(&spmv, Product { a, x: p, y: ap })?;
+            let ap = match multiply {
+                Multiply::ByRows => {
+                    let y = graph.transient(b)?;
+                    graph.add(&spmv, Product { a, x: p, y })?.y
+                }
+                Multiply::ByStock => stock_product(graph, a, p)?,
+            };
             let pap = dot(graph, p, ap)?;
             graph.add(&axpy, Update { y: x, x: p, num: rr, den: pap })?;
             graph.add(&axmy, Update { y: r, x: ap, num: rr, den: pap })?;

@@ -1,14 +1,12 @@
-"""The conjugate gradients of `src/cases/cg` in JAX, on the same systems.
+"""The conjugate gradients of `src/cases/cg` in JAX, on the same systems."""
 
-Usage: python3 cg.py SIDE...
-"""
-
+import math
 import sys
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from timing import report
+from timing import median_time, run_cases
 
 TOLERANCE = 1e-4
 MAX_ITERATIONS = 4000
@@ -52,18 +50,23 @@ def noise(count):
     return ((bits >> 8) / 2**24 - 0.5).astype(np.float32)
 
 
-def main():
-    for side in map(int, sys.argv[1:]):
-        (values, columns), b = poisson(side), noise(side * side)
-        system = [jnp.array(array) for array in (values, columns, b)]
-        x, iterations = solve(*system)
-        product = (values * np.asarray(x, np.float64)[columns]).sum(0)
-        residual = np.linalg.norm(b - product) / np.linalg.norm(b)
-        if not residual < 20 * TOLERANCE:
-            sys.exit(f"error: the residual is {residual:e} after {iterations} iterations")
-        print(f"jax takes {iterations} iterations", file=sys.stderr)
-        report(f"cg_{side}", side * side, solve, *system, runs=1)
+def time_solver(unknowns):
+    (values, columns), b = poisson(math.isqrt(unknowns)), noise(unknowns)
+    system = [jnp.array(array) for array in (values, columns, b)]
+    x, iterations = solve(*system)
+    product = (values * np.asarray(x, np.float64)[columns]).sum(0)
+    residual = np.linalg.norm(b - product) / np.linalg.norm(b)
+    if not residual < 20 * TOLERANCE:
+        sys.exit(f"error: the residual is {residual:e} after {iterations} iterations")
+    print(f"jax takes {iterations} iterations", file=sys.stderr)
+    return median_time(lambda: solve(*system), jax.block_until_ready, runs=1)
 
+
+CASES = {
+    "cg_64": time_solver,
+    "cg_512": time_solver,
+    "cg_1024": time_solver,
+}
 
 if __name__ == "__main__":
-    main()
+    run_cases("jax", CASES)
