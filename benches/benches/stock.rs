@@ -11,7 +11,7 @@ fn main() -> anyhow::Result<()> {
     let items = std::env::var("GEXEC_ITEMS").map_or(Ok(1_000_000), |items| items.parse())?;
     let devices = Devices::without_lampshade(false)?;
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    for case in ALL.iter().filter(|case| case.once().is_none()) {
+    for case in ALL.iter().filter(|case| case.once().is_none() && case.runs_on(&devices.gpu)) {
         let items = case.fixed_size(&devices).unwrap_or(items);
         // Made on first use, so that a filter skips the cost of the other cases.
         let mut contenders = None;

@@ -1,6 +1,7 @@
-// Sums of floats by group. CUB has no group-by, so these sort and then reduce the runs.
+// Sums and counts by group. CUB has no group-by, so these sort and then reduce the runs.
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_run_length_encode.cuh>
 
 #include "bench.cuh"
 
@@ -21,15 +22,29 @@ template <int Groups, int Bits> double group_by_index(int n) {
   return median_time(sums_by_key(random_below(1, n, Groups), random_floats(2, n), n, Bits));
 }
 
-// The keys are spread over all 32 bits.
+// Random choices among `distinct` keys, which are spread over all 32 bits.
+u32* spread_keys(int len, u32 distinct) {
+  return generate(len, [=] __device__(int i) { return random_word(1, i) % distinct * 0x9E3779B9u; });
+}
+
 double group_by_key(int n, u32 groups) {
-  u32* keys = generate(n, [=] __device__(int i) { return random_word(1, i) % groups * 0x9E3779B9u; });
-  return median_time(sums_by_key(keys, random_floats(2, n), n, 32));
+  return median_time(sums_by_key(spread_keys(n, groups), random_floats(2, n), n, 32));
 }
 
 double group_by_key_few(int n) { return group_by_key(n, 100); }
 
 double group_by_key_many(int n) { return group_by_key(n, ceil_div(n, 10)); }
+
+double group_counts(int n) {
+  const u32* keys = spread_keys(n, 100000);
+  u32 *sorted = allocate(n), *distinct = allocate(n), *counts = allocate(n), *groups = allocate(1);
+  auto sort = CUB_CALL(DeviceRadixSort::SortKeys, keys, sorted, n);
+  auto count = CUB_CALL(DeviceRunLengthEncode::Encode, sorted, distinct, counts, groups, n);
+  return median_time([&] {
+    CHECK(sort());
+    return count();
+  });
+}
 
 double histogram_weighted(int n) {
   float* items = random_floats(1, n);
@@ -48,6 +63,7 @@ int main(int argc, char** argv) {
       {"group_by_index_4096", group_by_index<4096, 12>},
       {"group_by_key_few", group_by_key_few},
       {"group_by_key_many", group_by_key_many},
+      {"group_counts", group_counts},
       {"histogram_weighted", histogram_weighted},
   });
 }

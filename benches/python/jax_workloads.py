@@ -25,12 +25,12 @@ def pricing_summary(shipped, discount, tax, quantity, price, flag, status):
 
 
 def q1(rows):
-    ranges = [(1, 2521), (0, 11), (0, 9), (1, 51), (90_000, 10_500_000), (0, 3), (0, 2)]
-    columns = [
+    ranges = [(0, 2400), (1, 122), (0, 11), (0, 9), (1, 51), (90_000, 10_500_000), (0, 3), (0, 2)]
+    ordered, delay, *columns = [
         jax.random.randint(jax.random.key(seed), (rows,), start, end, jnp.uint32)
         for seed, (start, end) in enumerate(ranges)
     ]
-    return timed(pricing_summary, *columns)
+    return timed(pricing_summary, ordered + delay, *columns)
 
 
 def lloyd_step(points, centres):

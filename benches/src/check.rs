@@ -12,6 +12,8 @@ pub(crate) enum Match {
     Exact,
     /// They are sums of `f32`, whose rounding depends on how the terms are grouped.
     F32,
+    /// They are sums of `f64`.
+    F64,
 }
 
 impl Match {
@@ -28,6 +30,11 @@ impl Match {
             Self::F32 => {
                 let [found, expected] = [found, expected].map(bytemuck::cast_slice::<u32, f32>);
                 all_agree(found, expected, |a, b| (a - b).abs() <= 1e-4 * b.abs().max(1.0))
+            }
+            Self::F64 => {
+                let [found, expected] =
+                    [found, expected].map(bytemuck::pod_collect_to_vec::<u32, f64>);
+                all_agree(&found, &expected, |a, b| (a - b).abs() <= 1e-10 * b.abs().max(1.0))
             }
         }
     }

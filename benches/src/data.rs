@@ -1,6 +1,6 @@
 //! Inputs, and the results that the CPU gets from them.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Range};
 
 use bytemuck::Pod;
 use rayon::prelude::*;
@@ -19,6 +19,18 @@ pub(crate) fn random(seed: u64, len: usize, mask: u32) -> Vec<u32> {
 /// The random words that most cases start from.
 pub(crate) fn words(len: usize) -> Vec<u32> {
     random(1, len, u32::MAX)
+}
+
+/// `len` seeded numbers in `range`.
+pub(crate) fn random_in(seed: u64, len: usize, range: Range<u32>) -> Vec<u32> {
+    let scale = |word| range.start + ((u64::from(word) * range.len() as u64) >> 32) as u32;
+    random(seed, len, u32::MAX).into_par_iter().map(scale).collect()
+}
+
+/// `len` seeded choices among `distinct` keys, which are spread over all 32 bits.
+pub(crate) fn spread_keys(seed: u64, len: usize, distinct: usize) -> Vec<u32> {
+    let choices = random_in(seed, len, 0..distinct as u32);
+    choices.into_par_iter().map(|choice| choice.wrapping_mul(0x9e37_79b9)).collect()
 }
 
 /// Keys that ascend from 0 in steps of one, in runs of 16 on average.
@@ -82,6 +94,16 @@ pub(crate) fn totals<T: Copy + Default + AddAssign + Send>(
     };
     let terms = (0..len).into_par_iter().with_min_len(1 << 20).map(&term);
     terms.fold(zeros, add_term).reduce(zeros, |a, b| b.into_iter().enumerate().fold(a, add_term))
+}
+
+/// The sums of `floats` in `groups` groups, each rounded once. `group_of` takes a float's index.
+pub(crate) fn float_totals(
+    groups: usize,
+    floats: &[f32],
+    group_of: impl Fn(usize) -> usize + Sync,
+) -> Vec<f32> {
+    let sums = totals(groups, floats.len(), |at| (group_of(at), f64::from(floats[at])));
+    sums.into_iter().map(|sum| sum as f32).collect()
 }
 
 /// The sum of some floats, rounded once.

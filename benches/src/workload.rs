@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, Result, ensure};
 use gexec::prelude::*;
 use gexec::wgpu;
@@ -77,6 +79,25 @@ impl Workload {
 
     /// Compiles the execution, runs it, and checks its results.
     pub fn checked_plan(&self) -> Result<(GBufferRegion, GPlan<Columns>)> {
+        let (mut region, columns) = self.import()?;
+        let mut plan = self.execution.compile(&mut region, &(), columns)?;
+        self.check(&mut region, &mut plan)?;
+        Ok((region, plan))
+    }
+
+    /// The time of a compile that finds no pipeline in gexec's cache. The plan is checked too.
+    pub(crate) fn first_compile(&self) -> Result<Duration> {
+        let (mut region, columns) = self.import()?;
+        self.gpu.trim();
+        let start = Instant::now();
+        let mut plan = self.execution.compile(&mut region, &(), columns)?;
+        let time = start.elapsed();
+        self.check(&mut region, &mut plan)?;
+        Ok(time)
+    }
+
+    /// A new region that shares the resident inputs.
+    fn import(&self) -> Result<(GBufferRegion, Columns)> {
         let mut region = GBufferRegion::new(&self.gpu);
         let columns = self
             .buffers
@@ -84,15 +105,18 @@ impl Workload {
             .zip(&self.inputs)
             .map(|(buffer, input)| region.import(buffer, ..4 * input.len() as u64));
         let columns = columns.collect::<gexec::Result<_>>()?;
-        let mut plan = self.execution.compile(&mut region, &(), columns)?;
-        plan.run(&mut region)?.wait()?;
+        Ok((region, columns))
+    }
+
+    fn check(&self, region: &mut GBufferRegion, plan: &mut GPlan<Columns>) -> Result<()> {
+        plan.run(region)?.wait()?;
         ensure!(plan.output().len() == self.expected.len(), "an output has no expected result");
         for (index, output) in plan.output().into_iter().enumerate() {
             self.matches[index]
                 .check(&region.read(output)?.wait()?, &self.expected[index])
                 .with_context(|| format!("gexec's output {index} is wrong"))?;
         }
-        Ok((region, plan))
+        Ok(())
     }
 
     /// The runs of [`Self::checked_plan`].

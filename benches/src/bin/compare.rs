@@ -29,7 +29,8 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let Arguments { sizes, cases, baseline, no_lampshade, list } = Arguments::parse();
-    let cases = if cases.is_empty() { ALL } else { &cases };
+    let is_chosen = !cases.is_empty();
+    let mut cases = if is_chosen { cases } else { ALL.to_vec() };
     if list {
         cases.iter().for_each(|case| println!("{} {}", case.name, case.kind_name()));
         return Ok(());
@@ -37,6 +38,8 @@ fn main() -> Result<()> {
     let open = if no_lampshade { Devices::without_lampshade } else { Devices::open };
     let devices = open(baseline)?;
     eprintln!("adapter: {}", devices.gpu.info().name);
+    // A case that was asked for by name runs anyway, so that its error names the missing feature.
+    cases.retain(|case| is_chosen || case.runs_on(&devices.gpu));
     let of_any_size = || cases.iter().filter(|case| case.fixed_size(&devices).is_none());
     let sized = sizes.iter().flat_map(|items| of_any_size().map(|case| (case, items.get())));
     let fixed = cases.iter().filter_map(|case| Some((case, case.fixed_size(&devices)?)));

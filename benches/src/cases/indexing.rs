@@ -61,3 +61,26 @@ pub(super) fn expand(gpu: &Gpu, items: usize) -> Result<Workload> {
         Ok([graph.add(gexec::expand(capacity), counts)?.cast()])
     })
 }
+
+/// The first half.
+pub(super) fn take(gpu: &Gpu, items: usize) -> Result<Workload> {
+    let input = words(items);
+    let expected = input[..items / 2].to_vec();
+    Workload::single(gpu, &gexec::take::<u32>(items / 2), input, expected)
+}
+
+/// Half of the items, from a start that need not be aligned.
+pub(super) fn slice(gpu: &Gpu, items: usize) -> Result<Workload> {
+    let (input, range) = (words(items), items / 3..items / 3 + items / 2);
+    let expected = input[range.clone()].to_vec();
+    Workload::single(gpu, &gexec::slice::<u32>(range), input, expected)
+}
+
+/// The first part has a third of the items, so the second need not be aligned in the output.
+pub(super) fn concat(gpu: &Gpu, items: usize) -> Result<Workload> {
+    let parts = [words(items.div_ceil(3)), random(2, items - items / 3, u32::MAX)];
+    let expected = parts.concat();
+    Workload::build(gpu, parts, [expected], |graph, [first, second]| {
+        Ok([graph.add(gexec::concat(), (first, second))?])
+    })
+}

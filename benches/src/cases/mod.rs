@@ -3,14 +3,19 @@
 mod cg;
 pub mod fluid;
 mod graph;
+mod groups;
 mod histograms;
 mod indexing;
+mod joins;
+mod kmeans;
+mod ordered;
 mod pipelines;
 mod pyramid;
-mod q3;
+mod queries;
 mod queue;
 mod reductions;
 mod scans;
+mod segmented_sorts;
 mod segments;
 mod selection;
 mod sorts;
@@ -21,6 +26,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use gexec::Gpu;
+use gexec::wgpu::Features;
 
 use crate::{Contender, Devices, Workload, is_software, lampshade_peer};
 
@@ -35,6 +41,8 @@ type Measure = fn(&Gpu, usize) -> Result<Duration>;
 enum Kind {
     /// A stock program at the sizes asked for, beside lampshade where that has it.
     Stock(fn(&Gpu, usize) -> Result<Workload>),
+    /// Several stock programs that do one job. The sizes are as for `Fixed`.
+    Application(fn(&Gpu, usize) -> Result<Workload>, usize, usize),
     /// Any contenders, at the sizes asked for.
     Sized(Contenders),
     /// Any contenders at one size, or at the second on an adapter that runs on the CPU.
@@ -49,15 +57,20 @@ pub struct Case {
     /// Its name in the output.
     pub name: &'static str,
     kind: Kind,
+    /// What a device must have to run it.
+    features: Features,
 }
 
 const fn case(name: &'static str, kind: Kind) -> Case {
-    Case { name, kind }
+    Case { name, kind, features: Features::empty() }
 }
 
 /// All cases, in the order in which they run.
 pub const ALL: &[Case] = &[
     case("copy", Kind::Stock(indexing::copy)),
+    case("take", Kind::Stock(indexing::take)),
+    case("slice", Kind::Stock(indexing::slice)),
+    case("concat", Kind::Stock(indexing::concat)),
     case("gather", Kind::Stock(indexing::gather)),
     case("scatter", Kind::Stock(indexing::scatter)),
     case("iota", Kind::Stock(indexing::iota)),
@@ -71,6 +84,7 @@ pub const ALL: &[Case] = &[
     case("reduce", Kind::Stock(reductions::reduce)),
     case("reduce_f32", Kind::Stock(reductions::reduce_f32)),
     case("reduce_u64", Kind::Stock(reductions::reduce_u64)),
+    case("reduce_f64", Kind::Stock(reductions::reduce_f64)).needing(Features::SHADER_F64),
     case("reduce_min_f32", Kind::Stock(reductions::reduce_min_f32)),
     case("argmin", Kind::Stock(reductions::argmin)),
     case("map_map_reduce", Kind::Stock(reductions::map_map_reduce)),
@@ -78,6 +92,7 @@ pub const ALL: &[Case] = &[
     case("histogram256_equal", Kind::Stock(histograms::histogram256_equal)),
     case("histogram65536", Kind::Stock(histograms::histogram65536)),
     case("histogram_even", Kind::Stock(histograms::histogram_even)),
+    case("histogram_weighted", Kind::Stock(histograms::histogram_weighted)),
     case("compact", Kind::Stock(selection::compact)),
     case("partition", Kind::Stock(selection::partition)),
     case("unique", Kind::Stock(segments::unique)),
@@ -88,6 +103,7 @@ pub const ALL: &[Case] = &[
     case("segmented_reduce_8", Kind::Stock(segments::reduce::<8>)),
     case("segmented_reduce_1000", Kind::Stock(segments::reduce::<1000>)),
     case("segmented_scan", Kind::Stock(segments::scan)),
+    case("segmented_argmax", Kind::Stock(segments::argmax)),
     case("sort_keys", Kind::Stock(sorts::sort_keys)),
     case("sort_keys_16bit_values", Kind::Stock(sorts::sort_keys_16bit_values)),
     case("sort_i32", Kind::Stock(sorts::sort_i32)),
@@ -100,6 +116,27 @@ pub const ALL: &[Case] = &[
     case("sort_pairs", Kind::Stock(sorts::sort_pairs)),
     case("sort_interleaved", Kind::Stock(sorts::sort_interleaved)),
     case("argsort", Kind::Stock(sorts::argsort)),
+    case("segmented_sort_32", Kind::Stock(segmented_sorts::keys::<32>)),
+    case("segmented_sort_1000", Kind::Stock(segmented_sorts::keys::<1000>)),
+    case("segmented_sort_100000", Kind::Stock(segmented_sorts::keys::<100_000>)),
+    case("segmented_sort_mixed_pairs", Kind::Stock(segmented_sorts::mixed_pairs)),
+    case("merge", Kind::Stock(ordered::merge)),
+    case("merge_random", Kind::Stock(ordered::merge_random)),
+    case("merge_pairs", Kind::Stock(ordered::merge_pairs)),
+    case("lower_bound", Kind::Stock(ordered::lower_bound)),
+    case("upper_bound", Kind::Stock(ordered::upper_bound)),
+    case("top_10", Kind::Stock(ordered::top::<10>)),
+    case("top_1024", Kind::Stock(ordered::top::<1024>)),
+    case("group_by_index_6", Kind::Stock(groups::by_index::<6>)),
+    case("group_by_index_4096", Kind::Stock(groups::by_index::<4096>)),
+    case("group_by_key_few", Kind::Stock(groups::by_few_keys)),
+    case("group_by_key_many", Kind::Stock(groups::by_many_keys)),
+    case("group_counts", Kind::Stock(groups::counts)),
+    case("contains", Kind::Stock(joins::contains)),
+    case("join", Kind::Stock(joins::join)),
+    case("q1", Kind::Application(queries::q1, 30_000_000, 200_000)),
+    case("q3", Kind::Application(queries::q3, 30_000_000, 200_000)),
+    case("kmeans_iteration", Kind::Application(kmeans::iteration, 10_000_000, 20_000)),
     case("each", Kind::Sized(pipelines::each)),
     case("double_add", Kind::Sized(pipelines::double_add)),
     case("chain8", Kind::Sized(pipelines::chain8)),
@@ -123,7 +160,7 @@ pub const ALL: &[Case] = &[
     case("cg_512_stock", Kind::Fixed(cg::solve_by_stock::<2000>, 512 * 512, 32 * 32)),
     case("cg_1024", Kind::Fixed(cg::solve::<4000>, 1024 * 1024, 64 * 64)),
     case("compile_cg", Kind::Fixed(cg::compile::<2000>, 64 * 64, 64 * 64)),
-    case("compile_q3", Kind::Once(q3::compile, 30_000_000, 200_000)),
+    case("compile_q3", Kind::Once(queries::compile_q3, 30_000_000, 200_000)),
     case("compile_wide_128", Kind::Once(wide_items::compile::<128>, 3000, 3000)),
     case("compile_wide_768", Kind::Once(wide_items::compile::<768>, 3000, 3000)),
     case("compile_1000", Kind::Fixed(graph::compile, 1000, 1000)),
@@ -134,6 +171,15 @@ pub const ALL: &[Case] = &[
 ];
 
 impl Case {
+    const fn needing(self, features: Features) -> Self {
+        Self { features, ..self }
+    }
+
+    /// Whether the device has the optional features that the case needs.
+    pub fn runs_on(self, gpu: &Gpu) -> bool {
+        gpu.device().features().contains(self.features)
+    }
+
     /// The case called `name`.
     pub fn named(name: &str) -> Result<Self> {
         let names = || Vec::from_iter(ALL.iter().map(|case| case.name)).join(", ");
@@ -147,7 +193,7 @@ impl Case {
     /// and `other` for the rest.
     pub fn kind_name(self) -> &'static str {
         match self.kind {
-            Kind::Stock(_) => "stock",
+            Kind::Stock(_) | Kind::Application(..) => "stock",
             Kind::Once(..) => "once",
             Kind::Sized(_) | Kind::Fixed(..) => "other",
         }
@@ -156,7 +202,9 @@ impl Case {
     /// The size that it always has, if it has one.
     pub fn fixed_size(self, devices: &Devices) -> Option<usize> {
         match self.kind {
-            Kind::Fixed(_, full, small) | Kind::Once(_, full, small) => {
+            Kind::Application(_, full, small)
+            | Kind::Fixed(_, full, small)
+            | Kind::Once(_, full, small) => {
                 Some(if is_software(&devices.gpu) { small } else { full })
             }
             _ => None,
@@ -171,11 +219,11 @@ impl Case {
         }
     }
 
-    /// gexec's side of a stock program.
+    /// gexec's side of a case that is made of stock programs.
     pub fn workload(self, gpu: &Gpu, items: usize) -> Result<Workload> {
         match self.kind {
-            Kind::Stock(workload) => workload(gpu, items),
-            _ => anyhow::bail!("`{}` is not a stock program", self.name),
+            Kind::Stock(workload) | Kind::Application(workload, ..) => workload(gpu, items),
+            _ => anyhow::bail!("`{}` is not made of stock programs", self.name),
         }
     }
 

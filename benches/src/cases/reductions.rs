@@ -47,3 +47,11 @@ pub(super) fn argmin(gpu: &Gpu, items: usize) -> Result<Workload> {
         Ok([graph.add(reduce::argmin::<f32>(), floats.cast())?])
     })
 }
+
+pub(super) fn reduce_f64(gpu: &Gpu, items: usize) -> Result<Workload> {
+    let fraction = |word| f64::from(word) / 4_294_967_296.0;
+    let floats: Vec<f64> = words(items).into_par_iter().map(fraction).collect();
+    let total: f64 = floats.par_iter().sum();
+    Workload::single(gpu, &reduce::sum::<f64>(), bits(&floats), bits(&[total]))
+        .map(|workload| workload.matching(0, Match::F64))
+}

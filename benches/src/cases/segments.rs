@@ -85,3 +85,14 @@ pub(super) fn scan(gpu: &Gpu, items: usize) -> Result<Workload> {
         Ok([graph.add(segmented::sum().inclusive(), (input, heads))?])
     })
 }
+
+/// The first greatest float of each segment of 1,000.
+pub(super) fn argmax(gpu: &Gpu, items: usize) -> Result<Workload> {
+    // No float is negative, so their bits compare as they do.
+    let (floats, offsets) = (bits(&random_floats(1, items)), even_offsets(items, 1000));
+    let first_greatest = |ends: &[u32]| (ends[0]..ends[1]).min_by_key(|&at| !floats[at as usize]);
+    let expected = offsets.par_windows(2).filter_map(first_greatest).collect();
+    Workload::build(gpu, [floats, offsets], [expected], |graph, [floats, offsets]| {
+        Ok([graph.add(segmented::argmax::<f32>(), (floats.cast(), offsets))?])
+    })
+}
