@@ -2,6 +2,8 @@
 //
 // Workgroups share the outputs evenly, however uneven the counts are. Each first finds the items
 // of its first and last output, so that the searches between them are short and stay in the cache.
+//
+// Given: `emit(at, item, rank)`, which writes output `at`.
 
 var<workgroup> bounds: array<u32, 2>;
 
@@ -16,6 +18,6 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     var item = bounds[0];
     for (var at = first + thread; at < end; at += THREADS) {
         item = sorted_search(at + 1u, item, bounds[1]);
-        output[at] = Origin(item, at - select(0u, sorted[max(item, 1u) - 1u], item > 0u));
+        emit(at, item, at - select(0u, sorted[max(item, 1u) - 1u], item > 0u));
     }
 }

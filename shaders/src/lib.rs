@@ -131,7 +131,39 @@ pub mod indexing {
 
 /// Expansion by counts.
 pub mod expand {
-    sources!("expand": ORIGINS = "origins", TOTAL = "total");
+    sources!("expand": EMIT = "emit", ORIGINS = "origins", TOTAL = "total");
+}
+
+/// Slices and concatenation.
+pub mod slicing {
+    sources!("slicing": CONCAT = "concat", SLICE = "slice");
+}
+
+/// Lower and upper bounds.
+pub mod search {
+    sources!("search": BOUND = "bound");
+}
+
+/// The merge of sorted buffers.
+pub mod merge {
+    sources!("merge": GATHER = "gather", PATH = "path", SPLITS = "splits", TILE = "tile");
+}
+
+/// The radix select.
+pub mod top_k {
+    sources!("top_k": PICK = "pick", STATE = "state", SWEEP = "sweep");
+}
+
+/// Joins on equal keys.
+pub mod join {
+    sources!("join":
+        BUCKETS = "buckets",
+        DIRECTORY = "directory",
+        EMIT = "emit",
+        HASH = "hash",
+        LOOK_UP = "look_up",
+        PROBE = "probe",
+    );
 }
 
 /// Histograms.

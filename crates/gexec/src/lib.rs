@@ -34,6 +34,8 @@
 //! | Total | [`scan`], [`reduce`], [`segmented`], [`histogram`], [`pyramid`] |
 //! | Order and select | [`sort`], [`mod@compact`], [`partition()`], [`runs`] |
 //! | Move and multiply items | [`gather()`], [`scatter()`], [`iota()`], [`expand()`] |
+//! | Rank, merge and match keys | [`top_k`], [`merge`], [`search`], [`join`] |
+//! | Cut and append | [`slice()`], [`take()`], [`concat()`] |
 //! | Pass work between kernels | [`GQueue`], [`queue`], [`jobs`] |
 //!
 //! # What gexec promises
@@ -96,9 +98,11 @@ pub use gexec_derive::{GLayout, GStruct};
 pub use gexec_primitives::queue::GQueue;
 pub use gexec_primitives::{Collectives, Number, Operator, Scalar};
 pub use gexec_primitives::{compact, compact_into, histogram, reduce, scan, sort};
+pub use gexec_primitives::{concat, concat_into, slice, slice_into, take, take_into};
 pub use gexec_primitives::{expand, expand_into, partition, partition_into, runs, segmented};
 pub use gexec_primitives::{gather, gather_into, iota, iota_into, scatter, scatter_into};
 pub use gexec_primitives::{jobs, pyramid, queue};
+pub use gexec_primitives::{join, merge, search, top_k};
 
 /// What most programs need: `use gexec::prelude::*;`.
 pub mod prelude {
@@ -110,7 +114,9 @@ pub mod prelude {
         Size, bytemuck, texel,
     };
     pub use crate::{Collectives, Operator, compact, compact_into, histogram, reduce, scan, sort};
+    pub use crate::{concat, concat_into, slice, slice_into, take, take_into};
     pub use crate::{expand, expand_into, partition, partition_into, runs, segmented};
     pub use crate::{gather, gather_into, iota, iota_into, scatter, scatter_into};
     pub use crate::{jobs, pyramid, queue};
+    pub use crate::{join, merge, search, top_k};
 }

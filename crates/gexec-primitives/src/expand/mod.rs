@@ -18,19 +18,12 @@
 //! cures. The sum of the counts never wraps: one that passes `u32::MAX` is reported as that.
 
 pub(crate) mod functions;
+pub(crate) mod kernel;
 
 use bytemuck::{Pod, Zeroable};
 use gexec::{GBuffer, GProgram, Graph, Result};
-use gexec_derive::{GLayout, GStruct};
-use gexec_shaders::{expand as wgsl, shared};
-
-use crate::operator::Operator;
-use crate::scan;
-use crate::tuning::Tuning;
-
-const THREADS: u32 = 256;
-/// The outputs of each invocation.
-const ROWS: u32 = 8;
+use gexec_derive::GStruct;
+use kernel::Expansion;
 
 /// Where one output comes from.
 #[repr(C)]
@@ -42,30 +35,16 @@ pub struct Origin {
     pub rank: u32,
 }
 
-#[derive(Clone, Copy, GLayout)]
-struct Expansion {
-    /// Where the outputs of each item end.
-    sorted: GBuffer<u32>,
-    output: GBuffer<Origin>,
-}
-
 fn add(
     graph: &mut Graph<'_>,
     counts: GBuffer<u32>,
     output: GBuffer<Origin>,
 ) -> Result<GBuffer<Origin>> {
-    let saturating_sum = Operator::new("a + min(b, ~a)", 0);
-    let layout =
-        Expansion { sorted: scan::add(graph, &saturating_sum, true, counts, None)?, output };
-    graph.add(GProgram::<(), Expansion>::each("total", |_| 1, wgsl::TOTAL)?, layout)?;
-    let threads = THREADS.min(Tuning::of(graph.gpu()).most_threads);
-    let origins = GProgram::<(), Expansion>::builder("origins")
+    let ends = kernel::add_ends(graph, counts)?;
+    kernel::set_total(graph, ends, output)?;
+    let builder = GProgram::<(), Expansion<Origin>>::builder("origins")
         .over(|_, layout| layout.output)
-        .tile(threads * ROWS)
-        .constant("THREADS", threads)
-        .constant("ROWS", ROWS)
         .overwrites("output")
-        .helpers(shared::SEARCH)
-        .kernel(wgsl::ORIGINS)?;
-    Ok(graph.add(origins, layout)?.output)
+        .helpers(gexec_shaders::expand::EMIT);
+    Ok(graph.add(kernel::origins(graph, builder)?, Expansion { sorted: ends, output })?.output)
 }

@@ -104,6 +104,21 @@ knobs! {
     sort_by_ballots,
     /// How many earlier tiles each digit polls at once.
     sort_window,
+
+    merge_threads,
+    /// The outputs of each invocation, for keys of one word. An even number is lowered by one.
+    merge_rows,
+    /// The same for keys with values.
+    merge_pairs_rows,
+
+    top_k_threads,
+    /// The 16-byte loads of each invocation.
+    top_k_rows,
+    top_k_workgroups,
+    /// The most copies of the bins in workgroup memory.
+    top_k_copies,
+    /// The least room for candidates. More can save a read of the input, but takes longer to sort.
+    top_k_room,
 }
 
 impl Tuning {

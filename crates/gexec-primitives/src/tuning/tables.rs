@@ -27,6 +27,9 @@ fn for_fxc(row: Tuning) -> Tuning {
         sort_rows: 12,
         pairs_rows: 8,
         sort_window: 2,
+        merge_rows: row.merge_rows.min(7),
+        merge_pairs_rows: row.merge_pairs_rows.min(5),
+        top_k_rows: 1,
         ..row
     }
 }
@@ -75,6 +78,16 @@ pub(super) const PORTABLE: Tuning = Tuning {
     pairs_rows: 12,
     sort_by_ballots: 1,
     sort_window: 4,
+
+    merge_threads: 256,
+    merge_rows: 11,
+    merge_pairs_rows: 7,
+
+    top_k_threads: 256,
+    top_k_rows: 4,
+    top_k_workgroups: 512,
+    top_k_copies: 1,
+    top_k_room: 8192,
 };
 
 /// Measured on an H100.
@@ -94,6 +107,11 @@ const NVIDIA: Tuning = Tuning {
     sort_rows: 22,
     pairs_threads: 512,
     pairs_rows: 22,
+    merge_rows: 15,
+    merge_pairs_rows: 11,
+    top_k_threads: 512,
+    top_k_workgroups: 264,
+    top_k_copies: 4,
     ..PORTABLE
 };
 
@@ -116,5 +134,11 @@ const SOFTWARE: Tuning = Tuning {
     count_copies: 1,
     sort_rows: 12,
     sort_window: 2,
+    merge_threads: 128,
+    merge_rows: 5,
+    merge_pairs_rows: 5,
+    top_k_rows: 1,
+    top_k_workgroups: 16,
+    top_k_room: 1024,
     ..PORTABLE
 };
