@@ -13,14 +13,14 @@ from pathlib import Path
 
 BENCHES = Path(__file__).resolve().parent
 DEFAULT_FOLDER = BENCHES.parent / "target/cub"
-# A line of a program's table of cases, in CUDA or in Python.
-TABLE_LINE = re.compile(r'^ +\{?"(\w+)"[,:] ', re.MULTILINE)
+# An entry in a program's table of cases, in CUDA or in Python.
+TABLE_ENTRY = re.compile(r'(?:\{|^ +)"(\w+)"[,:] ', re.MULTILINE)
 
 
 def find():
     """The names of the cases of each peer, by the path of its source."""
     sources = sorted(BENCHES.glob("cub/*.cu")) + sorted(BENCHES.glob("python/*.py"))
-    return {source: TABLE_LINE.findall(source.read_text()) for source in sources}
+    return {source: TABLE_ENTRY.findall(source.read_text()) for source in sources}
 
 
 def binary_of(source, folder):

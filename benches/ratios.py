@@ -30,7 +30,9 @@ class Results:
         command = [str(part) for part in command]
         try:
             variables = os.environ | (environment or {})
-            with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as child:
+            with subprocess.Popen(
+                command, stdout=subprocess.PIPE, text=True, env=variables
+            ) as child:
                 for line in child.stdout:
                     print(line, end="", file=sys.stderr, flush=True)
                     match line.split():

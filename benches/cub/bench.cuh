@@ -95,12 +95,14 @@ inline u32* random_below(u32 seed, int len, u32 bound) {
 
 // Floats from 0 up to 1.
 inline float* random_floats(u32 seed, int len) {
-  return generate<float>(len, [=] __device__(int i) { return (random_word(seed, i) >> 8) / 16777216.f; });
+  return generate<float>(
+      len, [=] __device__(int i) { return (random_word(seed, i) >> 8) / 16777216.f; });
 }
 
 // Words that are spread over all 64 bits.
 inline u64* wide_words(int len) {
-  return generate<u64>(len, [] __device__(int i) { return random_word(1, i) * 0x9E3779B97F4A7C15ull; });
+  return generate<u64>(len,
+                       [] __device__(int i) { return random_word(1, i) * 0x9E3779B97F4A7C15ull; });
 }
 
 // Keys that ascend from 0 in steps of one, in runs of 16 on average.
@@ -172,13 +174,15 @@ inline int run_cases(int argc, char** argv, const std::vector<Case>& all) {
     } else if (int size = atoi(argument.c_str()); size > 0) {
       sizes.push_back(size);
     } else {
-      fprintf(stderr, "error: `%s` is neither a size nor a case of %s\n", argument.c_str(), argv[0]);
+      fprintf(stderr, "error: `%s` is neither a size nor a case of %s\n", argument.c_str(),
+              argv[0]);
       return 1;
     }
   }
   if (sizes.empty()) sizes = {1000000};
   for (const Case& chosen : cases.empty() ? all : cases) {
-    for (int items : chosen.fixed_size ? std::vector<int>{chosen.fixed_size} : sizes) run_case(chosen, items);
+    for (int items : chosen.fixed_size ? std::vector<int>{chosen.fixed_size} : sizes)
+      run_case(chosen, items);
   }
   return 0;
 }

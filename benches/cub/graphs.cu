@@ -16,7 +16,8 @@ __global__ void stencil(const float* a, float* b) {
 
 // Times a graph of an even number of launches of `kernel`, which swap two buffers. The items start
 // as their indices, and one run must leave `expected(i)` in each.
-template <class T, class Expected> double chain(int steps, void (*kernel)(const T*, T*), Expected expected) {
+template <class T, class Expected>
+double chain(int steps, void (*kernel)(const T*, T*), Expected expected) {
   std::vector<T> host(chain_items);
   for (int i = 0; i < chain_items; i++) host[i] = T(i);
   T* pair[2] = {upload(host), allocate<T>(chain_items)};
@@ -53,8 +54,9 @@ double stencil_chain(int steps) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
+  std::vector<Case> cases = {
       {"graph_chain", graph_chain, 1000},
       {"stencil_chain", stencil_chain, 1000},
-  });
+  };
+  return run_cases(argc, argv, cases);
 }

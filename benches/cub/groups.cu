@@ -9,9 +9,10 @@
 auto sums_by_key(const u32* keys, const float* values, int n, int bits) {
   u32 *sorted_keys = allocate(n), *distinct = allocate(n), *count = allocate(1);
   float *sorted_values = allocate<float>(n), *sums = allocate<float>(n);
-  auto sort = CUB_CALL(DeviceRadixSort::SortPairs, keys, sorted_keys, values, sorted_values, n, 0, bits);
-  auto reduce = CUB_CALL(DeviceReduce::ReduceByKey, sorted_keys, distinct, sorted_values, sums, count,
-                         cuda::std::plus<>{}, n);
+  auto sort =
+      CUB_CALL(DeviceRadixSort::SortPairs, keys, sorted_keys, values, sorted_values, n, 0, bits);
+  auto reduce = CUB_CALL(DeviceReduce::ReduceByKey, sorted_keys, distinct, sorted_values, sums,
+                         count, cuda::std::plus<>{}, n);
   return [=]() mutable {
     CHECK(sort());
     return reduce();
@@ -24,7 +25,8 @@ template <int Groups, int Bits> double group_by_index(int n) {
 
 // Random choices among `distinct` keys, which are spread over all 32 bits.
 u32* spread_keys(int len, u32 distinct) {
-  return generate(len, [=] __device__(int i) { return random_word(1, i) % distinct * 0x9E3779B9u; });
+  return generate(len,
+                  [=] __device__(int i) { return random_word(1, i) % distinct * 0x9E3779B9u; });
 }
 
 double group_by_key(int n, u32 groups) {
@@ -58,12 +60,13 @@ double histogram_weighted(int n) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
+  std::vector<Case> cases = {
       {"group_by_index_6", group_by_index<6, 3>},
       {"group_by_index_4096", group_by_index<4096, 12>},
       {"group_by_key_few", group_by_key_few},
       {"group_by_key_many", group_by_key_many},
       {"group_counts", group_counts},
       {"histogram_weighted", histogram_weighted},
-  });
+  };
+  return run_cases(argc, argv, cases);
 }

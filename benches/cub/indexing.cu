@@ -73,14 +73,10 @@ double expand(int n) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
-      {"copy", copy_all},
-      {"take", take},
-      {"slice", slice},
-      {"concat", concat},
-      {"gather", gather_words},
-      {"scatter", scatter_words},
-      {"iota", sequence_words},
-      {"expand", expand},
-  });
+  std::vector<Case> cases = {
+      {"copy", copy_all},       {"take", take},           {"slice", slice},
+      {"concat", concat},       {"gather", gather_words}, {"scatter", scatter_words},
+      {"iota", sequence_words}, {"expand", expand},
+  };
+  return run_cases(argc, argv, cases);
 }

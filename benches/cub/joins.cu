@@ -32,7 +32,8 @@ double join(int n) {
   auto sort = CUB_CALL(DeviceRadixSort::SortPairs, right, sorted, indices, order, rows);
   // A key has few matches, so walking over them is faster than a second search.
   auto count = [=] __device__(int i) {
-    u32 key = left[i], first = thrust::lower_bound(thrust::seq, sorted, sorted + rows, key) - sorted;
+    u32 key = left[i],
+        first = thrust::lower_bound(thrust::seq, sorted, sorted + rows, key) - sorted;
     u32 end = first;
     while (end < u32(rows) && sorted[end] == key) end++;
     firsts[i] = first;
@@ -62,8 +63,9 @@ double join(int n) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
+  std::vector<Case> cases = {
       {"contains", contains},
       {"join", join},
-  });
+  };
+  return run_cases(argc, argv, cases);
 }

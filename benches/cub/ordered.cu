@@ -36,7 +36,8 @@ double merge_pairs(int n) {
   u32 *a = ascending_words(1, half), *a_values = random_words(3, half);
   u32 *b = ascending_words(2, half), *b_values = random_words(4, half);
   u32 *keys = allocate(2 * half), *values = allocate(2 * half);
-  return median_time(CUB_CALL(DeviceMerge::MergePairs, a, a_values, half, b, b_values, half, keys, values));
+  return median_time(
+      CUB_CALL(DeviceMerge::MergePairs, a, a_values, half, b, b_values, half, keys, values));
 }
 
 // There is a needle, in random order, for every ten keys.
@@ -65,12 +66,9 @@ double key_ranges(int n) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
-      {"merge", merge_runs},
-      {"merge_random", merge_random},
-      {"merge_pairs", merge_pairs},
-      {"lower_bound", bounds<false>},
-      {"upper_bound", bounds<true>},
-      {"ranges", key_ranges},
-  });
+  std::vector<Case> cases = {
+      {"merge", merge_runs},          {"merge_random", merge_random}, {"merge_pairs", merge_pairs},
+      {"lower_bound", bounds<false>}, {"upper_bound", bounds<true>},  {"ranges", key_ranges},
+  };
+  return run_cases(argc, argv, cases);
 }

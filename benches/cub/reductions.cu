@@ -43,7 +43,7 @@ double argmin(int n) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
+  std::vector<Case> cases = {
       {"reduce", reduce},
       {"reduce_f32", reduce_f32},
       {"reduce_u64", reduce_u64},
@@ -51,5 +51,6 @@ int main(int argc, char** argv) {
       {"reduce_min_f32", reduce_min_f32},
       {"argmin", argmin},
       {"map_map_reduce", map_map_reduce},
-  });
+  };
+  return run_cases(argc, argv, cases);
 }

@@ -41,12 +41,13 @@ double segmented_scan(int n) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
+  std::vector<Case> cases = {
       {"scan", scan},
       {"scan_f32", scan_f32},
       {"scan_max_f32", scan_max_f32},
       {"scan_rows_8", scan_rows<8>},
       {"scan_rows_32", scan_rows<32>},
       {"segmented_scan", segmented_scan},
-  });
+  };
+  return run_cases(argc, argv, cases);
 }

@@ -26,9 +26,10 @@ double unique(int n) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
+  std::vector<Case> cases = {
       {"compact", compact},
       {"partition", partition},
       {"unique", unique},
-  });
+  };
+  return run_cases(argc, argv, cases);
 }

@@ -39,7 +39,8 @@ double sort_equal(int n) {
 
 // Eight distinct keys.
 double sort_few(int n) {
-  return sort_of(generate(n, [] __device__(int i) { return random_word(1, random_word(2, i) & 7); }), n);
+  return sort_of(
+      generate(n, [] __device__(int i) { return random_word(1, random_word(2, i) & 7); }), n);
 }
 
 // A key and its value are the halves of a 64-bit word, of which only the key's bits are sorted.
@@ -48,7 +49,8 @@ double sort_interleaved(int n) { return sort_of(wide_words(n), n, 32); }
 double sort_with_values(const u32* values, int n) {
   const u32* keys = random_words(1, n);
   u32 *sorted_keys = allocate(n), *sorted_values = allocate(n);
-  return median_time(CUB_CALL(DeviceRadixSort::SortPairs, keys, sorted_keys, values, sorted_values, n));
+  return median_time(
+      CUB_CALL(DeviceRadixSort::SortPairs, keys, sorted_keys, values, sorted_values, n));
 }
 
 double sort_pairs(int n) { return sort_with_values(random_words(2, n), n); }
@@ -59,18 +61,13 @@ double argsort(int n) {
 }
 
 int main(int argc, char** argv) {
-  return run_cases(argc, argv, {
-      {"sort_keys", sort_keys},
-      {"sort_keys_16bit_values", sort_keys_16bit_values},
-      {"sort_i32", sort_i32},
-      {"sort_f32", sort_f32},
-      {"sort_u64", sort_u64},
-      {"sort_sorted", sort_sorted},
-      {"sort_reversed", sort_reversed},
-      {"sort_equal", sort_equal},
-      {"sort_few", sort_few},
-      {"sort_interleaved", sort_interleaved},
-      {"sort_pairs", sort_pairs},
-      {"argsort", argsort},
-  });
+  std::vector<Case> cases = {
+      {"sort_keys", sort_keys},         {"sort_keys_16bit_values", sort_keys_16bit_values},
+      {"sort_i32", sort_i32},           {"sort_f32", sort_f32},
+      {"sort_u64", sort_u64},           {"sort_sorted", sort_sorted},
+      {"sort_reversed", sort_reversed}, {"sort_equal", sort_equal},
+      {"sort_few", sort_few},           {"sort_interleaved", sort_interleaved},
+      {"sort_pairs", sort_pairs},       {"argsort", argsort},
+  };
+  return run_cases(argc, argv, cases);
 }

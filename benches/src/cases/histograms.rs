@@ -41,7 +41,7 @@ pub(super) fn histogram_weighted(gpu: &Gpu, items: usize) -> Result<Workload> {
         [bits(&floats), bits(&weights)],
         [bits(&sums)],
         |graph, [floats, weights]| {
-            let weigh = histogram::Histogram::new(256).weighted_even(0.0..1.0);
+            let weigh = histogram::Histogram::new(256).weighted().even(0.0..1.0);
             Ok([graph.add(weigh, (floats.cast::<f32>(), weights.cast::<f32>()))?.cast()])
         },
     )
