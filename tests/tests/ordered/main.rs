@@ -1,0 +1,9 @@
+//! Slices, searches, merges, top-k and joins, each against a plain CPU twin.
+
+mod join;
+mod merge;
+mod search;
+mod sizes;
+mod slicing;
+mod support;
+mod top_k;
