@@ -30,7 +30,7 @@ fn check_joins<K: Ordered>(
     let input = (placed(region, &room, is_counted)?, placed(region, &room, is_counted)?);
     let mut plan = join::contains().zip(join::indices(100_000)).compile(region, &(), input)?;
     // The lengths of both sides, and how many distinct keys they draw from.
-    let cases = [(most, most, most), (most, 257, 600), (300, 300, 12), (50, most.min(2000), 1)];
+    let cases = [(most, most, most), (most, 257, 600), (300, 300, 12), (50, most, 1)];
     let tiny = [(most, 1, 9), (1, 2, 1), (9, 0, 1), (0, 9, 1), (0, 0, 1)];
     for (m, n, distinct) in cases.into_iter().chain(tiny) {
         let (left, right) = (repeating(1, m, distinct), repeating(2, n, distinct));
@@ -47,11 +47,17 @@ fn check_joins<K: Ordered>(
 
 #[test]
 fn all_equal_keys_are_paired_in_order() {
-    on_both_paths(|region| {
-        // This many buckets need all the words of the product that chooses one.
-        check_joins::<u32>(region, LARGE, true)?;
-        check_joins::<f32>(region, 1000, false)?;
-        check_joins::<i64>(region, 1000, false)
+    on_both_paths(|region| check_joins::<f32>(region, 1000, true));
+    on_first_path(|region| check_joins::<i64>(region, 1000, false));
+}
+
+#[test]
+fn a_set_can_have_more_buckets_than_half_a_word_counts() {
+    let (keys, set) = (repeating::<u32>(1, 9000, LARGE), repeating(2, LARGE, LARGE));
+    let [flags, ..] = twin(&keys, &set);
+    on_first_path(|region| {
+        assert_same(&join::contains().apply(region.gpu(), (&keys, &set))?, &flags, "flags");
+        Ok(())
     });
 }
 
@@ -60,7 +66,7 @@ fn too_many_pairs_overflow_and_grow() {
     let (left, right) = (repeating::<f32>(1, 1000, 99), repeating(2, 1000, 99));
     let [flags, lefts, rights] = twin(&left, &right);
     on_both_paths(|region| {
-        let input = (region.upload(&left)?, region.upload(&right)?);
+        let input = (counted(region, &left, 9)?, counted(region, &right, 9)?);
         let (mut plan, report) = run(region, join::indices(0), input)?;
         assert_eq!(report.overflows()[0].needed, lefts.len());
         assert!(read(region, plan.output().1).is_err());

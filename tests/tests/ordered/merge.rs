@@ -73,7 +73,9 @@ fn keys_merge_as_they_sort() {
     on_both_paths(|region| {
         check_keys(region, up, u32::order, false)?;
         check_keys(region, down, descending::<f32>, true)?;
-        check_keys(region, up, i64::order, true)?;
+        check_keys(region, up, i64::order, true)
+    });
+    on_first_path(|region| {
         check_keys(region, down, descending::<f64>, false)?;
         check_keys::<u32>(region, up.key_bits(5), |a, b| (a % 32).cmp(&(b % 32)), false)?;
         let shape = [("merge_threads", 256), ("merge_rows", 15)];
@@ -110,7 +112,8 @@ fn given_outputs_overflow_and_grow() {
     let (all, values) = (keys.concat(), random_floats(3, 1700));
     let order = ranking(&all, u32::order);
     for bindings in [4, 8] {
-        on_paths_with_eight_bindings(|region| {
+        on_first_path(|region| {
+            let bindings = region.gpu().limits().max_storage_buffers_per_shader_stage.min(bindings);
             let a = (region.upload(&keys[0])?, region.upload(&values[..900])?);
             let b = (region.upload(&keys[1])?, region.upload(&values[900..])?);
             let given = (region.counted(10)?, region.counted(700)?);

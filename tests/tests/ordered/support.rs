@@ -74,3 +74,10 @@ pub(crate) fn placed<T: GStruct>(
 ) -> Result<GBuffer<T>> {
     if is_counted { counted(region, data, 9) } else { region.upload(data) }
 }
+
+/// Like `on_both_paths`, on the first device alone. It is for further types and forms of a kernel
+/// that another test runs on both, because each takes long to compile.
+pub(crate) fn on_first_path(test: impl FnOnce(&mut GBufferRegion) -> Result<()>) {
+    let mut test = Some(test);
+    on_both_paths(|region| test.take().map_or(Ok(()), |test| test(region)));
+}
