@@ -63,6 +63,18 @@ pub mod core {
     );
 }
 
+/// The functions that core appends to any program that calls them.
+pub mod library {
+    sources!("library":
+        DIVISION = "division",
+        F64_BY_ARITHMETIC = "f64_by_arithmetic",
+        F64_BY_BITCAST = "f64_by_bitcast",
+        INTEGERS = "integers",
+        NATIVE = "native",
+        RANDOM = "random",
+    );
+}
+
 /// The layers that the stock kernels share.
 pub mod shared {
     sources!("shared":
@@ -94,7 +106,7 @@ pub mod scan {
 
 /// Reductions.
 pub mod reduce {
-    sources!("reduce": COMMUTATIVE = "commutative", EXTREME = "extreme", FLOATS = "floats", ORDERED = "ordered");
+    sources!("reduce": COMMUTATIVE = "commutative", DOUBLES = "doubles", EXTREME = "extreme", FLOATS = "floats", ORDERED = "ordered");
 }
 
 /// Compaction.

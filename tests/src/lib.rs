@@ -1,6 +1,7 @@
 //! What gexec's tests share: devices, and short ways to run an execution.
 
 pub mod drawing;
+pub mod logged;
 pub mod stock;
 pub mod tally;
 mod validation;
@@ -217,6 +218,10 @@ struct EmbeddingManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/fluid.md")]
 struct FluidManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/numbers.md")]
+struct NumbersManual;
 
 /// The pipelines of programs and of gexec's own kernels go through the application's cache, which
 /// shows when that belongs to another device. This is a doctest because only those may be `unsafe`.

@@ -18,6 +18,7 @@ impl Log for Watcher {
     }
 
     fn log(&self, record: &Record<'_>) {
+        crate::logged::keep(record);
         let message = record.args().to_string();
         let is_complaint = message.starts_with("VALIDATION") && !message.contains(OLD_LAYER);
         if self.enabled(record.metadata()) && is_complaint {
@@ -33,6 +34,6 @@ impl Log for Watcher {
 
 pub(crate) fn watch() {
     if log::set_logger(&Watcher).is_ok() {
-        log::set_max_level(LevelFilter::Error);
+        log::set_max_level(LevelFilter::Warn);
     }
 }

@@ -37,6 +37,15 @@ fn helpers_kernels_and_whole_shaders_import_through_several_files() -> Result<()
 }
 
 #[test]
+fn imported_files_call_the_library_or_declare_its_names() -> Result<()> {
+    let main = "import package::own::u64_add;
+        fn f(x: u32) -> u32 { return u64_add(u64_from(x).x); }";
+    let own = "fn u64_add(x: u32) -> u32 { return u64_product(x + 5u, 1u << 31u).y; }";
+    assert_eq!(result_of(calling_f(&files_of(&[("main.wesl", main), ("own.wesl", own)])))?, 3);
+    Ok(())
+}
+
+#[test]
 fn two_files_of_a_program_share_what_both_import() -> Result<()> {
     let files = &library();
     files.set("more.wesl", "fn g() -> u32 { return 100u * package::math::offset::f(); }");

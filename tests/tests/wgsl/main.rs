@@ -1,15 +1,21 @@
-//! How gexec reads WGSL: names and scopes, the preprocessor, `arrayLength`, pushes and messages.
+//! How gexec reads WGSL: names and scopes, the preprocessor, `arrayLength`, pushes, messages, and
+//! the library of 64-bit and random numbers.
 
 mod array_length;
 mod entry_points;
 mod existing_shaders;
 mod fusion;
 mod halves;
+mod integers64;
+mod library;
 mod messages;
 mod names;
+mod native64;
 mod preprocessor;
 mod pushes;
+mod random;
 mod rounding;
+mod warnings;
 
 use gexec::prelude::*;
 use gexec::{ProgramBuilder, Result};

@@ -46,6 +46,7 @@ impl Explanation {
                         Some(sources.insert_full(run.shader.spec.pieces[0].text.to_string()).0);
                 }
             }
+            item.notes.extend(op.warnings().iter().map(|warning| format!("warning: {warning}")));
             if op.origin == OpOrigin::User {
                 buffers.add_bindings(op, &mut item.bindings);
             }
@@ -94,6 +95,7 @@ impl Explanation {
             order: order.into_iter().map(row_of).collect(),
             sources: sources.into_iter().collect(),
             failure: ir.optimised.failure.clone(),
+            warnings: ir.warnings().len(),
             total_time: None,
             fold_depth: None,
         }

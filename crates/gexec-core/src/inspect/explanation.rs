@@ -33,6 +33,8 @@ pub struct Explanation {
     pub(super) modules: Vec<(usize, Arc<Variant>)>,
     /// The error for which nothing shares a dispatch.
     pub(super) failure: Option<String>,
+    /// How many of the notes of all items are warnings.
+    pub(super) warnings: usize,
     pub(super) total_time: Option<Duration>,
     /// Groups at this depth hide their members.
     pub(super) fold_depth: Option<usize>,
@@ -54,7 +56,7 @@ pub(super) struct Item {
     pub(super) fused: usize,
     pub(super) merged: usize,
     pub(super) culled: usize,
-    /// With what it shares a dispatch, and why not with a node whose result it reads.
+    /// With what it shares a dispatch, and why not with a node whose result it reads; and its warnings.
     pub(super) notes: BTreeSet<String>,
     pub(super) bindings: Vec<BindingUse>,
     pub(super) source: Option<usize>,
@@ -188,6 +190,9 @@ impl Explanation {
         lines.extend(
             self.failure.iter().map(|error| format!("not optimised, because of {}", plain(error))),
         );
+        if self.warnings > 0 {
+            lines.push(count(self.warnings, "warning", "warnings"));
+        }
         lines.extend(self.total_time.map(|time| format!("{} on the GPU", units::time(time))));
         lines
     }

@@ -15,6 +15,7 @@
 //! | `tiling` | how an op's work is divided into workgroups |
 //! | `labels` | the names of nodes and groups |
 //! | `status` | the faults and loops that a run reports |
+//! | `warnings` | what is probably wrong in the programs |
 //! | `target` | what is known of the device |
 //! | `print`, `verify` | the IR as text, and the rules that it obeys between passes |
 
@@ -34,6 +35,7 @@ mod target;
 mod tiling;
 mod values;
 mod verify;
+mod warnings;
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -49,6 +49,7 @@ impl ProgramRun {
         if self.shader.spec.form == Form::Whole {
             return key;
         }
+        key.int64 = target.features.contains(wgpu::Features::SHADER_INT64);
         key.browser = target.is_browser;
         key.lavapipe = target.is_lavapipe;
         key.workgroup = target.default_workgroup();

@@ -77,7 +77,9 @@ impl<R: GLayout> GPlan<R> {
         compiled: Compiled,
         output: R,
     ) -> Result<Self> {
-        Ok(Self { output, runner: Runner::new(region, source.without_type(), compiled)? })
+        let plan = Self { output, runner: Runner::new(region, source.without_type(), compiled)? };
+        plan.warnings().iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(plan)
     }
 
     /// The execution's result. The buffers that the graph made for it can be read and used by
@@ -114,6 +116,15 @@ impl<R: GLayout> GPlan<R> {
     /// `name` is [the loop's](crate::LoopReport::name), or that of the group round it.
     pub fn limit_loop(&mut self, name: &str, max: u32) -> Result<()> {
         self.runner.limit_loop(name, max)
+    }
+
+    /// What compiles and is probably wrong: plain arithmetic, such as `a + b`, on a whole `u64`, `i64`
+    /// or `f64`. Each warning names the node, quotes the line and gives
+    /// [the cure](crate::ProgramBuilder#64-bit-and-random-numbers).
+    ///
+    /// They are also in [`explain`](Self::explain), and go to the `log` crate when the plan is made.
+    pub fn warnings(&self) -> Vec<String> {
+        self.runner.compiled().lowered.ir.warnings()
     }
 
     /// The size of the plan, and what it has created.

@@ -57,7 +57,8 @@ fn conversion_to_result(spec: &Spec, result: usize) -> Option<String> {
     let mut cure =
         format!("the map's result has items of `{ty}`, so convert the expression to that");
     if *ty.shape() == Shape::Vector("u32", 2) {
-        cure += "; Rust's `u64` is this type in WGSL, with the low word first, as in `vec2(x, 0u)`";
+        cure += "; Rust's `u64` is this type in WGSL, with the low word first, as in `vec2(x, 0u)`, \
+                 and `u64_from`, `i64_from` and `from_f64` make one";
     }
     Some(cure)
 }

@@ -7,6 +7,7 @@ use super::reflect::Reflection;
 use super::text::ProgramText;
 use super::{
     DefaultWorkgroup, Form, Spec, VariantKey, advice, array_length, generate, structs, textures,
+    warnings,
 };
 use crate::base::FieldKind;
 use crate::base::error::Result;
@@ -28,6 +29,8 @@ pub(crate) struct Analysis {
     /// It calls `loop_iteration()`.
     pub(crate) reads_iteration: bool,
     pub(crate) fields: Vec<FieldFacts>,
+    /// What compiles and is probably wrong, as a sentence each.
+    pub(crate) warnings: Vec<String>,
     /// The entry point's size, unless gexec writes the entry point.
     workgroup_size: [u32; 3],
 }
@@ -36,30 +39,34 @@ impl Analysis {
     pub(super) fn new(name: &str, spec: &Spec, subgroups: bool) -> Result<Self> {
         spec.check_names(name)?;
         let wgsl_error = |error: WgslError| error.into_error(name, &spec.pieces);
-        let (text, reflection) = if spec.form == Form::Whole {
+        let (text, reflection, warnings) = if spec.form == Form::Whole {
             // The tokenizer refuses text that nests deeply enough to overflow naga's stack.
             tokenize(&spec.pieces[0].text, 0).map_err(wgsl_error)?;
             let module = ModuleText::verbatim(&spec.pieces[0].text);
-            (ProgramText::default(), Reflection::of_whole(name, spec, &module)?)
+            let (text, reflection) =
+                (ProgramText::default(), Reflection::of_whole(name, spec, &module)?);
+            let warnings = warnings::find(spec, &text, &module, &reflection);
+            (text, reflection, warnings)
         } else {
             let mut text = ProgramText::read(spec, subgroups).map_err(wgsl_error)?;
             structs::check_names(spec, &text.declared).map_err(wgsl_error)?;
             advice::refuse_entry_points(spec, &text).map_err(wgsl_error)?;
             textures::check_stores(name, spec, &text)?;
             advice::refuse_words_of_f16(spec, &text).map_err(wgsl_error)?;
-            let reflection = reflect_and_finish(name, spec, subgroups, &mut text)?;
+            let (reflection, warnings) = reflect_and_finish(name, spec, subgroups, &mut text)?;
             advice::refuse_barriers(spec, &text).map_err(wgsl_error)?;
-            (text, reflection)
+            (text, reflection, warnings)
         };
         Ok(Self {
             movable: MovableMap::new(spec, &text),
             linkable: Linkable::new(spec, &text, &reflection),
             has_stand_ins: linkable::has_stand_ins(spec, &text),
-            has_directives: !text.directives.is_empty(),
+            has_directives: text.needs_directives(),
             depends_on_subgroups: text.mentions_subgroups,
             reads_iteration: text.needs("loop_iteration"),
             fields: facts::of_fields(spec, &text, &reflection),
             workgroup_size: reflection.workgroup_size,
+            warnings,
             text,
         })
     }
@@ -74,24 +81,27 @@ impl Analysis {
     }
 }
 
-/// Checks all of `text` with naga, and then makes the changes to it that need naga's answers.
+/// Checks all of `text` with naga, and then makes the changes to it that need naga's answers. It
+/// also gives the warnings.
 fn reflect_and_finish(
     name: &str,
     spec: &Spec,
     subgroups: bool,
     text: &mut ProgramText,
-) -> Result<Reflection> {
+) -> Result<(Reflection, Vec<String>)> {
     let key = VariantKey::plain(spec, subgroups);
     let generated = generate::for_analysis(spec, text, &key);
-    let reflection = Reflection::of_generated(name, spec, &generated)?;
+    let mut reflection = Reflection::of_generated(name, spec, &generated)?;
+    let warnings = warnings::find(spec, text, &generated.text, &reflection);
 
     let has_new_calls = array_length::replace_calls(spec, text, &generated, &reflection.module);
     let accesses_before = texture_accesses(spec, text);
     text.drop_unused_functions(spec, &reflection.entry_point);
     if has_new_calls || texture_accesses(spec, text) != accesses_before {
-        return Reflection::of_generated(name, spec, &generate::for_analysis(spec, text, &key));
+        reflection =
+            Reflection::of_generated(name, spec, &generate::for_analysis(spec, text, &key))?;
     }
-    Ok(reflection)
+    Ok((reflection, warnings))
 }
 
 fn texture_accesses(spec: &Spec, text: &ProgramText) -> Vec<Option<&'static str>> {

@@ -73,6 +73,7 @@ impl<'a> Generator<'a> {
 
     fn generate(mut self) -> GeneratedModule {
         self.module.text.tokens(&self.program.directives);
+        self.f64_conversions();
         // The program's structs come before those of fused maps, so they keep their own names.
         for ty in self.spec.types() {
             self.spelled(ty);

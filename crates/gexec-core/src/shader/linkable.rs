@@ -130,7 +130,7 @@ fn obstacle(spec: &Spec, text: &ProgramText) -> Option<Obstacle> {
         (has_textures, "a program with textures is not fused"),
         (borrows_a_length, "a program takes a pointer to a length"),
         (
-            !text.directives.is_empty() || all.iter().any(|each| each.is("override")),
+            text.needs_directives() || all.iter().any(|each| each.is("override")),
             "a directive or an override needs a module of its own",
         ),
         (

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::text::ProgramText;
-use super::{Form, Spec, advice};
+use super::{Form, Spec, advice, doubles};
 use crate::base::element::{Shape, WgslType};
 use crate::wgsl::{
     NameRole, Scopes, Token, WgslError, declarations, names, reachable_declarations, tokenize_near,
@@ -111,7 +111,8 @@ pub(super) struct MovableMap {
 impl MovableMap {
     /// Whether an integer that it gives may hold the bits of a float.
     pub(super) fn uses_bitcast(&self) -> bool {
-        self.expression.iter().chain(&self.helpers).any(|token| token.refers_to("bitcast"))
+        let is_cast = |token: &Token| token.refers_to("bitcast") || is_f64_conversion(token);
+        self.expression.iter().chain(&self.helpers).any(is_cast)
     }
 
     /// It is `None` unless `spec` is a map that can be moved.
@@ -158,12 +159,19 @@ fn needed_helpers(spec: &Spec, text: &ProgramText, expression: &[Token]) -> Opti
     Some(helpers)
 }
 
+fn is_f64_conversion(token: &Token) -> bool {
+    doubles::CONVERSIONS.iter().any(|name| token.refers_to(name))
+}
+
 /// Whether `token` names one of the map's buffers, something that gexec generates for its dispatch,
 /// or a built-in whose result depends on the neighbouring invocations.
 fn is_tied_to_own_dispatch(spec: &Spec, text: &ProgramText, token: &Token) -> bool {
     let name = &*token.text;
     if token.role != NameRole::Global {
         return token.is(super::subgroup_ids::PORTABLE_ID);
+    }
+    if is_f64_conversion(token) {
+        return false;
     }
     let buffers = &spec.fields[..=spec.map_parameters().len()];
     let is_collective =

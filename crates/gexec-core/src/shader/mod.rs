@@ -7,11 +7,11 @@
 //!
 //! The files, by what they do:
 //!
-//! - Read the user's text: `spec`, `text`, `array_length`, `map`.
+//! - Read the user's text: `spec`, `text`, `array_length`, `map`, `library`.
 //! - Generate a module around it: `generate`, `buffers`, `entry`, `workgroup`, `index_checks`,
-//!   `structs`, `words`, `subgroup_ids`, `fused_loads`.
+//!   `structs`, `words`, `subgroup_ids`, `doubles`, `fused_loads`.
 //! - Ask naga about the module: `reflect`, `layout_check`, `textures`, `features`, `calls`, `coverage`,
-//!   `indexing`.
+//!   `indexing`, `warnings`.
 //! - Add cures to errors: `advice`.
 //! - Keep the answers: `analysis`, `facts`, `variant`, `cache`.
 //! - Predict a variant without making it: `binding_counts`, `fused`.
@@ -26,6 +26,7 @@ mod cache;
 mod calls;
 mod code_size;
 mod coverage;
+mod doubles;
 mod entry;
 mod facts;
 mod features;
@@ -35,6 +36,7 @@ mod generate;
 mod index_checks;
 mod indexing;
 mod layout_check;
+mod library;
 mod link;
 mod linkable;
 mod map;
@@ -47,6 +49,7 @@ mod tests;
 mod text;
 mod textures;
 mod variant;
+mod warnings;
 mod words;
 mod workgroup;
 
@@ -105,6 +108,7 @@ impl Shader {
     /// Checks `spec`. Errors call the program `name`.
     pub(crate) fn new(name: &str, spec: Spec) -> Result<Arc<Self>> {
         static SHADERS: LazyLock<WeakCache<Spec, Shader>> = LazyLock::new(WeakCache::new);
+        let spec = spec.with_wide_numbers();
         if let Some(shader) = SHADERS.get(&spec) {
             return Ok(shader);
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{DefaultWorkgroup, ItemForm, ReadAt};
 use crate::base::Constant;
-use crate::base::element::WgslType;
+use crate::base::element::{WgslType, WideNumber};
 use crate::base::error::{Error, Result};
 use crate::base::{Field, FieldKind};
 use crate::wgsl::{Piece, names};
@@ -55,6 +55,9 @@ pub(crate) struct Spec {
     pub(crate) is_host: bool,
     /// The field whose stores can run a consumer.
     pub(crate) stored_once: Option<String>,
+    /// Each 64-bit number among the parts of its types, with its index there. Types compare equal
+    /// without them, but two programs that differ in them get different warnings.
+    pub(crate) wide_numbers: Vec<(usize, WideNumber)>,
 }
 
 impl Spec {
@@ -79,7 +82,15 @@ impl Spec {
             item_form: None,
             is_host: false,
             stored_once: None,
+            wide_numbers: Vec::new(),
         }
+    }
+
+    /// Fills in `wide_numbers`, once the fields and aliases are final.
+    pub(super) fn with_wide_numbers(self) -> Self {
+        let parts = self.types().flat_map(WgslType::parts).enumerate();
+        let wide_numbers = parts.filter_map(|(at, part)| Some((at, part.wide_number()?))).collect();
+        Self { wide_numbers, ..self }
     }
 
     /// Whether gexec writes the entry point.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Form, ItemForm, Spec, map};
+use super::{Form, ItemForm, Spec, library, map};
 use crate::base::element::{Shape, WgslType};
 use crate::wgsl::{
     Constants, NameRole, Scopes, Token, WgslError, declarations, names, preprocess,
@@ -34,6 +34,10 @@ pub(super) struct ProgramText {
     /// The statements of a per-item program.
     pub(super) body: Vec<Token>,
     pub(super) mentions_subgroups: bool,
+    /// `module_scope` ends with functions of the [`library`].
+    pub(super) uses_library: bool,
+    /// One of those is `to_f64` or `from_f64`, so any module with this text must enable `f64`.
+    pub(super) converts_f64: bool,
     /// The names that `module_scope` declares.
     pub(super) declared: Names,
     /// The names that the text uses, and that neither it nor the spec declares. They are built-ins
@@ -101,7 +105,16 @@ impl ProgramText {
         names::escape_all([&mut this.module_scope, &mut this.body], &all_declared);
         this.declared = declared_names(&this.module_scope);
         this.find_undeclared(spec);
+        library::append_needed(&mut this);
+        if this.uses_library {
+            this.find_undeclared(spec);
+        }
         Ok(this)
+    }
+
+    /// Whether it has a directive, or gets one where naga needs that for `f64`.
+    pub(super) fn needs_directives(&self) -> bool {
+        !self.directives.is_empty() || self.converts_f64
     }
 
     pub(super) fn tokens(&self) -> impl Iterator<Item = &Token> {

@@ -35,6 +35,8 @@ pub(crate) struct FieldKey {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct VariantKey {
     pub(crate) subgroups: bool,
+    /// The device has 64-bit integers, through which an `f64` converts to its words much faster.
+    pub(crate) int64: bool,
     pub(crate) browser: bool,
     /// The driver needs [`pad_fourth_uniform`].
     pub(crate) lavapipe: bool,

@@ -28,13 +28,8 @@ impl WgslError {
     pub(crate) fn into_error(self, program: &str, pieces: &[Piece]) -> Error {
         let mut message = names::as_written(&self.message);
         let mut position = None;
-        if let Some(Position { piece, offset }) = self.position {
-            let (piece, offset) = pieces[piece].as_written(offset);
-            let (text, place) = (&piece.text, place_name(piece, offset));
-            let (before, after) = text.split_at(text.floor_char_boundary(offset));
-            let line = before.matches('\n').count() + 1;
-            let left = before.rsplit('\n').next().unwrap_or_default();
-            let right = after.lines().next().unwrap_or_default();
+        if let Some(at) = self.position {
+            let Quote { place, line, left, right } = Quote::new(at, pieces);
             let column = left.chars().count() + 1;
             let indent: String = left.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
             message += &format!("\n  {place}, line {line}, column {column}:");
@@ -43,6 +38,34 @@ impl WgslError {
         }
         Error::Wgsl { program: program.to_owned(), message, position }
     }
+}
+
+/// The line that the user wrote at a position.
+struct Quote<'a> {
+    place: String,
+    line: usize,
+    /// The line's text before the position, and from there on.
+    left: &'a str,
+    right: &'a str,
+}
+
+impl<'a> Quote<'a> {
+    fn new(Position { piece, offset }: Position, pieces: &'a [Piece]) -> Self {
+        let (piece, offset) = pieces[piece].as_written(offset);
+        let (before, after) = piece.text.split_at(piece.text.floor_char_boundary(offset));
+        Self {
+            place: place_name(piece, offset),
+            line: before.matches('\n').count() + 1,
+            left: before.rsplit('\n').next().unwrap_or_default(),
+            right: after.lines().next().unwrap_or_default(),
+        }
+    }
+}
+
+/// Names and quotes the line at `position`, for a message that has no line breaks.
+pub(crate) fn quote_on_one_line(position: Position, pieces: &[Piece]) -> String {
+    let Quote { place, line, left, right } = Quote::new(position, pieces);
+    format!("{place}, line {line}, `{}`", [left, right].concat().trim())
 }
 
 /// What an error at `offset` calls `piece`. The author of a scoped piece does not know the other

@@ -23,7 +23,7 @@ mod wording;
 use std::ops::Range;
 
 pub(crate) use declarations::{Declaration, declarations, reachable_declarations};
-pub(crate) use error::WgslError;
+pub(crate) use error::{WgslError, quote_on_one_line};
 pub(crate) use evaluate::Constants;
 pub(crate) use module_text::ModuleText;
 pub(crate) use original::Original;

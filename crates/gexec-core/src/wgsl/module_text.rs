@@ -37,6 +37,12 @@ impl ModuleText {
         self.source.push_str(line.as_ref());
     }
 
+    /// Puts a generated `directive` before all else.
+    pub(crate) fn start_with(&mut self, directive: &str) {
+        self.source.insert_str(0, directive);
+        self.marks.iter_mut().for_each(|(offset, _)| *offset += directive.len());
+    }
+
     /// The offset in the text of each of the user's tokens that is `word`, in order.
     pub(crate) fn offsets_of(&self, word: &str) -> Vec<usize> {
         let ends = self.marks.iter().skip(1).map(|&(offset, _)| offset).chain([self.source.len()]);
@@ -44,7 +50,8 @@ impl ModuleText {
         spans.filter(|span| self.source[span.clone()].trim_end() == word).map(|s| s.start).collect()
     }
 
-    fn position_of(&self, span: naga::Span) -> Option<Position> {
+    /// Where the user wrote the start of `span`.
+    pub(crate) fn position_of(&self, span: naga::Span) -> Option<Position> {
         let start = span.to_range()?.start;
         let index = self.marks.partition_point(|&(offset, _)| offset <= start).checked_sub(1)?;
         let (mark, position) = self.marks[index];

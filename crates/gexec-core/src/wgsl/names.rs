@@ -16,6 +16,8 @@ pub(crate) const GENERATED: &str = "gexec_";
 const SCOPED: &str = "gexec_scoped_";
 /// The prefix of a user's name that would otherwise shadow a built-in or a generated name.
 const ESCAPED: &str = "gexec_user_";
+/// The prefix of the library's functions.
+pub(crate) const LIBRARY: &str = "gexec_library_";
 
 /// Why `name` cannot name a WGSL declaration, if it cannot.
 pub(crate) fn problem_with(name: &str) -> Option<&'static str> {
@@ -59,7 +61,7 @@ fn looks_generated(name: &str) -> bool {
 
 /// `message` with the names in it as the user wrote them.
 pub(crate) fn as_written(message: &str) -> String {
-    message.replace(SCOPED, "").replace(ESCAPED, "")
+    message.replace(SCOPED, "").replace(ESCAPED, "").replace(LIBRARY, "")
 }
 
 /// Renames the module-scope names `declared` as [`escaped`] does, and likewise the locals that

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{NameRole, WgslError};
 
 /// A byte offset in one of a program's pieces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Position {
     pub(crate) piece: usize,
     pub(crate) offset: usize,

@@ -4,7 +4,7 @@ mod wgsl_type;
 
 use bytemuck::{Pod, Zeroable};
 
-pub(crate) use wgsl_type::{Member, Shape};
+pub(crate) use wgsl_type::{Member, Shape, WideNumber};
 pub use wgsl_type::{StructType, WgslType};
 
 /// An element of a buffer or a uniform: plain data with a WGSL twin.
@@ -22,6 +22,9 @@ pub use wgsl_type::{StructType, WgslType};
 /// | a struct with `#[gexec::element]` or `#[derive(GStruct)]` | a struct of the same name |
 ///
 /// Offsets, types and the stride are checked against WGSL's when a program is made.
+///
+/// `a + b` on a 64-bit number adds each of its words on its own, which is wrong, and a plan
+/// [warns](crate::GPlan::warnings) of it. Use [`u64_add`, `to_f64` and the like](crate::ProgramBuilder#64-bit-and-random-numbers).
 ///
 /// An item of a buffer is a whole number of 32-bit words, so a buffer holds `f16` in pairs, fours or
 /// structs. A whole shader may declare a buffer of pairs as `array<f16>`.
@@ -67,11 +70,24 @@ elements! {
     u32 => Shape::Scalar("u32"),
     i32 => Shape::Scalar("i32"),
     f32 => Shape::Scalar("f32"),
-    u64 => Shape::Vector("u32", 2),
-    i64 => Shape::Vector("u32", 2),
-    f64 => Shape::Vector("u32", 2),
     Atomic<u32> => Shape::Atomic("u32"),
     Atomic<i32> => Shape::Atomic("i32"),
+}
+
+macro_rules! wide_numbers {
+    ($($rust:ty => $number:ident,)*) => {$(
+        impl GStruct for $rust {
+            fn wgsl_type() -> WgslType {
+                WgslType::of_wide_number(WideNumber::$number)
+            }
+        }
+    )*};
+}
+
+wide_numbers! {
+    u64 => Unsigned,
+    i64 => Signed,
+    f64 => Float,
 }
 
 #[cfg(feature = "half")]

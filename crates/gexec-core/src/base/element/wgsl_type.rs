@@ -1,15 +1,52 @@
 //! The description of an element type.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::GStruct;
 
 /// The WGSL twin of a Rust type, with Rust's sizes and offsets. It displays as its WGSL name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct WgslType {
     shape: Arc<Shape>,
     size: usize,
+    /// Comparisons ignore it, because a 64-bit number and `[u32; 2]` have the same twin.
+    wide_number: Option<WideNumber>,
+}
+
+impl PartialEq for WgslType {
+    fn eq(&self, other: &Self) -> bool {
+        self.shape == other.shape && self.size == other.size
+    }
+}
+
+impl Eq for WgslType {}
+
+impl Hash for WgslType {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.shape, self.size).hash(state);
+    }
+}
+
+/// A 64-bit number of Rust, which WGSL sees as a `vec2<u32>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum WideNumber {
+    Unsigned,
+    Signed,
+    Float,
+}
+
+impl WideNumber {
+    pub(crate) const ALL: [Self; 3] = [Self::Unsigned, Self::Signed, Self::Float];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Unsigned => "u64",
+            Self::Signed => "i64",
+            Self::Float => "f64",
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -31,7 +68,11 @@ pub(crate) struct Member {
 
 impl WgslType {
     pub(crate) fn new(shape: Shape, size: usize) -> Self {
-        Self { shape: Arc::new(shape), size }
+        Self { shape: Arc::new(shape), size, wide_number: None }
+    }
+
+    pub(super) fn of_wide_number(number: WideNumber) -> Self {
+        Self { wide_number: Some(number), ..Self::new(Shape::Vector("u32", 2), 8) }
     }
 
     /// The twin of `T`.
@@ -44,13 +85,13 @@ impl WgslType {
         StructType { name: name.to_owned(), members: Vec::new(), size: size_of::<T>() }
     }
 
-    /// Whether there is an `f32` or an `f16` anywhere in it, whose sums depend on their order.
+    /// Whether there is an `f16`, `f32` or `f64` anywhere in it, whose sums depend on their order.
     pub fn has_floats(&self) -> bool {
         let is_float = |part: &&Self| {
             matches!(
                 part.shape(),
                 Shape::Scalar("f32") | Shape::Vector("f32", _) | Shape::Matrix { .. }
-            )
+            ) || part.wide_number == Some(WideNumber::Float)
         };
         self.parts().iter().any(is_float) || self.has_f16()
     }
@@ -73,6 +114,10 @@ impl WgslType {
 
     pub(crate) fn shape(&self) -> &Shape {
         &self.shape
+    }
+
+    pub(crate) fn wide_number(&self) -> Option<WideNumber> {
+        self.wide_number
     }
 
     pub(crate) fn size(&self) -> usize {

@@ -52,6 +52,25 @@ use crate::wgsl::Piece;
 ///   Drivers do not unroll wgpu's guarded loops, so this is what keeps an array in registers.
 ///   `@unroll(CONDITION)` keeps it a loop, with `k` as a `u32`, where the condition is false. It
 ///   also stays a loop where a variable shadows a constant in its bounds.
+///
+/// # 64-bit and random numbers
+///
+/// A `u64`, `i64` or `f64` is a `vec2<u32>` in WGSL, with the low word first. So `a + b` adds each
+/// word on its own, which is wrong, and a plan [warns](crate::GPlan::warnings) of it. An `each`
+/// program, a kernel, a map or an operator can call these functions, unless it declares the name itself:
+///
+/// | Functions | Meaning |
+/// | --- | --- |
+/// | `u64_from(u32)`, `u64_product(u32, u32)` | widen a number, or the whole product of two |
+/// | `u64_add`, `u64_sub`, `u64_mul`, `u64_div`, `u64_rem`, `u64_min`, `u64_max` | of two `vec2u`, by WGSL's rules for integers |
+/// | `u64_less`, `u64_equal` | compare two, and give a `bool` |
+/// | `u64_shl(a, u32)`, `u64_shr(a, u32)`, `u64_to_f32(a)` | shift, or round to a float |
+/// | all those with `i64_`, and `i64_neg`, `i64_abs` | the same for signed numbers |
+/// | `to_u64`, `to_i64`, `to_f64`; `from_u64`, `from_i64`, `from_f64` | to and from WGSL's own types, which need `SHADER_INT64` or `SHADER_F64` |
+/// | `philox4x32(counter: vec4u, key: vec2u) -> vec4u` | four random words, from Philox4x32-10 |
+/// | `random_floats(counter: vec4u, key: vec2u) -> vec4f` | four random floats, at least 0 and less than 1 |
+///
+/// The manual's page `docs/numbers.md` has examples.
 #[must_use]
 pub struct ProgramBuilder<P, L> {
     name: Arc<str>,

@@ -32,6 +32,7 @@ use reads::HiddenReads;
 use resources::Resources;
 
 use super::cache::WeakCache;
+use super::doubles::ENABLE_F64;
 use super::generate::GeneratedModule;
 use super::reflect::Reflection;
 use super::{Form, Spec, Variant, Word};
@@ -102,6 +103,12 @@ impl Linkage {
             resources.piece(part.linked.zero, "u32");
         }
         let mut module = resources.declare();
+        // A map that is fused into the host may compute with `f64`.
+        let uses_f64 =
+            |part: &LinkedPart| part.variant.features.contains(wgpu::Features::SHADER_F64);
+        if let Some(directive) = ENABLE_F64.filter(|_| self.host().is_some_and(uses_f64)) {
+            module.text.start_with(directive);
+        }
         module.text.line(structs.text());
         parts.iter().chain(&host).for_each(|part| module.text.line(part.text()));
         module.text.line(text);
