@@ -9,6 +9,7 @@ extern crate gexec_core as gexec;
 
 mod aliases;
 pub mod compact;
+mod elementwise;
 pub mod expand;
 mod extreme;
 pub mod histogram;

@@ -2,6 +2,7 @@ use std::hash::Hash;
 
 use gexec::{GLayout, GStruct, Params, ProgramBuilder, WgslType, bytemuck};
 
+use crate::elementwise;
 use crate::number::{Kind, Number};
 use crate::stock::words_of;
 
@@ -30,6 +31,9 @@ pub struct Operator<T> {
 impl<T: GStruct> Operator<T> {
     /// A WGSL `expression` of the earlier item `a` and the later item `b`. It must be associative
     /// and need not commute. Combining an item with `identity`, on either side, must give that item.
+    ///
+    /// A 64-bit number is a `vec2<u32>` there, so write `u64_add(a, b)` and not `a + b`: see
+    /// [the functions for them](ProgramBuilder#64-bit-and-random-numbers).
     pub fn new(expression: &str, identity: T) -> Self {
         Self {
             expression: expression.to_owned(),
@@ -109,19 +113,26 @@ impl<T: GStruct> Operator<T> {
 }
 
 impl<T: Number> Operator<T> {
-    /// Addition.
+    /// Addition. For `f64` the device needs the feature `SHADER_F64`.
     pub fn sum() -> Self {
-        let with_carry = "vec2(a.x + b.x, a.y + b.y + u32(a.x + b.x < a.x))";
-        let sum =
-            Self::new(if T::IS_WIDE { with_carry } else { "a + b" }, T::zeroed()).commutative();
-        Self { is_integer_sum: T::KIND != Kind::Float && !T::IS_WIDE, ..sum }
+        let expression = match (T::IS_WIDE, T::KIND) {
+            (false, _) => "a + b",
+            // A user's kernel may declare the library's plain names for itself.
+            (true, Kind::Float) => {
+                "gexec_library_from_f64(gexec_library_to_f64(a) + gexec_library_to_f64(b))"
+            }
+            (true, _) => "vec2(a.x + b.x, a.y + b.y + u32(a.x + b.x < a.x))",
+        };
+        let is_integer_sum =
+            T::KIND != Kind::Float && !T::IS_WIDE && T::nesting().lengths.is_empty();
+        Self { is_integer_sum, ..Self::on_leaves(expression, T::zeroed()) }
     }
 
     /// The lesser item. Of floats, a NaN loses to any number, subnormals count, and −0 is less
     /// than 0, on every device.
     pub fn min() -> Self {
         match T::KIND {
-            Kind::Float => Self::float_choice("op_float_min", T::GREATEST),
+            Kind::Float => Self::float_choice("min", T::GREATEST),
             _ => Self::integer_choice(["b", "a"], T::GREATEST),
         }
     }
@@ -129,25 +140,35 @@ impl<T: Number> Operator<T> {
     /// The greater item. Floats compare as for [`min`](Self::min), and a NaN loses here too.
     pub fn max() -> Self {
         match T::KIND {
-            Kind::Float => Self::float_choice("op_float_max", T::LEAST),
+            Kind::Float => Self::float_choice("max", T::LEAST),
             _ => Self::integer_choice(["a", "b"], T::LEAST),
         }
     }
 
-    /// `function` is one of `floats.wgsl`.
-    fn float_choice(function: &str, identity: T) -> Self {
-        let [floats, unsigned, signed] =
-            ["f32", "u32", "i32"].map(|scalar| match words_of::<T>() {
-                1 => scalar.to_owned(),
-                components => format!("vec{components}<{scalar}>"),
-            });
-        let choice = format!(
-            "bitcast<{floats}>({function}(bitcast<{unsigned}>(a), bitcast<{unsigned}>(b)))"
-        );
-        let aliases = format!("alias op_unsigned = {unsigned}; alias op_signed = {signed};\n");
-        let helpers = aliases + gexec_shaders::reduce::FLOATS;
+    /// The operator that applies a commutative `expression` to each pair of leaves.
+    fn on_leaves(expression: &str, identity: T) -> Self {
+        if T::nesting().lengths.is_empty() {
+            return Self::new(expression, identity).commutative();
+        }
+        let helpers = elementwise::functions::<T>(expression);
+        Self::new(elementwise::CALL, identity).helpers(&helpers).commutative()
+    }
+
+    /// `extreme` ends the name of a function of `floats.wgsl` and `doubles.wgsl`.
+    fn float_choice(extreme: &str, identity: T) -> Self {
+        let (choice, helpers) = if T::IS_WIDE {
+            (format!("op_double_{extreme}(a, b)"), gexec_shaders::reduce::DOUBLES.to_owned())
+        } else {
+            let [floats, unsigned, signed] =
+                ["f32", "u32", "i32"].map(|it| T::nesting().leaf_of(it));
+            let choice = format!(
+                "bitcast<{floats}>(op_float_{extreme}(bitcast<{unsigned}>(a), bitcast<{unsigned}>(b)))"
+            );
+            let aliases = format!("alias op_unsigned = {unsigned}; alias op_signed = {signed};\n");
+            (choice, aliases + gexec_shaders::reduce::FLOATS)
+        };
         // Choosing never rounds.
-        Self::new(&choice, identity).helpers(&helpers).commutative().unreproducible()
+        Self::on_leaves(&choice, identity).helpers(&helpers).unreproducible()
     }
 
     /// Takes `b` if `lesser` is less than `greater`.
@@ -160,6 +181,6 @@ impl<T: Number> Operator<T> {
         } else {
             format!("{lesser} < {greater}")
         };
-        Self::new(&format!("select(a, b, {takes_b})"), identity).commutative()
+        Self::on_leaves(&format!("select(a, b, {takes_b})"), identity)
     }
 }
