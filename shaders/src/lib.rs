@@ -63,6 +63,18 @@ pub mod core {
     );
 }
 
+/// The functions that core appends to any program that calls them.
+pub mod library {
+    sources!("library":
+        DIVISION = "division",
+        F64_BY_ARITHMETIC = "f64_by_arithmetic",
+        F64_BY_BITCAST = "f64_by_bitcast",
+        INTEGERS = "integers",
+        NATIVE = "native",
+        RANDOM = "random",
+    );
+}
+
 /// The layers that the stock kernels share.
 pub mod shared {
     sources!("shared":
@@ -96,7 +108,7 @@ pub mod scan {
 
 /// Reductions.
 pub mod reduce {
-    sources!("reduce": COMMUTATIVE = "commutative", EXTREME = "extreme", FLOATS = "floats", ORDERED = "ordered");
+    sources!("reduce": COMMUTATIVE = "commutative", DOUBLES = "doubles", EXTREME = "extreme", FLOATS = "floats", ORDERED = "ordered");
 }
 
 /// Compaction and partition.
@@ -139,7 +151,39 @@ pub mod indexing {
 
 /// Expansion by counts.
 pub mod expand {
-    sources!("expand": ORIGINS = "origins", TOTAL = "total");
+    sources!("expand": EMIT = "emit", ORIGINS = "origins", TOTAL = "total");
+}
+
+/// Slices and concatenation.
+pub mod slicing {
+    sources!("slicing": CONCAT = "concat", SLICE = "slice");
+}
+
+/// Lower and upper bounds.
+pub mod search {
+    sources!("search": BOUND = "bound");
+}
+
+/// The merge of sorted buffers.
+pub mod merge {
+    sources!("merge": GATHER = "gather", PATH = "path", SPLITS = "splits", TILE = "tile");
+}
+
+/// The radix select.
+pub mod top_k {
+    sources!("top_k": PICK = "pick", STATE = "state", SWEEP = "sweep");
+}
+
+/// Joins on equal keys.
+pub mod join {
+    sources!("join":
+        BUCKETS = "buckets",
+        DIRECTORY = "directory",
+        EMIT = "emit",
+        HASH = "hash",
+        LOOK_UP = "look_up",
+        PROBE = "probe",
+    );
 }
 
 /// Histograms.

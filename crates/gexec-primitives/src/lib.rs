@@ -9,13 +9,16 @@ extern crate gexec_core as gexec;
 
 mod aliases;
 pub mod compact;
+mod elementwise;
 pub mod expand;
 mod extreme;
 pub mod group;
 pub mod histogram;
 mod indexing;
 pub mod jobs;
+pub mod join;
 mod marks;
+pub mod merge;
 mod number;
 mod operator;
 pub mod partition;
@@ -24,10 +27,13 @@ pub mod queue;
 pub mod reduce;
 pub mod runs;
 pub mod scan;
+pub mod search;
 pub mod segmented;
+mod slicing;
 pub mod sort;
 mod stock;
 mod tiles;
+pub mod top_k;
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
 pub mod tuning;
@@ -41,4 +47,5 @@ pub use indexing::{gather, gather_into, iota, iota_into, scatter, scatter_into};
 pub use number::{Number, Scalar};
 pub use operator::Operator;
 pub use partition::functions::{partition, partition_into};
+pub use slicing::{concat, concat_into, slice, slice_into, take, take_into};
 pub use workgroup::Collectives;

@@ -44,7 +44,8 @@ fn any_mix_of_lengths_keeps_the_order_of_its_operands() {
 
 #[test]
 fn each_segment_has_the_index_of_its_first_extreme() {
-    let mut floats = Vec::from_iter(random::<u32>(2, 20_000).iter().map(|x| (x % 50) as f32 - 25.0));
+    let mut floats =
+        Vec::from_iter(random::<u32>(2, 20_000).iter().map(|x| (x % 50) as f32 - 25.0));
     floats.iter_mut().step_by(7).for_each(|float| *float = f32::NAN);
     let first_of = |items: &[f32], start: usize, sign: f32| {
         let numbers = items.iter().zip(start as u32..).filter(|(x, _)| !x.is_nan());
@@ -66,7 +67,8 @@ fn a_bad_offset_is_found_wherever_it_is() {
     on_both_paths(|region| {
         let layout = (region.upload(&items)?, region.upload(&good)?);
         let sums = segmented::sum().reduce_by_offsets();
-        let serial = with_overrides(&[("most_staged_words", 0)], || sums.compile(region, &(), layout));
+        let serial =
+            with_overrides(&[("most_staged_words", 0)], || sums.compile(region, &(), layout));
         let sorts = sort::segmented().keys().compile(region, &(), layout)?;
         for mut plan in [sums.compile(region, &(), layout)?, serial?, sorts] {
             for (at, bad) in [(0, 4), (128, 0), (1500, 8999), (2999, 1), (3000, 9001), (7, !0)] {

@@ -219,8 +219,10 @@ fn keys_ranked_by_atomics_are_right_in_whatever_order_those_come() {
     // A key of all ones has the digits of the padding after a tile's last item.
     let mut words = random::<u32>(12, LARGE);
     words.iter_mut().step_by(3).for_each(|word| *word |= 0xffff);
-    let floats: Vec<u64> = random::<u64>(13, LARGE).iter().map(|x| x & 0x8100_0003_ff00_0fff).collect();
-    let by_total_order = |&bits: &u64| Reverse(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 });
+    let floats: Vec<u64> =
+        random::<u64>(13, LARGE).iter().map(|x| x & 0x8100_0003_ff00_0fff).collect();
+    let by_total_order =
+        |&bits: &u64| Reverse(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 });
     let descending = Sort::new().descending().keys::<f64>();
     let descending = descending.contramap(|bits: &GBuffer<u64>| bits.cast()).map(GBuffer::cast);
     on_both_paths(|region| {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{DefaultWorkgroup, ItemForm, ReadAt};
 use crate::base::Constant;
-use crate::base::element::WgslType;
+use crate::base::element::{WgslType, WideNumber};
 use crate::base::error::{Error, Result};
 use crate::base::{Field, FieldKind};
 use crate::wgsl::{Piece, names};
@@ -57,6 +57,9 @@ pub(crate) struct Spec {
     pub(crate) stored_once: Option<String>,
     /// A dispatch may keep what it promises to overwrite.
     pub(crate) may_be_left_out: bool,
+    /// Each 64-bit number among the parts of its types, with its index there. Types compare equal
+    /// without them, but two programs that differ in them get different warnings.
+    pub(crate) wide_numbers: Vec<(usize, WideNumber)>,
 }
 
 impl Spec {
@@ -82,7 +85,15 @@ impl Spec {
             is_host: false,
             stored_once: None,
             may_be_left_out: false,
+            wide_numbers: Vec::new(),
         }
+    }
+
+    /// Fills in `wide_numbers`, once the fields and aliases are final.
+    pub(super) fn with_wide_numbers(self) -> Self {
+        let parts = self.types().flat_map(WgslType::parts).enumerate();
+        let wide_numbers = parts.filter_map(|(at, part)| Some((at, part.wide_number()?))).collect();
+        Self { wide_numbers, ..self }
     }
 
     /// Whether gexec writes the entry point.
