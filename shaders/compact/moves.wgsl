@@ -5,6 +5,8 @@
 // `BATCH` loads in flight, and only items that move are read.
 
 const NO_PLACE = 0xffffffffu;
+// For `compact.wgsl`. Wide items are never listed.
+const LISTED = select(0u, min(BATCH, 4u), BATCH > 1u);
 
 // `marked` is the number of marks in the whole input, if `KEEPS_UNMARKED`.
 fn move_items(tile: u32, thread: u32, marked: u32) {

@@ -5,12 +5,12 @@
 // neighbouring invocations take neighbouring items. Otherwise each takes one run of consecutive ones.
 
 // The words of the invocations' totals are interleaved, which puts them into different banks.
-var<workgroup> totals: array<u32, GROUPS * OP_WORDS * WORKGROUP_THREADS>;
+var<workgroup> totals: array<array<array<u32, WORKGROUP_THREADS>, OP_WORDS>, GROUPS>;
 
 fn total_of(group: u32, thread: u32) -> op_item {
     var words: array<u32, OP_WORDS>;
     @unroll for (var w = 0u; w < OP_WORDS; w++) {
-        words[w] = totals[(group * OP_WORDS + w) * WORKGROUP_THREADS + thread];
+        words[w] = totals[group][w][thread];
     }
     return op_item_from_words(words);
 }
@@ -18,8 +18,17 @@ fn total_of(group: u32, thread: u32) -> op_item {
 fn set_total(group: u32, thread: u32, total: op_item) {
     let words = op_item_to_words(total);
     @unroll for (var w = 0u; w < OP_WORDS; w++) {
-        totals[(group * OP_WORDS + w) * WORKGROUP_THREADS + thread] = words[w];
+        totals[group][w][thread] = words[w];
     }
+}
+
+fn identity_unless(is_kept: bool, item: op_item) -> op_item {
+    let identity = op_item_to_words(op_identity());
+    var words = op_item_to_words(item);
+    @unroll for (var w = 0u; w < OP_WORDS; w++) {
+        words[w] = select(identity[w], words[w], is_kept);
+    }
+    return op_item_from_words(words);
 }
 
 // Adds the `BATCH` items that lie `stride` apart from `first` on, as far as they come before `end`.
@@ -33,9 +42,9 @@ fn add_batch(thread: u32, first: u32, stride: u32, end: u32) {
         items[k] = values[at];
     }
     @unroll for (var k = 0u; k < BATCH; k++) {
-        if groups[k] < GROUPS {
-            set_total(groups[k], thread, op_combine(total_of(groups[k], thread), items[k]));
-        }
+        // Behind a branch, the driver would put off the item's loads until it gets there.
+        let group = min(groups[k], GROUPS - 1u);
+        set_total(group, thread, op_combine(total_of(group, thread), identity_unless(groups[k] < GROUPS, items[k])));
     }
 }
 

@@ -12,12 +12,6 @@ fn even_high_product(a: u32, b: u32) -> u32 {
 
 // `ordered` is the integer's bits, moved so that they compare as unsigned.
 fn even_integer_bin(ordered: u32, range: even_integers) -> u32 {
-    if ordered < range.first {
-        return range.bin_below;
-    }
-    if ordered > range.last {
-        return range.bin_above;
-    }
     let offset = ordered - range.first;
     var bin = offset * range.whole;
     if range.fraction_high != 0u {
@@ -27,5 +21,5 @@ fn even_integer_bin(ordered: u32, range: even_integers) -> u32 {
         let middle = offset * range.fraction_high;
         bin += u32(middle + even_high_product(offset, range.fraction_low) < middle);
     }
-    return bin;
+    return select(select(bin, range.bin_above, ordered > range.last), range.bin_below, ordered < range.first);
 }

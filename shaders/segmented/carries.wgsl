@@ -13,8 +13,8 @@ fn place_of(heads: u32) -> u32 {
     return heads - 2u;
 }
 
-fn report(group: u32, heads: u32) {
-    @if(!HAS_RANKS) if group == 0u {
+fn report(is_first: bool, heads: u32) {
+    @if(!HAS_RANKS) if is_first {
         is_disordered[0] = u32(heads == 0xffffffffu);
     }
 }
@@ -27,44 +27,49 @@ fn report(group: u32, heads: u32) {
     if is_span {
         entry = carries[at];
     }
-    let scanned = workgroup_scan(entry);
     let place = place_of(entry.heads);
+    var own_part = op_identity().value;
     if place < output_capacity() {
-        output[place] = op_combine_values(scanned.exclusive.value, output[place]);
+        own_part = output[place];
+    }
+    let scanned = workgroup_scan(entry);
+    if place < output_capacity() {
+        output[place] = op_combine_values(scanned.exclusive.value, own_part);
     }
     if workgroup_thread == 0u {
         if is_span {
             carries[at] = scanned.total;
         }
-        report(group, scanned.total.heads);
+        report(group == 0u, scanned.total.heads);
     }
 }
 
-@if(!IS_STAGED) fn join_spans(group: u32) {
-    let end = min((group + 1u) * FAN_IN, (span_count() + level.stride - 1u) / level.stride);
-    var run = op_identity();
+// Wide items are joined in place, in two dispatches: `SCANS`, and then the rest. So each kernel has one
+// call of the operator and keeps no item, for NVIDIA's driver fails to compile more with 768 floats.
+@if(!IS_STAGED) fn join_spans(group: u32, column: u32) {
+    let first = group * FAN_IN;
+    let end = min(first + FAN_IN, (span_count() + level.stride - 1u) / level.stride);
+    let stride = level.stride * COLUMNS;
     var heads = 0u;
-    for (var entry = group * FAN_IN; entry < end; entry++) {
-        let own_heads = carries[entry * level.stride].heads;
-        let place = place_of(own_heads);
-        var later = carries[entry * level.stride].value;
-        if place < output_capacity() {
-            later = output[place];
+    for (var entry = first; entry < end; entry++) {
+        let at = entry * stride + column;
+        let own_heads = carries[at].heads;
+        @if(SCANS) if entry > first && own_heads == 0u {
+            carries[at].value = op_combine(carries[at - stride].value, carries[at].value);
         }
-        run = op_combine(run, later);
-        if place < output_capacity() {
-            output[place] = run;
-        }
-        if own_heads != 0u {
-            run = carries[entry * level.stride].value;
+        @if(!SCANS) if entry > first && place_of(own_heads) < output_capacity() / COLUMNS {
+            let place = place_of(own_heads) * COLUMNS + column;
+            output[place] = op_combine(carries[at - stride].value, output[place]);
         }
         heads = select(heads, own_heads, heads == 0u || own_heads == 0xffffffffu);
     }
-    if group * FAN_IN < end {
-        carries[group * FAN_IN * level.stride].value = run;
-        carries[group * FAN_IN * level.stride].heads = heads;
+    @if(!SCANS) {
+        if first < end {
+            carries[first * stride + column].value = carries[(end - 1u) * stride + column].value;
+            carries[first * stride + column].heads = heads;
+        }
+        report(group == 0u && column == 0u, heads);
     }
-    report(group, heads);
 }
 
 @if(IS_STAGED) @compute @workgroup_size(WORKGROUP_THREADS)
@@ -75,5 +80,6 @@ fn main(ids: workgroup_ids) {
 
 @if(!IS_STAGED) @compute @workgroup_size(WORKGROUP_THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
-    join_spans(workgroup_index * WORKGROUP_THREADS + thread);
+    let invocation = workgroup_index * WORKGROUP_THREADS + thread;
+    join_spans(invocation / COLUMNS, invocation % COLUMNS);
 }

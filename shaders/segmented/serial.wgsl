@@ -1,5 +1,5 @@
-// Reduces a span of wide items in one invocation, on top of `spans.wgsl`. There is no workgroup
-// memory and one call of the operator, so the code stays small however wide an item is.
+// Reduces a span of wide items, or one column of it, in one invocation, on top of `spans.wgsl`.
+// There is no workgroup memory and one call of the operator, so the code stays small.
 
 fn boundary_comes_next(at: cut, end: cut) -> bool {
     var comes_next = at.boundary < end.boundary;
@@ -12,8 +12,10 @@ fn boundary_comes_next(at: cut, end: cut) -> bool {
 
 @compute @workgroup_size(WORKGROUP_THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
-    let span = workgroup_index * WORKGROUP_THREADS + thread;
-    if span * SPAN >= item_count() {
+    let invocation = workgroup_index * WORKGROUP_THREADS + thread;
+    let span = invocation / COLUMNS;
+    let column = invocation % COLUMNS;
+    if span * SPAN >= step_count() {
         return;
     }
     let start = cut_before_span(span);
@@ -25,15 +27,15 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         if boundary_comes_next(at, end) {
             @if(!HAS_RANKS) is_ordered = is_in_order(segment_before(at.boundary), start, end);
             if has_place(at.boundary) {
-                output[at.boundary - 1u] = run;
+                output[(at.boundary - 1u) * COLUMNS + column] = run;
             }
             run = op_identity();
             at.boundary++;
         } else {
-            run = op_combine(run, input[at.item]);
+            run = op_combine(run, input[at.item * COLUMNS + column]);
             at.item++;
         }
     }
-    carries[span].value = run;
-    carries[span].heads = heads_of_span(start, end, is_ordered);
+    carries[invocation].value = run;
+    carries[invocation].heads = heads_of_span(start, end, is_ordered);
 }

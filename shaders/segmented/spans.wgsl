@@ -8,6 +8,8 @@
 // With `offsets`, items and boundaries are a step each, and a span is found by its merge path, as in
 // Merrill and Garland, "Merge-based Parallel Sparse Matrix-Vector Multiplication" (SC 2016). With
 // `ranks` no segment is empty, so only items are steps.
+//
+// An item may be a row of `COLUMNS` values, each of which is reduced by itself.
 
 const IS_DISORDERED = 0xffffffffu;
 
@@ -17,23 +19,46 @@ struct cut {
     boundary: u32,
 }
 
+fn step_count() -> u32 {
+    @if(COLUMNS == 1u) return item_count();
+    @else return steps;
+}
+
+@if(!HAS_RANKS) fn row_count() -> u32 {
+    return input_len() / COLUMNS;
+}
+
+fn steps_before_span(span: u32) -> u32 {
+    return min(span * SPAN, step_count());
+}
+
+// Whether `boundary` is among the first `steps` steps. An offset past the items counts as their end.
+@if(!HAS_RANKS) fn is_passed(boundary: u32, steps: u32) -> bool {
+    var is_before = boundary < min(steps, offsets_len());
+    if is_before {
+        is_before = min(offsets[boundary], row_count()) < steps - boundary;
+    }
+    return is_before;
+}
+
+// The cut after `steps` steps, of which a search has found `passed` to be boundaries. It is within the
+// items and the offsets even if those descend.
+@if(!HAS_RANKS) fn cut_after(steps: u32, passed: u32) -> cut {
+    let boundaries = max(passed, steps - min(steps, row_count()));
+    return cut(steps - boundaries, boundaries);
+}
+
 fn cut_before_span(span: u32) -> cut {
-    let steps = min(span * SPAN, item_count());
+    let steps = steps_before_span(span);
     @if(HAS_RANKS) {
-        let is_end = steps == item_count();
+        let is_end = steps == step_count();
         return cut(steps, marks_among(steps) + u32(is_end));
     } @else {
-        var low = steps - min(steps, input_len());
-        var high = min(steps, offsets_len());
-        while low < high {
-            let middle = low + (high - low) / 2u;
-            if offsets[middle] < steps - middle {
-                low = middle + 1u;
-            } else {
-                high = middle;
-            }
+        var passed = 0u;
+        for (var stride = 1u << firstLeadingBit(offsets_len() | 1u); stride > 0u; stride /= 2u) {
+            passed += select(0u, stride, is_passed(passed + stride - 1u, steps));
         }
-        return cut(steps - low, low);
+        return cut_after(steps, passed);
     }
 }
 
@@ -54,7 +79,7 @@ fn cuts_ascend(start: cut, end: cut) -> bool {
 
 // The items before the first boundary are a segment whose total has no place.
 fn has_place(boundary: u32) -> bool {
-    return boundary - 1u < output_capacity();
+    return boundary - 1u < output_capacity() / COLUMNS;
 }
 
 fn heads_of_span(start: cut, end: cut, is_ordered: bool) -> u32 {

@@ -1,6 +1,7 @@
 // The bounds of the segments in two windows in a row. Positions count from the start of the first.
 
 const HEAD_WORDS = 2u * WINDOW / 32u;
+const SUMMARY_WORDS = (HEAD_WORDS + 31u) / 32u;
 const NO_HEAD = 0xffffffffu;
 
 struct head_word {
@@ -12,10 +13,27 @@ struct head_word {
 }
 
 var<workgroup> head_words: array<head_word, HEAD_WORDS>;
+// A bit for each of those words, which is set if any of its bits is.
+var<workgroup> summary: array<atomic<u32>, SUMMARY_WORDS>;
 
 // The lowest `count` bits.
 fn low_bits(count: u32) -> u32 {
     return select((1u << (count % 32u)) - 1u, 0xffffffffu, count >= 32u);
+}
+
+// The last head before the positions of `word`, and the first one after them.
+fn heads_round(word: u32) -> vec2u {
+    var nearest = vec2(NO_HEAD);
+    @unroll for (var part = 0u; part < SUMMARY_WORDS; part++) {
+        let bits = atomicLoad(&summary[part]);
+        let earlier = bits & low_bits(word - min(word, 32u * part));
+        let later = bits & ~low_bits(word + 1u - min(word + 1u, 32u * part));
+        nearest.x = select(32u * part + firstLeadingBit(earlier), nearest.x, earlier == 0u);
+        nearest.y = min(nearest.y, select(32u * part + firstTrailingBit(later), NO_HEAD, later == 0u));
+    }
+    let words = min(nearest, vec2(HEAD_WORDS - 1u));
+    let bits = vec2(firstLeadingBit(head_words[words.x].bits), firstTrailingBit(head_words[words.y].bits));
+    return select(32u * words + bits, nearest, nearest == vec2(NO_HEAD));
 }
 
 // Each item outside the offsets is a segment of its own, and so is each position past the items.
@@ -30,20 +48,18 @@ fn load_heads(first: u32) {
         let bits = heads[min(at / 32u, heads_capacity() - 1u)];
         head_words[workgroup_thread].bits = bits | low_bits(within.x) | ~low_bits(within.y);
     }
+    if workgroup_thread < SUMMARY_WORDS {
+        atomicStore(&summary[workgroup_thread], 0u);
+    }
+    workgroupBarrier();
+    if workgroup_thread < HEAD_WORDS && head_words[workgroup_thread].bits != 0u {
+        atomicOr(&summary[workgroup_thread / 32u], 1u << (workgroup_thread % 32u));
+    }
     workgroupBarrier();
     if workgroup_thread < HEAD_WORDS {
-        var before = NO_HEAD;
-        for (var word = workgroup_thread; word > 0u && before == NO_HEAD; word--) {
-            let bits = head_words[word - 1u].bits;
-            before = select(32u * (word - 1u) + firstLeadingBit(bits), NO_HEAD, bits == 0u);
-        }
-        var after = NO_HEAD;
-        for (var word = workgroup_thread + 1u; word < HEAD_WORDS && after == NO_HEAD; word++) {
-            let bits = head_words[word].bits;
-            after = select(32u * word + firstTrailingBit(bits), NO_HEAD, bits == 0u);
-        }
-        head_words[workgroup_thread].before = before;
-        head_words[workgroup_thread].after = after;
+        let nearest = heads_round(workgroup_thread);
+        head_words[workgroup_thread].before = nearest.x;
+        head_words[workgroup_thread].after = nearest.y;
     }
     workgroupBarrier();
 }

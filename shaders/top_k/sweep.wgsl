@@ -29,18 +29,33 @@ fn load_task() -> sweep_task {
     return sweep_task(prefix, atomicLoad(&state[PHASE]), mask, known_bits);
 }
 
-fn visit(key: input_item, index: u32, task: sweep_task, thread: u32) {
+fn rank_of(key: input_item, index: u32) -> vec3u {
     let order = ordinal_of(bitcast<ordinal>(key));
-    @if(KEY_WORDS == 1u) let rank = vec3(order, 0u, index);
-    @else let rank = vec3(order.y, order.x, index);
-    // After the first sweep, this turns nearly all items away.
+    @if(KEY_WORDS == 1u) return vec3(order, 0u, index);
+    @else return vec3(order.y, order.x, index);
+}
+
+fn count_digit(word: u32, task: sweep_task, thread: u32) {
+    let digit = (word >> digit_shift(task.known_bits)) % BINS;
+    atomicAdd(&own_counts[digit * COPIES + thread % COPIES], 1u);
+}
+
+// Does what `visit` does while the digit is in the first word. Many items can have the prefix then.
+fn count_first_word(key: input_item, task: sweep_task, thread: u32) {
+    let word = rank_of(key, 0u).x;
+    if (word & task.mask.x) == task.prefix.x {
+        count_digit(word, task, thread);
+    }
+}
+
+fn visit(key: input_item, index: u32, task: sweep_task, thread: u32) {
+    let rank = rank_of(key, index);
+    // This turns nearly all items away.
     if (rank.x & task.mask.x) <= task.prefix.x {
         let leading = rank & task.mask;
         if task.phase == COUNTING {
             if all(leading == task.prefix) {
-                let word = select(select(rank.z, rank.y, task.known_bits < 64u), rank.x, task.known_bits < 32u);
-                let digit = (word >> digit_shift(task.known_bits)) % BINS;
-                atomicAdd(&own_counts[digit * COPIES + thread % COPIES], 1u);
+                count_digit(select(select(rank.z, rank.y, task.known_bits < 64u), rank.x, task.known_bits < 32u), task, thread);
             }
         } else {
             let is_less = leading < task.prefix;
@@ -58,6 +73,7 @@ fn visit(key: input_item, index: u32, task: sweep_task, thread: u32) {
 
 fn sweep(workgroup: u32, thread: u32, task: sweep_task) {
     let quads = item_count() / 4u;
+    let counts_first_word = task.phase == COUNTING && task.known_bits < 32u;
     for (var first = workgroup * QUADS; first < quads; first += workgroup_count() * QUADS) {
         var rows: array<array<input_item, 4>, ROWS>;
         // The loads are clamped, because a branch round each would make them take turns.
@@ -66,7 +82,11 @@ fn sweep(workgroup: u32, thread: u32, task: sweep_task) {
         }
         @unroll for (var row = 0u; row < ROWS; row++) {
             let quad = first + row * THREADS + thread;
-            if quad < quads {
+            if quad < quads && counts_first_word {
+                @unroll for (var k = 0u; k < 4u; k++) {
+                    count_first_word(rows[row][k], task, thread);
+                }
+            } else if quad < quads {
                 @unroll for (var k = 0u; k < 4u; k++) {
                     visit(rows[row][k], 4u * quad + k, task, thread);
                 }

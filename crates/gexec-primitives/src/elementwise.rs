@@ -29,13 +29,11 @@ pub(crate) fn functions<T: Number>(expression: &str) -> String {
         words /= length.max(&1);
     }
     let ends = "}".repeat(nesting.lengths.len());
-    // Both arrays are variables, because naga copies a whole value each time that a loop indexes it.
     format!(
         "fn op_combine_leaves(a: {leaf}, b: {leaf}) -> {leaf} {{ return {expression}; }}
         fn op_combine_arrays(a: {array}, b: {array}) -> {array} {{
             var total = a;
-            var later = b;
-            {loops}total{indices} = op_combine_leaves(total{indices}, later{indices}); {ends}
+            {loops}total{indices} = op_combine_leaves(total{indices}, b{indices}); {ends}
             return total;
         }}"
     )

@@ -32,6 +32,9 @@ pub(crate) mod sealed {
     }
 
     pub trait Sealed: Sized {
+        /// The number itself, or what its innermost arrays hold.
+        type Element: super::Number;
+
         const KIND: Kind;
         const LEAST: Self;
         const GREATEST: Self;
@@ -69,6 +72,8 @@ pub trait Scalar: Number + PartialOrd + std::fmt::Debug + sealed::Exact {}
 macro_rules! sealed {
     ($($number:ident: $kind:ident, $least:ident, $greatest:ident;)*) => {$(
         impl Sealed for $number {
+            type Element = Self;
+
             const KIND: Kind = Kind::$kind;
             const LEAST: Self = $number::$least;
             const GREATEST: Self = $number::$greatest;
@@ -98,6 +103,8 @@ impl Scalar for i32 {}
 impl Scalar for f32 {}
 
 impl<T: Number, const N: usize> Sealed for [T; N] {
+    type Element = T::Element;
+
     const KIND: Kind = T::KIND;
     const LEAST: Self = [T::LEAST; N];
     const GREATEST: Self = [T::GREATEST; N];

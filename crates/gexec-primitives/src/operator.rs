@@ -26,6 +26,15 @@ pub struct Operator<T> {
     /// Its results must not depend on timing, although they depend on how it is bracketed.
     pub(crate) needs_fixed_order: bool,
     is_integer_sum: bool,
+    /// What it does to each element, if it is a ready-made operator on arrays.
+    pub(crate) elementwise: Option<Box<ElementOperator>>,
+}
+
+/// An operator on the bits of one element of an array.
+#[derive(Clone, Debug)]
+pub(crate) enum ElementOperator {
+    OneWord(Operator<u32>),
+    TwoWords(Operator<u64>),
 }
 
 impl<T: GStruct> Operator<T> {
@@ -42,6 +51,7 @@ impl<T: GStruct> Operator<T> {
             commutes: false,
             needs_fixed_order: WgslType::of::<T>().has_floats(),
             is_integer_sum: false,
+            elementwise: None,
         }
     }
 
@@ -80,6 +90,14 @@ impl<T: GStruct> Operator<T> {
             .helpers(&function)
     }
 
+    /// The same operator on the bits of its items, which `U` holds.
+    fn on_bits<U: GStruct>(&self) -> Operator<U> {
+        let (own, bits) = (WgslType::of::<T>(), WgslType::of::<U>());
+        let call =
+            format!("bitcast<{bits}>(op_combine_values(bitcast<{own}>(a), bitcast<{own}>(b)))");
+        self.lifted(&call, bytemuck::cast)
+    }
+
     /// All that [`declare`](Self::declare) goes by, as a key for [`Graph::cached`](gexec::Graph::cached).
     pub(crate) fn key(&self) -> impl Hash + Eq + Clone + use<T> {
         let identity = bytemuck::bytes_of(&self.identity).to_vec();
@@ -92,16 +110,18 @@ impl<T: GStruct> Operator<T> {
         builder: ProgramBuilder<P, L>,
     ) -> ProgramBuilder<P, L> {
         let words: &[u32] = &bytemuck::pod_collect_to_vec(bytemuck::bytes_of(&self.identity));
-        let words: Vec<String> = words.iter().map(|word| format!("{word}u")).collect();
+        let identity = if words.iter().all(|&word| word == 0) {
+            "op_item()".to_owned()
+        } else {
+            let words = Vec::from_iter(words.iter().map(|word| format!("{word}u")));
+            format!("op_item_from_words(array({}))", words.join(", "))
+        };
         // The expression has lines of its own, so that an error shows it alone.
         let combine = format!(
             "fn op_combine(a: op_item, b: op_item) -> op_item {{ return\n{}\n; }}",
             self.expression,
         );
-        let identity = format!(
-            "fn op_identity() -> op_item {{ return op_item_from_words(array({})); }}",
-            words.join(", "),
-        );
+        let identity = format!("fn op_identity() -> op_item {{ return {identity}; }}");
         let builder = builder
             .alias::<T>("op_item")
             .constant("OP_WORDS", words_of::<T>())
@@ -125,7 +145,7 @@ impl<T: Number> Operator<T> {
         };
         let is_integer_sum =
             T::KIND != Kind::Float && !T::IS_WIDE && T::nesting().lengths.is_empty();
-        Self { is_integer_sum, ..Self::on_leaves(expression, T::zeroed()) }
+        Self { is_integer_sum, ..Self::on_leaves(expression, T::zeroed()) }.made_of(Operator::sum)
     }
 
     /// The lesser item. Of floats, a NaN loses to any number, subnormals count, and −0 is less
@@ -135,6 +155,7 @@ impl<T: Number> Operator<T> {
             Kind::Float => Self::float_choice("min", T::GREATEST),
             _ => Self::integer_choice(["b", "a"], T::GREATEST),
         }
+        .made_of(Operator::min)
     }
 
     /// The greater item. Floats compare as for [`min`](Self::min), and a NaN loses here too.
@@ -143,6 +164,19 @@ impl<T: Number> Operator<T> {
             Kind::Float => Self::float_choice("max", T::LEAST),
             _ => Self::integer_choice(["a", "b"], T::LEAST),
         }
+        .made_of(Operator::max)
+    }
+
+    /// Notes that it applies `operator` to each element, if its items are arrays.
+    fn made_of(self, operator: fn() -> Operator<T::Element>) -> Self {
+        if T::nesting().lengths.is_empty() {
+            return self;
+        }
+        let on_bits = match T::IS_WIDE {
+            true => ElementOperator::TwoWords(operator().on_bits()),
+            false => ElementOperator::OneWord(operator().on_bits()),
+        };
+        Self { elementwise: Some(Box::new(on_bits)), ..self }
     }
 
     /// The operator that applies a commutative `expression` to each pair of leaves.

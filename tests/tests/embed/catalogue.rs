@@ -11,6 +11,7 @@ use gexec::sort::Sort;
 use gexec::unstable::Thresholds;
 use gexec::{CompileOptions, Explanation, PlanStats, Result, TextureShape};
 use gexec_fluid::{Emitter, Fluid, Grid, Look, Pressure, Settings, View};
+use gexec_primitives::tuning::with_overrides;
 use gexec_tests::stock::{Affine, sum_of_arrays};
 
 /// The size of the buffers that the plans get, and whether their lengths are on the GPU.
@@ -62,6 +63,8 @@ pub(crate) fn cases(gpu: &Gpu, Inputs { len, is_counted }: Inputs) -> Result<Vec
     all.segments()?;
     all.wide_items()?;
     all.sorts()?;
+    all.groups()?;
+    all.ordered()?;
     all.queues()?;
     all.built_ins()?;
     all.fused()?;
@@ -202,6 +205,28 @@ impl Catalogue {
             sort::interleaved::<u32, _>().zip(sort::records::<i32, _>("x.shift")),
             maps,
         )
+    }
+
+    fn groups(&mut self) -> Result<()> {
+        let (keys, floats) = (self.input::<u32>()?, self.input::<f32>()?);
+        let by_key = group::by_key().totals(Operator::sum());
+        // The input is too short to be sampled under the device's own tuning.
+        with_overrides(&[("least_sampled_items", LONG as u32)], || {
+            self.add("totals by key", by_key, (keys, floats))
+        })?;
+        self.add("totals by index", group::by_index(6).totals(Operator::sum()), (keys, floats))?;
+        self.add("segmented sort", sort::segmented().keys(), (keys, keys))?;
+        self.add("segmented argmax", segmented::argmax(), (floats, keys))
+    }
+
+    fn ordered(&mut self) -> Result<()> {
+        let (words, others, floats) =
+            (self.input::<u32>()?, self.input::<u32>()?, self.input::<f32>()?);
+        self.add("slice", slice(1..50), words)?;
+        self.add("concat and bounds", concat().zip(search::lower_bound()), (words, others))?;
+        self.add("merge", merge::pairs(), ((words, floats), (others, floats)))?;
+        self.add("top k", top_k::least(10).keys(), words)?;
+        self.add("joins", join::contains().zip(join::indices(self.len)), (words, others))
     }
 
     fn queues(&mut self) -> Result<()> {

@@ -176,7 +176,7 @@ fn maps_of_keys_and_values_are_fused() {
         let (plan, _) = run(region, &greatest_by_tens, input)?;
         let (keys, totals) = plan.output();
         assert_eq!((read(region, keys)?, read(region, totals)?), (vec![1, 4, 0], vec![7, 0, 5]));
-        assert_eq!(plan.stats().dispatches, 1);
+        assert_eq!(plan.stats().fused, 2);
         Ok(())
     });
 }

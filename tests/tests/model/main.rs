@@ -4,11 +4,13 @@
 //! | --- | --- |
 //! | `GEXEC_SEEDS=N`, `A..B` | Plays the first `N` seeds, or those from `A` up to `B` |
 //! | `GEXEC_FAILURES=N` | Goes on until `N` seeds have failed, and not only one |
+//! | `GEXEC_DIGESTS=1` | Uses all stock programs in every scenario, and not only in one of 13 |
 //!
 //! A scenario that fails is shrunk and printed. Its seed alone decides it, its device, and
 //! whether the optimiser is on. `textures` has a smaller model of its own, for frames.
 
 mod action;
+mod digests;
 mod driver;
 mod generate;
 mod oracle;

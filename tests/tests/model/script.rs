@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use crate::digests::Digest;
+
 /// Names a buffer, a plan, a tap or an operation, and is unique in its scenario. An operation that
 /// makes a buffer gives it its own name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,6 +103,7 @@ pub(crate) enum Kernel {
     Sum,
     /// A map to floats, and their sum, which is exact.
     FloatSum,
+    Digest(Digest),
 }
 
 #[derive(Clone, Copy, Debug)]

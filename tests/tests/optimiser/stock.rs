@@ -165,3 +165,28 @@ fn a_program_with_a_large_array_is_not_repeated_in_a_scan() {
         Ok(())
     });
 }
+
+#[test]
+fn a_gather_runs_in_the_loads_of_a_sparse_product() {
+    type Words = GBuffer<u32>;
+    let product =
+        GExecution::build(|graph, _, (vector, columns, offsets): (Words, Words, Words)| {
+            let factors = graph.add(gather(), (vector, columns))?;
+            graph.add(segmented::sum().reduce_by_offsets(), (factors, offsets))
+        });
+    where_there_are_hosts(|region| {
+        let columns = Vec::from_iter(random_words(3, LARGE).iter().map(|word| word % 1001));
+        let offsets = Vec::from_iter((0..=LARGE as u32).step_by(5));
+        let vector = region.upload(&random_words(4, 1000))?;
+        let layout = (vector, region.upload(&columns)?, region.upload(&offsets)?);
+        let mut plan = same_both_ways(region, &product, layout)?;
+        assert!(plan.stats().scratch_bytes < LITTLE);
+
+        // The reduction then has work, and the gather has none.
+        region.set_len(layout.1, 0)?;
+        region.write(layout.2, &[0, 0, 0])?;
+        plan.run(region)?.wait()?;
+        assert_eq!(read(region, plan.output())?, [0, 0]);
+        Ok(())
+    });
+}

@@ -52,15 +52,30 @@ fn rows_are_summed() {
     });
 }
 
-/// It does not run the plan, because lavapipe takes minutes over the loads of so wide an item.
 #[test]
-fn a_long_array_is_summed_in_a_loop() -> Result<()> {
-    let region = &mut GBufferRegion::new(baseline());
-    let input = region.buffer::<[f32; 768]>(4)?;
-    let explanation = reduce::sum().compile(region, &(), input)?.explain();
-    let (_, wgsl) = explanation.shaders().next().expect("the plan has a kernel");
-    assert_eq!(wgsl.matches("op_combine_leaves(total").count(), 1);
-    Ok(())
+fn long_arrays_are_reduced_a_column_at_a_time() {
+    let words = random::<u32>(7, 700 * 768);
+    let floats = Vec::from_iter(words.iter().map(|word| (word % 64) as f32 - 30.0));
+    let (rows, wide_rows) = (floats.as_chunks::<768>().0, random::<[i64; 20]>(8, 700));
+    let keys = Vec::from_iter((0..700_u32).map(|row| row.max(1).ilog2()));
+    let sum = |rows: &[[f32; 768]]| std::array::from_fn(|at| rows.iter().map(|row| row[at]).sum());
+    let least = |rows: &[[i64; 20]]| {
+        std::array::from_fn(|at| rows.iter().map(|row| row[at]).min().unwrap_or(i64::MAX))
+    };
+    on_both_paths(|region| {
+        let gpu = region.gpu();
+        assert_eq!(reduce::sum().apply(gpu, rows)?, [sum(rows)]);
+        assert_eq!(reduce::sum().apply(gpu, &rows[..0])?, [[0.0; 768]]);
+        let (_, sums) = segmented::sum().reduce_by_key().apply(gpu, (&keys, rows))?;
+        let expected =
+            (0..=699_u32.ilog2()).map(|key| sum(&rows[(1 << key) & !1..700.min(2 << key)]));
+        assert_eq!(sums, Vec::from_iter(expected));
+
+        let input = (counted(region, &wide_rows, 5)?, region.upload(&[3, 3, 40, 699])?);
+        let found = output(region, segmented::by(Operator::min()).reduce_by_offsets(), input)?;
+        assert_eq!(found, [3..3, 3..40, 40..699].map(|range| least(&wide_rows[range])));
+        Ok(())
+    });
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod existing_shaders;
 mod fusion;
 mod halves;
 mod integers64;
+mod large_values;
 mod library;
 mod messages;
 mod names;

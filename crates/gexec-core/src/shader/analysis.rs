@@ -6,8 +6,8 @@ use super::map::MovableMap;
 use super::reflect::Reflection;
 use super::text::ProgramText;
 use super::{
-    DefaultWorkgroup, Form, Spec, VariantKey, advice, array_length, generate, structs, textures,
-    warnings,
+    DefaultWorkgroup, Form, Spec, VariantKey, advice, array_length, generate, large_values,
+    structs, textures, warnings,
 };
 use crate::base::FieldKind;
 use crate::base::error::Result;
@@ -95,9 +95,10 @@ fn reflect_and_finish(
     let warnings = warnings::find(spec, text, &generated.text, &reflection);
 
     let has_new_calls = array_length::replace_calls(spec, text, &generated, &reflection.module);
+    let has_new_variables = large_values::make_variables(text, &reflection.module);
     let accesses_before = texture_accesses(spec, text);
     text.drop_unused_functions(spec, &reflection.entry_point);
-    if has_new_calls || texture_accesses(spec, text) != accesses_before {
+    if has_new_calls || has_new_variables || texture_accesses(spec, text) != accesses_before {
         reflection =
             Reflection::of_generated(name, spec, &generate::for_analysis(spec, text, &key))?;
     }

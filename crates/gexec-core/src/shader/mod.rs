@@ -35,6 +35,7 @@ mod fused_loads;
 mod generate;
 mod index_checks;
 mod indexing;
+mod large_values;
 mod layout_check;
 mod library;
 mod link;

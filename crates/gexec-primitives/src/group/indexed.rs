@@ -67,7 +67,8 @@ fn add_accumulated<T: GStruct>(
     layout: Accumulating<T>,
 ) -> Result<()> {
     let (gpu, tuning) = (graph.gpu(), Tuning::of(graph.gpu()));
-    let fitting = tuning.workgroup_bytes / (groups * size_of::<T>() as u32);
+    let own_bytes = groups * size_of::<T>() as u32;
+    let fitting = (tuning.group_bytes.min(tuning.workgroup_bytes) / own_bytes).max(LEAST_THREADS);
     let threads: u32 = 1 << fitting.min(tuning.group_threads).min(tuning.most_threads).ilog2();
     let batch = (tuning.group_words / (words_of::<T>() + 1)).clamp(1, MOST_BATCH);
     let (tile, most_workgroups) = (threads * batch, tuning.group_workgroups);

@@ -27,10 +27,9 @@ struct Integers {
 #[derive(Clone, Copy, Pod, Zeroable, GStruct)]
 #[gexec(rename = "even_floats")]
 struct Floats {
-    first: f32,
-    last: f32,
-    bin_below: u32,
-    bin_above: u32,
+    /// The ends of the range, as [`order_of`] gives them.
+    first: i32,
+    last: i32,
     unit: f32,
     /// Apart from `first`, or a compiler would take `unit` out of the difference again.
     first_in_units: f32,
@@ -44,18 +43,18 @@ pub(super) fn bin_of<T: Scalar>(
     range: (Bound<T>, Bound<T>),
 ) -> Result<Expression> {
     let invalid = |problem| Error::invalid(format!("a histogram over {range:?}"), problem);
-    let outliers = if histogram.clamps { [0, histogram.bins - 1] } else { [u32::MAX; 2] };
     let (start, end) = (range.0.map(T::exactly), range.1.map(T::exactly));
     if T::KIND == Kind::Float {
-        let floats = floats(histogram.bins, outliers, start, end);
-        let floats =
-            floats.ok_or_else(|| invalid("its range needs finite ends, the lower one first"))?;
-        return Ok(Expression::new("even_float_bin(x, range)")
+        let floats = floats(histogram.bins, start, end)
+            .ok_or_else(|| invalid("its range needs finite ends, the lower one first"))?;
+        let function = if histogram.clamps { "even_float_clamped_bin" } else { "even_float_bin" };
+        return Ok(Expression::new(&format!("{function}(x, range)"))
             .uniform("range", graph.uniform(floats)?)
             .helpers(wgsl::EVEN_FLOATS));
     }
     let least = T::LEAST.exactly();
     let [start, end] = [start, end].map(|bound| bound.map(|at| (at - least) as i64));
+    let outliers = if histogram.clamps { [0, histogram.bins - 1] } else { [u32::MAX; 2] };
     let integers = integers(histogram.bins, outliers, start, end)
         .ok_or_else(|| invalid("its range is empty"))?;
     let ordered = if T::KIND == Kind::Signed { "bitcast<u32>(x) ^ 0x80000000u" } else { "x" };
@@ -82,12 +81,13 @@ fn integers(
     Some(Integers { first, last, bin_below, bin_above, whole, fraction_high, fraction_low })
 }
 
-fn floats(
-    bins: u32,
-    [bin_below, bin_above]: [u32; 2],
-    start: Bound<f64>,
-    end: Bound<f64>,
-) -> Option<Floats> {
+/// The twin of `even_float_order` in `even_floats.wgsl`.
+fn order_of(number: f32) -> i32 {
+    let bits = number.to_bits().cast_signed();
+    bits ^ ((bits >> 31) & i32::MAX)
+}
+
+fn floats(bins: u32, start: Bound<f64>, end: Bound<f64>) -> Option<Floats> {
     let included = |bound, step: fn(f32) -> f32| match bound {
         Bound::Included(at) => Some((at, at as f32)),
         Bound::Excluded(at) => Some((at, step(at as f32))),
@@ -105,10 +105,9 @@ fn floats(
     let scale =
         if f64::from(exact as f32) < exact { (exact as f32).next_up() } else { exact as f32 };
     Some(Floats {
-        first,
-        last,
-        bin_below,
-        bin_above,
+        // A range that has one zero has both.
+        first: order_of(if first == 0.0 { -0.0 } else { first }),
+        last: order_of(if last == 0.0 { 0.0 } else { last }),
         unit: unit as f32,
         first_in_units: (low * unit) as f32,
         scale,

@@ -19,6 +19,7 @@ use gexec_shaders::{reduce as wgsl, shared};
 use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
+use crate::segmented;
 use crate::stock::{Through, output_of, stock};
 use crate::tiles::{Builder, Shape, Tiles, is_wide};
 use crate::tuning::Tuning;
@@ -104,7 +105,11 @@ pub(crate) fn add<T: GStruct>(
     output: Option<GBuffer<T>>,
 ) -> Result<GBuffer<T>> {
     let output = output_of(graph, output, 1)?;
-    let add = if operator.commutes && !is_wide::<T>(graph) { add_commutative } else { add_ordered };
+    let add = match is_wide::<T>(graph) {
+        true if operator.elementwise.is_some() => segmented::add_as_one_segment,
+        false if operator.commutes => add_commutative,
+        _ => add_ordered,
+    };
     add(graph, operator, Through { input, output })?;
     Ok(output)
 }

@@ -31,7 +31,7 @@ mod scan;
 mod spans;
 
 use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
-pub(crate) use reduce::{add_by_key, add_by_offsets};
+pub(crate) use reduce::{add_as_one_segment, add_by_key, add_by_offsets};
 
 use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};

@@ -9,7 +9,7 @@ use crate::compact;
 use crate::marks::Marks;
 use crate::operator::Operator;
 use crate::sort::Pairs;
-use crate::stock::{counted_output, output_like};
+use crate::stock::{Through, counted_output, output_like};
 use crate::tiles::is_wide;
 
 pub(super) fn add_by_heads<T: GStruct>(
@@ -59,4 +59,15 @@ pub(crate) fn add_by_offsets<T: GStruct>(
     let is_disordered = graph.uninit(1)?;
     spans::add(graph, operator, input, Boundaries::Offsets { offsets, is_disordered }, output)?;
     graph.ensure(!Flag::from(is_disordered), BAD_OFFSETS).map(|()| output)
+}
+
+/// Writes the total of all of `input` to `output`, as that of a single segment.
+pub(crate) fn add_as_one_segment<T: GStruct>(
+    graph: &mut Graph<'_>,
+    operator: &Operator<T>,
+    Through { input, output }: Through<T>,
+) -> Result<()> {
+    let (offsets, is_disordered) = (graph.transient(2)?, graph.uninit(1)?);
+    graph.store_len(input, offsets, 1)?;
+    spans::add(graph, operator, input, Boundaries::Offsets { offsets, is_disordered }, output)
 }

@@ -13,8 +13,9 @@ use gexec_shaders::{segmented as wgsl, shared};
 
 use super::headed::Headed;
 use crate::compact::Ranks;
-use crate::operator::Operator;
+use crate::operator::{ElementOperator, Operator};
 use crate::stock::words_of;
+use crate::tiles::is_wide;
 use crate::tuning::Tuning;
 use crate::workgroup::{collective_bytes, collectives_for, threads_for};
 
@@ -41,6 +42,7 @@ struct Reduction<T> {
     output: GBuffer<T>,
     carries: GBuffer<Headed<T>>,
     steps: GLength,
+    domain: GLength,
 }
 
 #[repr(C)]
@@ -64,6 +66,8 @@ struct Joining<T> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Shape {
     has_ranks: bool,
+    /// The items are rows of this many values, and each invocation takes one column of them.
+    columns: u32,
     /// A workgroup takes a span together. Otherwise each invocation takes one.
     is_staged: bool,
     threads: u32,
@@ -75,12 +79,12 @@ struct Shape {
 }
 
 impl Shape {
-    fn new<T: GStruct>(tuning: &Tuning, has_ranks: bool) -> Self {
-        if words_of::<T>() > tuning.most_staged_words {
+    fn new<T: GStruct>(tuning: &Tuning, has_ranks: bool, columns: u32) -> Self {
+        if words_of::<T>() > tuning.most_staged_words || columns > 1 {
             let (threads, span, fan_in) = (SERIAL_THREADS, SERIAL_SPAN, SERIAL_FAN_IN);
-            return Self { has_ranks, is_staged: false, threads, own: span, span, fan_in };
+            return Self { has_ranks, columns, is_staged: false, threads, own: span, span, fan_in };
         }
-        let own: u32 = 1 << (tuning.segment_words / words_of::<T>()).clamp(1, 32).ilog2();
+        let own: u32 = 1 << (tuning.segment_words / words_of::<T>()).clamp(4, 32).ilog2();
         // The padding and the bits of the boundaries take less than an eighth more.
         let bytes = |threads: u32| {
             let staged = threads * own * size_of::<T>() as u32;
@@ -90,9 +94,9 @@ impl Shape {
         while threads > 32 && bytes(threads) > tuning.workgroup_bytes {
             threads = threads.next_power_of_two() / 2;
         }
-        let span = threads * own - u32::from(!has_ranks);
+        let span = threads * own - if has_ranks { 0 } else { 4 };
         let fan_in = threads_for::<Headed<T>>(tuning, tuning.carry_threads);
-        Self { has_ranks, is_staged: true, threads, own, span, fan_in }
+        Self { has_ranks, columns, is_staged: true, threads, own, span, fan_in }
     }
 
     /// Declares the operator, with collectives of that many `threads` if the kernels are staged.
@@ -103,7 +107,9 @@ impl Shape {
         operator: &Operator<T>,
         threads: u32,
     ) -> ProgramBuilder<(), L> {
-        let builder = GProgram::builder(name).constant("HAS_RANKS", self.has_ranks);
+        let builder = GProgram::builder(name)
+            .constant("HAS_RANKS", self.has_ranks)
+            .constant("COLUMNS", self.columns);
         match self.is_staged {
             true => collectives_for(gpu, builder, &Headed::operator(operator), threads),
             false => operator.declare(builder).constant("WORKGROUP_THREADS", SERIAL_THREADS),
@@ -119,6 +125,27 @@ pub(super) fn add<T: GStruct>(
     boundaries: Boundaries,
     output: GBuffer<T>,
 ) -> Result<()> {
+    // Rows that are combined element by element are reduced a column at a time. So neighbouring
+    // invocations load neighbouring words, and the code is the same for any width.
+    match operator.elementwise.as_deref().filter(|_| is_wide::<T>(graph)) {
+        Some(ElementOperator::OneWord(operator)) => {
+            add_kernels(graph, operator, input, boundaries, output)
+        }
+        Some(ElementOperator::TwoWords(operator)) => {
+            add_kernels(graph, operator, input, boundaries, output)
+        }
+        None => add_kernels(graph, operator, input, boundaries, output),
+    }
+}
+
+/// An item of `Row` is one `T`, or an array of them.
+fn add_kernels<T: GStruct, Row: GStruct>(
+    graph: &mut Graph<'_>,
+    operator: &Operator<T>,
+    input: GBuffer<Row>,
+    boundaries: Boundaries,
+    output: GBuffer<Row>,
+) -> Result<()> {
     let (gpu, tuning, unused) = (graph.gpu(), Tuning::of(graph.gpu()), graph.uninit::<u32>(0)?);
     let (steps, ranks, offsets, is_disordered) = match boundaries {
         Boundaries::Ranks(ranks) => (ranks.items, ranks.buffer, unused, unused),
@@ -126,15 +153,29 @@ pub(super) fn add<T: GStruct>(
             (graph.uninit(Size::from(input) + offsets)?, unused.cast(), offsets, is_disordered)
         }
     };
-    let shape = Shape::new::<T>(&tuning, matches!(boundaries, Boundaries::Ranks(_)));
+    let (input, output) = (input.cast::<T>(), output.cast::<T>());
+    let columns = size_of::<Row>() / size_of::<T>();
+    let has_ranks = matches!(boundaries, Boundaries::Ranks(_));
+    let shape = Shape::new::<T>(&tuning, has_ranks, columns as u32);
     let spans = graph.capacity(steps)?.div_ceil(shape.span as usize).max(1);
-    let carries = graph.uninit(spans)?;
+    let carries = graph.uninit(spans * columns)?;
+    // Each column has its steps, and its last span counts as whole.
+    let domain = match columns {
+        1 => steps,
+        _ => graph.uninit((Size::from(steps) + shape.span as usize) * columns)?,
+    };
 
-    let reduce = graph.cached((operator.key(), tuning, shape), || {
+    let per_workgroup = match shape.is_staged {
+        true if spans >= tuning.least_looped_spans as usize => tuning.looped_spans,
+        true => 1,
+        false => shape.threads,
+    };
+    let reduce = graph.cached((operator.key(), tuning, shape, per_workgroup), || {
         shape
             .declare::<T, Reduction<T>>(gpu, "spans", operator, shape.threads)
-            .over(|_, layout| layout.steps)
-            .tile(if shape.is_staged { shape.span } else { shape.span * shape.threads })
+            .over(|_, layout| layout.domain)
+            .tile(shape.span * per_workgroup)
+            .constant("SPANS", per_workgroup)
             .constant("SPAN", shape.span)
             .constant("OWN", shape.own)
             .overwrites("output")
@@ -143,24 +184,28 @@ pub(super) fn add<T: GStruct>(
             .helpers(wgsl::SPANS)
             .kernel(if shape.is_staged { wgsl::STAGED } else { wgsl::SERIAL })
     })?;
-    let steps = steps.length();
-    graph.add(reduce, Reduction { input, ranks, offsets, output, carries, steps })?;
+    let (steps, domain) = (steps.length(), domain.length());
+    graph.add(reduce, Reduction { input, ranks, offsets, output, carries, steps, domain })?;
 
     let (mut entries, mut stride) = (spans, 1);
     // Offsets need one level anyway, which tells whether they are in order.
     while entries > 1 || (stride == 1 && !shape.has_ranks) {
         entries = entries.div_ceil(shape.fan_in as usize);
-        let join = graph.cached((operator.key(), tuning, shape, entries), || {
-            shape
-                .declare::<T, Joining<T>>(gpu, "carries", operator, shape.fan_in)
-                .over(move |_, _| entries)
-                .tile(if shape.is_staged { 1 } else { SERIAL_THREADS })
-                .constant("IS_STAGED", shape.is_staged)
-                .constant("FAN_IN", shape.fan_in)
-                .kernel(wgsl::CARRIES)
-        })?;
         let level = graph.uniform(Level { span: shape.span, stride })?;
-        graph.add(join, Joining { carries, output, is_disordered, steps, level })?;
+        let phases: &[bool] = if shape.is_staged { &[false] } else { &[true, false] };
+        for &scans in phases {
+            let join = graph.cached((operator.key(), tuning, shape, entries, scans), || {
+                shape
+                    .declare::<T, Joining<T>>(gpu, "carries", operator, shape.fan_in)
+                    .over(move |_, _| entries * columns)
+                    .tile(if shape.is_staged { 1 } else { SERIAL_THREADS })
+                    .constant("IS_STAGED", shape.is_staged)
+                    .constant("SCANS", scans)
+                    .constant("FAN_IN", shape.fan_in)
+                    .kernel(wgsl::CARRIES)
+            })?;
+            graph.add(join, Joining { carries, output, is_disordered, steps, level })?;
+        }
         stride = stride.saturating_mul(shape.fan_in);
     }
     Ok(())

@@ -84,10 +84,15 @@ knobs! {
     segment_threads,
     /// The words of the items of each invocation.
     segment_words,
+    /// From this many spans on, a workgroup reduces `looped_spans` of them, which is at most 15.
+    least_looped_spans,
+    looped_spans,
     /// The spans that one workgroup joins.
     carry_threads,
 
     group_threads,
+    /// A workgroup gets fewer invocations, down to 16, to keep its totals within this many bytes.
+    group_bytes,
     /// The words of the items that each invocation loads before it adds them.
     group_words,
     group_workgroups,

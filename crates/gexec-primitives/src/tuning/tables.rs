@@ -65,9 +65,12 @@ pub(super) const PORTABLE: Tuning = Tuning {
     most_staged_words: 4,
     segment_threads: 256,
     segment_words: 8,
+    least_looped_spans: 8192,
+    looped_spans: 7,
     carry_threads: 256,
 
     group_threads: 128,
+    group_bytes: 16384,
     group_words: 32,
     group_workgroups: 512,
     least_sampled_items: 1 << 19,
@@ -110,24 +113,25 @@ pub(super) const PORTABLE: Tuning = Tuning {
     top_k_room: 8192,
 };
 
-/// Measured on an H100.
+/// Measured on an H100 and an H200. Vulkan gives each of their multiprocessors 64 KiB of workgroup
+/// memory, so what a workgroup takes of it decides how many run at once.
 const NVIDIA: Tuning = Tuning {
     takes_tickets: 0,
     chain_polls: 256,
     chain_stride: 16,
     serial_tiles: 2,
     scan_rows: 8,
-    compact_words: 16,
+    segment_threads: 128,
     segment_words: 16,
     carry_threads: 1024,
-    group_words: 52,
-    group_workgroups: 1056,
+    group_words: 208,
+    group_workgroups: 1320,
     least_sampled_items: 1 << 21,
     sampled_items: 8192,
     reduce_threads: 512,
     reduce_workgroups: 2048,
     histogram_threads: 512,
-    histogram_workgroups: 264,
+    histogram_workgroups: 396,
     count_copies: 1,
     sort_threads: 512,
     sort_rows: 22,
@@ -135,12 +139,10 @@ const NVIDIA: Tuning = Tuning {
     pairs_rows: 22,
     sort_by_atomics: 1,
     least_paired_items: 1 << 22,
-    window_threads: 512,
-    merge_rows: 15,
     merge_pairs_rows: 11,
     top_k_threads: 512,
     top_k_workgroups: 264,
-    top_k_copies: 4,
+    top_k_copies: 2,
     ..PORTABLE
 };
 
@@ -155,6 +157,8 @@ const SOFTWARE: Tuning = Tuning {
     compact_words: 2,
     segment_threads: 128,
     segment_words: 4,
+    least_looped_spans: 64,
+    looped_spans: 3,
     carry_threads: 128,
     group_threads: 32,
     group_words: 4,

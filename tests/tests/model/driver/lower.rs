@@ -120,7 +120,12 @@ impl Lowering<'_> {
             _ => sources[0],
         };
         // A stock kernel takes too long to compile for each chain of maps.
-        if matches!(kernel, Kernel::Scan | Kernel::Sort | Kernel::Compact | Kernel::FloatSum) {
+        if let Kernel::Scan
+        | Kernel::Sort
+        | Kernel::Compact
+        | Kernel::FloatSum
+        | Kernel::Digest(_) = kernel
+        {
             graph.materialize(source)?;
         }
         match kernel {
@@ -138,6 +143,7 @@ impl Lowering<'_> {
             Kernel::Sort => graph.add(sort::keys(), source),
             Kernel::Compact => graph.add(compact("x % 3u != 0u"), source),
             Kernel::Sum => graph.add(reduce::sum(), source),
+            Kernel::Digest(digest) => digest.add(graph, source),
             Kernel::FloatSum => {
                 let halves = graph.map::<f32>(source, "f32(x % 64u) * 0.5")?;
                 Ok(graph.add(reduce::sum(), halves)?.cast())

@@ -63,6 +63,8 @@ struct Generator {
     grows_automatically: bool,
     /// Whether it edits shader files between runs.
     edits_files: bool,
+    /// Whether it uses all stock programs. Few scenarios do, because those take long to compile.
+    has_digests: bool,
 }
 
 pub(crate) fn scenario(seed: u64) -> Vec<Action> {
@@ -81,6 +83,7 @@ pub(crate) fn scenario(seed: u64) -> Vec<Action> {
         growing: if seed.is_multiple_of(2) { PlanAction::Grow } else { PlanAction::GrowToDemand },
         grows_automatically: seed % 7 >= 5,
         edits_files: seed % 5 >= 3,
+        has_digests: seed % 13 == 5 || std::env::var_os("GEXEC_DIGESTS").is_some(),
     };
     if generator.grows_automatically {
         generator.propose(Action::GrowAutomatically);

@@ -1,6 +1,7 @@
 //! Makes a script one operation at a time, and keeps those with which it can still run.
 
 use super::{COUNTERS, Generator, Theme};
+use crate::digests;
 use crate::oracle::Oracle;
 use crate::script::*;
 
@@ -175,6 +176,7 @@ impl Generator {
     fn compute(&mut self, scope: &[Variable]) -> OpKind {
         use Kernel::*;
         let kernel = match self.one_in(3) {
+            _ if self.has_digests && self.rng.bool() => Digest(self.pick(&digests::Digest::ALL)),
             true => self.pick(&[Scan, Scan, Compact, Compact, Sum, Sum, FloatSum, Sort]),
             false => {
                 self.pick(&[Map, Map, Map, Map2, MapNamed, MapNamed, MapPairs, Assign, Assign])

@@ -102,6 +102,7 @@ pub(super) fn effect(node: &Node, Operands { sources, target, count }: &Operands
         }
         Compact => source.iter().copied().filter(|x| x % 3 != 0).collect(),
         Sum => vec![sum(source)],
+        Digest(digest) => vec![digest.of(source)],
         FloatSum => {
             vec![source.iter().fold(0.0, |sum, x| sum + (x % 64) as f32 * 0.5).to_bits()]
         }

@@ -159,7 +159,7 @@ impl Recorder<'_> {
     /// The buffer that `kernel` makes for itself, which is not cleared.
     fn output_of(&mut self, name: Name, kernel: Kernel, source: View) -> View {
         let output = match kernel {
-            Kernel::Sum | Kernel::FloatSum => return self.fixed(1, None),
+            Kernel::Sum | Kernel::FloatSum | Kernel::Digest(_) => return self.fixed(1, None),
             Kernel::Compact => self.counted(name, source.capacity, None),
             Kernel::MapPairs => self.like(source, 2, 1, None),
             _ => self.like(source, 1, 1, None),

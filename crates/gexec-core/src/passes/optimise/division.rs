@@ -2,7 +2,7 @@
 
 use super::bindings::Bindings;
 use super::group::{Context, Group};
-use super::member::Member;
+use super::member::{Member, Use};
 use crate::ir::Target;
 use crate::shader::{Division, Indexing, ItemForm, Loops, Obstacle, Spread};
 
@@ -11,6 +11,8 @@ use crate::shader::{Division, Indexing, ItemForm, Loops, Obstacle, Spread};
 const MOST_WORDS_IN_A_RANGE: u64 = 16;
 /// A longer program is not repeated for several items.
 const MOST_REPEATED_TOKENS: usize = 1500;
+/// A program of this size does little more than load an item and store it, as a slice or a gather does.
+const MOST_MOVING_TOKENS: usize = 64;
 
 /// The sizes at which the optimiser changes its mind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,12 +99,15 @@ pub(super) fn common_workgroup<'a>(
 /// Several items to an invocation keep more loads in flight. That pays where the work only streams
 /// through memory, and where enough invocations are left to fill the GPU.
 fn spread(context: &Context<'_>, group: &Group, has_own_size: bool) -> Spread {
-    let streams = |member: &Member| {
-        member.loops == Loops::None
-            && (member.is_sweep()
-                || member.uses.iter().all(|each| each.indexing < Indexing::Anywhere))
-    };
     let members = || group.members.iter().map(|member| &**member);
+    // A program that only moves items is over before the GPU can start the next workgroup.
+    let only_moves = !group.has_sweeps()
+        && members().map(|member| member.size).sum::<usize>() <= MOST_MOVING_TOKENS;
+    let is_streamed =
+        |each: &Use| each.indexing < Indexing::Anywhere || (only_moves && !each.writes);
+    let streams = |member: &Member| {
+        member.loops == Loops::None && (member.is_sweep() || member.uses.iter().all(is_streamed))
+    };
     if !members().all(streams) || !can_be_repeated(members()) {
         return Spread::Items(1);
     }

@@ -1,4 +1,4 @@
-//! Fuses programs into the loads and stores of a scan or a compaction, which is then their *host*.
+//! Fuses programs into the loads and stores of a kernel such as a scan, which is then their *host*.
 //!
 //! A look-back may load an item again, so only a producer that stores nothing else can go into the
 //! loads. A host stores each item once, so any cheap consumer can go into its stores.
@@ -10,7 +10,9 @@ use super::fuse_items::Fusion;
 use super::group::{Context, Group};
 use super::member::{Member, Use};
 use super::sequence::{Footprint, Sequence, WINDOW};
-use crate::ir::{Driver, Ir, Leaf, Linked, OpId, OpKind, ProgramRun, StoreId, Via, Work};
+use crate::ir::{
+    Amount, Driver, Effect, Ir, Leaf, Linked, OpId, OpKind, Part, ProgramRun, StoreId, Via, Work,
+};
 use crate::shader::{Indexing, Loops};
 
 /// A host repeats the code of its hooks for dozens of items.
@@ -135,6 +137,28 @@ fn fits_a_hook(context: &Context<'_>, group: &Group) -> bool {
     group.members.iter().all(is_plain) && size <= MOST_HOOK_TOKENS && !context.target.is_fxc
 }
 
+/// Whether a program of `group` calls `item_count()`.
+fn asks_for_count(ir: &Ir, group: &Group) -> bool {
+    let runs = group.members.iter().filter_map(|member| run_of(ir, member.op));
+    runs.filter_map(|run| run.analysis.linkable.as_ref().ok()).any(|it| it.uses_item_count)
+}
+
+/// Whether `host`, which runs over other items than `producer`, can load only items of the
+/// producer's results that the producer has written.
+fn writes_all_that_is_read(ir: &Ir, producer: &Group, host: &Member) -> bool {
+    let runs = producer.members.iter().filter_map(|member| run_of(ir, member.op));
+    let operands = runs.flat_map(|run| (0..run.operands.len()).filter_map(|at| run.buffer(at)));
+    let written = Vec::from_iter(operands.map(|operand| (operand.store, operand.overwrites)));
+    let is_result = |store| producer.uses().any(|each| each.writes && each.store == store);
+    let effects = ir.effects(&ir.ops[host.op]);
+    let is_written = |read: &Effect| {
+        matches!(read.reach, Part::Words(Amount::Host(_)))
+            && written.contains(&(read.store, Some(read.reach)))
+    };
+    effects.iter().filter(|effect| is_result(effect.store)).all(is_written)
+        && !asks_for_count(ir, producer)
+}
+
 /// `host` as a member of a group, with only its uses of the `hooked` stores.
 fn as_member(host: &Member, hooked: &[StoreId], work: Work) -> Rc<Member> {
     let by_item = |each: &Use| Use {
@@ -179,7 +203,11 @@ fn hosts_of_producer(
         }
         if footprint.feeds(other) {
             let hosted = host_at(context, sequence, later, producer)?;
-            hosts.push((later, Some(hosted).filter(|hosted| hosted.host.work == producer.work())?));
+            let is_same_work = hosted.host.work == producer.work();
+            if !is_same_work && !writes_all_that_is_read(context.ir, producer, &hosted.host) {
+                return None;
+            }
+            hosts.push((later, hosted));
         }
     }
     // Scattered loads are too dear to repeat.
@@ -209,11 +237,7 @@ fn host_of_consumer(
 ) -> Option<(usize, usize, Hosted)> {
     let ir = context.ir;
     let footprint = Footprint::of_members(consumer.members.iter().map(|member| &**member));
-    let asks_for_count = |member: &Rc<Member>| {
-        let linkable = run_of(ir, member.op).and_then(|run| run.analysis.linkable.as_ref().ok());
-        linkable.is_some_and(|linkable| linkable.uses_item_count)
-    };
-    if !fits_a_hook(context, consumer) || consumer.members.iter().any(asks_for_count) {
+    if !fits_a_hook(context, consumer) || asks_for_count(ir, consumer) {
         return None;
     }
     sequence.recent().rev().find_map(|index| {
