@@ -1,4 +1,4 @@
-//! The method of every figure, the same as in `cub/cub.cu`: the median of 7 rounds, after one to
+//! The method of every figure, the same as in `cub/bench.cuh`: the median of 7 rounds, after one to
 //! warm up, of 10 runs back to back with one wait. Here an untimed run precedes each round.
 
 use std::time::{Duration, Instant};

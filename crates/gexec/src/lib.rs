@@ -31,7 +31,7 @@
 //! | Use transients, fused maps, loops and gates | [`Graph`] |
 //! | Run, record into an encoder, grow, explain or profile | [`GPlan`] |
 //! | Put a render pass into a plan | [`Graph::node`] |
-//! | Total | [`scan`], [`reduce`], [`segmented`], [`histogram`], [`pyramid`] |
+//! | Total | [`scan`], [`reduce`], [`segmented`], [`group`], [`histogram`], [`pyramid`] |
 //! | Order and select | [`sort`], [`mod@compact`], [`partition()`], [`runs`] |
 //! | Move and multiply items | [`gather()`], [`scatter()`], [`iota()`], [`expand()`] |
 //! | Rank, merge and match keys | [`top_k`], [`merge`], [`search`], [`join`] |

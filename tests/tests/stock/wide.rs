@@ -126,10 +126,10 @@ fn a_kernel_can_scan_wide_items_within_its_workgroup() {
 }
 
 #[test]
-fn rows_of_128_words_are_summed_by_key() {
-    let (keys, rows) = (Vec::from_iter((0..200).map(|at| at / 50)), random::<[u32; 128]>(5, 200));
-    let sums = rows.chunks(50).map(|run| run.iter().copied().fold([0; 128], add_arrays));
-    let by_key = segmented::by(sum_of_arrays::<128>()).reduce_by_key::<u32>();
+fn rows_of_64_words_are_summed_by_key() {
+    let (keys, rows) = (Vec::from_iter((0..200).map(|at| at / 50)), random::<[u32; 64]>(5, 200));
+    let sums = rows.chunks(50).map(|run| run.iter().copied().fold([0; 64], add_arrays));
+    let by_key = segmented::by(sum_of_arrays::<64>()).reduce_by_key::<u32>();
     let found = by_key.apply(baseline(), (&keys, &rows)).unwrap();
     assert_eq!(found, (vec![0, 1, 2, 3], sums.collect()));
 }

@@ -14,8 +14,8 @@
 //! ```
 //!
 //! Floats have the order of [`f32::total_cmp`]. A sort takes fewer than 2³⁰ items, and its scratch
-//! is one copy of what it moves and up to a fifth more. An `_into` form can be given its input as
-//! its output.
+//! is one copy of what it moves and up to a fifth more, or two copies for millions of pairs on
+//! NVIDIA. An `_into` form can be given its input as its output.
 
 mod column;
 mod forms;
