@@ -44,32 +44,37 @@ fn report(is_first: bool, heads: u32) {
     }
 }
 
-// Wide items are joined in place, in two dispatches: `SCANS`, and then the rest. So each kernel has one
-// call of the operator and keeps no item, for NVIDIA's driver fails to compile more with 768 floats.
+// Takes the two entries that each span has from `serial.wgsl`. The operator is called in one place,
+// on one loaded item, because NVIDIA's driver fails to compile more than that for 768 floats.
 @if(!IS_STAGED) fn join_spans(group: u32, column: u32) {
     let first = group * FAN_IN;
     let end = min(first + FAN_IN, (span_count() + level.stride - 1u) / level.stride);
-    let stride = level.stride * COLUMNS;
+    let joined = 2u * first * level.stride * COLUMNS + column;
+    var run = op_identity();
     var heads = 0u;
-    for (var entry = first; entry < end; entry++) {
-        let at = entry * stride + column;
-        let own_heads = carries[at].heads;
-        @if(SCANS) if entry > first && own_heads == 0u {
-            carries[at].value = op_combine(carries[at - stride].value, carries[at].value);
+    for (var part = 2u * first; part < 2u * end; part++) {
+        let entry = part / 2u * 2u * level.stride * COLUMNS + column;
+        let own_heads = carries[entry].heads;
+        let is_first_part = part % 2u == 0u;
+        if !is_first_part || own_heads != 0u {
+            run = op_combine(run, carries[entry + part % 2u * COLUMNS].value);
         }
-        @if(!SCANS) if entry > first && place_of(own_heads) < output_capacity() / COLUMNS {
-            let place = place_of(own_heads) * COLUMNS + column;
-            output[place] = op_combine(carries[at - stride].value, output[place]);
+        if is_first_part && own_heads != 0u {
+            if heads == 0u {
+                carries[joined].value = run;
+            }
+            if place_of(own_heads) < output_capacity() / COLUMNS {
+                output[place_of(own_heads) * COLUMNS + column] = run;
+            }
+            run = op_identity();
+            heads = select(heads, own_heads, heads == 0u || own_heads == 0xffffffffu);
         }
-        heads = select(heads, own_heads, heads == 0u || own_heads == 0xffffffffu);
     }
-    @if(!SCANS) {
-        if first < end {
-            carries[first * stride + column].value = carries[(end - 1u) * stride + column].value;
-            carries[first * stride + column].heads = heads;
-        }
-        report(group == 0u && column == 0u, heads);
+    if first < end {
+        carries[joined + COLUMNS].value = run;
+        carries[joined].heads = heads;
     }
+    report(group == 0u && column == 0u, heads);
 }
 
 @if(IS_STAGED) @compute @workgroup_size(WORKGROUP_THREADS)

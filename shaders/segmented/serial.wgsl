@@ -1,5 +1,8 @@
 // Reduces a span of wide items, or one column of it, in one invocation, on top of `spans.wgsl`.
 // There is no workgroup memory and one call of the operator, so the code stays small.
+//
+// A span has two entries in `carries`. The first has its `heads` and the total before its first
+// boundary, and the second the total after its last.
 
 fn boundary_comes_next(at: cut, end: cut) -> bool {
     var comes_next = at.boundary < end.boundary;
@@ -20,12 +23,16 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     }
     let start = cut_before_span(span);
     let end = cut_before_span(span + 1u);
+    let first_part = 2u * span * COLUMNS + column;
     var is_ordered = cuts_ascend(start, end);
     var run = op_identity();
     var at = start;
     while is_ordered && (at.item < end.item || at.boundary < end.boundary) {
         if boundary_comes_next(at, end) {
             @if(!HAS_RANKS) is_ordered = is_in_order(segment_before(at.boundary), start, end);
+            if at.boundary == start.boundary {
+                carries[first_part].value = run;
+            }
             if has_place(at.boundary) {
                 output[(at.boundary - 1u) * COLUMNS + column] = run;
             }
@@ -36,6 +43,6 @@ fn main(@builtin(local_invocation_index) thread: u32) {
             at.item++;
         }
     }
-    carries[invocation].value = run;
-    carries[invocation].heads = heads_of_span(start, end, is_ordered);
+    carries[first_part + COLUMNS].value = run;
+    carries[first_part].heads = heads_of_span(start, end, is_ordered);
 }

@@ -3,7 +3,8 @@
 let start = offsets[i];
 let end = offsets[min(i + 1u, item_count() - 1u)];
 if start > end || end > input_length {
-    atomicStore(&found[IS_DISORDERED], 1u);
+    // A lone offset is no segment, so nothing is wrong with it.
+    atomicStore(&found[IS_DISORDERED], u32(item_count() > 1u));
     return;
 }
 atomicOr(&heads[start / 32u], 1u << (start % 32u));

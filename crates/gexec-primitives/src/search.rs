@@ -20,7 +20,7 @@ use gexec::{GBuffer, GExecution, GProgram, Graph, Result};
 use gexec_derive::GLayout;
 
 use crate::sort::{Key, Order, Sort};
-use crate::stock::{output_like, stock};
+use crate::stock::{output_like, stock, stock_into};
 
 /// On `(sorted, needles)`: how many of the ascending keys are less than each needle.
 pub fn lower_bound<K: Key>() -> GExecution<(), (GBuffer<K>, GBuffer<K>), GBuffer<u32>> {
@@ -79,7 +79,7 @@ impl Search {
     pub fn lower_bound_into<K: Key>(
         self,
     ) -> GExecution<(), ((GBuffer<K>, GBuffer<K>), GBuffer<u32>), GBuffer<u32>> {
-        stock("search", move |graph, (input, output)| {
+        stock_into("search", move |graph, (input, output)| {
             self.add(graph, Bound::Lower, input, Some(output))
         })
     }
@@ -93,7 +93,7 @@ impl Search {
     pub fn upper_bound_into<K: Key>(
         self,
     ) -> GExecution<(), ((GBuffer<K>, GBuffer<K>), GBuffer<u32>), GBuffer<u32>> {
-        stock("search", move |graph, (input, output)| {
+        stock_into("search", move |graph, (input, output)| {
             self.add(graph, Bound::Upper, input, Some(output))
         })
     }

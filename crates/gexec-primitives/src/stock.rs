@@ -1,5 +1,6 @@
 //! What every stock program does alike.
 
+use gexec::unstable::GraphHooks;
 use gexec::{GBuffer, GExecution, GLayout, GStruct, Graph, Result, Size};
 use gexec_derive::GLayout;
 
@@ -9,6 +10,17 @@ pub(crate) fn stock<L: GLayout, R: GLayout>(
     build: impl Fn(&mut Graph<'_>, L) -> Result<R> + Send + Sync + 'static,
 ) -> GExecution<(), L, R> {
     GExecution::build(move |graph, _, layout| build(graph, layout)).named(name)
+}
+
+/// Like [`stock`], for an `_into` form. Setting the length of its output does not change what it reads
+/// of an input with the same counter.
+pub(crate) fn stock_into<I: GLayout, O: GLayout, R: GLayout>(
+    name: &str,
+    build: impl Fn(&mut Graph<'_>, (I, O)) -> Result<R> + Send + Sync + 'static,
+) -> GExecution<(), (I, O), R> {
+    stock(name, move |graph, layout: (I, O)| {
+        graph.keeping_lengths(&layout.0, &layout.1, |graph| build(graph, layout.clone()))
+    })
 }
 
 /// An output as long as `input`: the one `given` to an `_into` form, or else a new one, which the

@@ -81,3 +81,25 @@ fn a_bad_offset_is_found_wherever_it_is() {
         Ok(())
     });
 }
+
+#[test]
+fn an_overflow_before_is_not_taken_for_bad_offsets() -> Result<()> {
+    let sums = GExecution::build(|graph, _, (items, offsets): (GBuffer<u32>, GBuffer<u32>)| {
+        let kept = graph.uninit(Size::counted(4))?;
+        graph.add(compact_into("x > 0u"), (items, kept))?;
+        let sorted = graph.add(sort::segmented().keys(), (kept, offsets))?;
+        graph.add(segmented::sum().reduce_by_offsets(), (sorted, offsets))
+    });
+    let region = &mut GBufferRegion::new(baseline());
+    let layout = (region.upload(&[1; 20])?, region.upload(&[0, 8, 20])?);
+    let (mut plan, report) = run(region, &sums, layout)?;
+    assert_eq!(report.overflows()[0].needed, 20);
+    plan.grow(region, &report)?;
+    plan.run(region)?.wait()?;
+    assert_eq!(read(region, plan.output())?, [8, 12]);
+
+    region.write(layout.1, &[99])?;
+    plan.run(region)?.wait()?;
+    assert_eq!(read(region, plan.output())?, [], "a lone offset is no segment");
+    Ok(())
+}

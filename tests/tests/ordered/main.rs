@@ -3,6 +3,7 @@
 mod join;
 mod merge;
 mod search;
+mod shared_counters;
 mod sizes;
 mod slicing;
 mod support;

@@ -44,6 +44,17 @@ fn parameters_and_lets_become_variables() -> Result<()> {
 }
 
 #[test]
+fn a_fused_map_can_index_its_wide_item() -> Result<()> {
+    let diagonal = GExecution::build(|graph, _, rows: GBuffer<[u32; 40]>| {
+        let cells = graph.map::<u32>(rows, "x[i]")?;
+        graph.add(reduce::sum(), cells)
+    });
+    let row = |first: u32| std::array::from_fn(|at| first + at as u32);
+    assert_eq!(diagonal.apply(baseline(), &[row(0), row(100), row(200)])?, [303]);
+    Ok(())
+}
+
+#[test]
 fn a_pointer_of_the_same_name_stays_a_let() -> Result<()> {
     let body = "let cells = ramp(); let cell = cells[data[i] + 1u]; { let cells = &data[i]; *cells = cell; }";
     assert_eq!(outcome(body)?.0, 3);

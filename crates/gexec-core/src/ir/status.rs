@@ -76,6 +76,8 @@ pub(crate) enum Failure {
     Unmet {
         node: Label,
         problem: Arc<str>,
+        /// An overflow in the same run may be its cause, and is reported in its place.
+        yields_to_overflow: bool,
     },
 }
 
@@ -83,7 +85,7 @@ impl Failure {
     pub(crate) fn error(&self, labels: &Labels, needed: u64, found: u64) -> Error {
         let node_named = |node: &Label| format!("node `{}`", labels.path(*node));
         match self {
-            Self::Unmet { node, problem } => {
+            Self::Unmet { node, problem, .. } => {
                 Error::Unmet { check: labels.path(*node), problem: problem.to_string() }
             }
             Self::TooShort { node, binding } => {

@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::device::Readback;
-use crate::ir::{EntryCounter, Fault, FaultId, Growth, Ir};
+use crate::ir::{EntryCounter, Failure, Fault, FaultId, Growth, Ir};
 
 /// A run on its way. It delivers the run's [`Report`], or an error if the GPU found a buffer too
 /// short or a dispatch too large. It can be dropped: reading tainted data is an error by itself.
@@ -44,14 +44,21 @@ pub struct LoopReport {
 impl Report {
     pub(super) fn new(plan: u64, ir: &Ir, words: &[u32]) -> Result<Self> {
         let status = StatusWords::new(ir, words);
-        if let Some(error) = ir.status.faults.iter().find_map(|(id, _)| status.outcome(id)?.err()) {
+        let overflows = status.overflows();
+        let counts = |fault: &Fault| {
+            let yields =
+                matches!(fault, Fault::Failure(Failure::Unmet { yields_to_overflow: true, .. }));
+            !yields || overflows.is_empty()
+        };
+        let mut faults = ir.status.faults.iter().filter(|(_, fault)| counts(fault));
+        if let Some(error) = faults.find_map(|(id, _)| status.outcome(id)?.err()) {
             return Err(error);
         }
         let loops = ir.status.loops().map(|(id, label, _)| {
             let [iterations, was_cut_off] = status.pair(ir.status.loop_slot(id));
             LoopReport { name: ir.labels.path(label), iterations, finished: was_cut_off == 0 }
         });
-        Ok(Self { plan, overflows: status.overflows(), loops: loops.collect() })
+        Ok(Self { plan, overflows, loops: loops.collect() })
     }
 
     /// The buffers that overflowed. [`GPlan::grow`](crate::GPlan::grow) makes room in them.

@@ -95,7 +95,7 @@ fn reflect_and_finish(
     let warnings = warnings::find(spec, text, &generated.text, &reflection);
 
     let has_new_calls = array_length::replace_calls(spec, text, &generated, &reflection.module);
-    let has_new_variables = large_values::make_variables(text, &reflection.module);
+    let has_new_variables = large_values::make_variables(spec, text, &reflection.module);
     let accesses_before = texture_accesses(spec, text);
     text.drop_unused_functions(spec, &reflection.entry_point);
     if has_new_calls || has_new_variables || texture_accesses(spec, text) != accesses_before {

@@ -12,6 +12,7 @@ use naga::{Expression, Function, Handle, Module, TypeInner};
 
 use super::entry::ITEM_FUNCTION;
 use super::text::ProgramText;
+use super::{Form, Spec};
 use crate::wgsl::{Declaration, NameRole, Token, declarations, scan};
 
 /// Drivers keep an array of up to this size in registers, and unroll the loops over it.
@@ -19,10 +20,14 @@ const MOST_SMALL_BYTES: u32 = 128;
 
 /// Makes those changes to `text`, and tells whether there may have been one. `module` was made
 /// from `text`.
-pub(super) fn make_variables(text: &mut ProgramText, module: &Module) -> bool {
+pub(super) fn make_variables(spec: &Spec, text: &mut ProgramText, module: &Module) -> bool {
     let functions = module.functions.iter().map(|(_, function)| function);
     let mut has_changed = false;
     for function in functions.chain(module.entry_points.iter().map(|entry| &entry.function)) {
+        // A map has no loop outside its helpers, and its `let`s are how its inputs are found.
+        if function.name.as_deref() == Some(ITEM_FUNCTION) && spec.form != Form::Each {
+            continue;
+        }
         for value in indexed_values(function, module) {
             change(text, function, value);
             has_changed = true;

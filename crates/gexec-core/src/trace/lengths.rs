@@ -30,6 +30,12 @@ pub(crate) fn fit(builder: &mut Builder, view: View, items: Amount, node: Label)
     Ok(with_length(builder, view, Length::Fixed(items)))
 }
 
+/// A view that keeps the length which `view` has now.
+pub(crate) fn with_present_length(builder: &mut Builder, view: View) -> View {
+    let length = builder.length(view);
+    with_length(builder, view, Length::Fixed(length))
+}
+
 fn with_length(builder: &mut Builder, view: View, length: Length) -> View {
     let buffer = Buffer {
         store: builder.buffer(view).store,

@@ -1,10 +1,12 @@
-//! Hooks by which the stock programs and the tests talk to the optimiser.
+//! Hooks by which the stock programs and the tests talk to the graph and its optimiser.
 //!
 //! They are not part of the API: any version may change or remove them.
 
+use crate::base::error::Result;
 use crate::device::Gpu;
 use crate::front::execution::Params;
-use crate::front::layout::GLayout;
+use crate::front::graph::{Flag, Graph};
+use crate::front::layout::{GLayout, Visitor};
 use crate::front::program::ProgramBuilder;
 use crate::runtime::CompileOptions;
 use crate::shader::ItemForm;
@@ -70,6 +72,37 @@ impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
     fn may_be_left_out(mut self) -> Self {
         self.spec.may_be_left_out = true;
         self
+    }
+}
+
+/// What the stock programs need of a graph, besides its public methods.
+pub trait GraphHooks {
+    /// Calls `body`, within which the `inputs` keep their present lengths even if they share a
+    /// counter with one of the `outputs`.
+    fn keeping_lengths<R>(
+        &mut self,
+        inputs: &impl GLayout,
+        outputs: &impl GLayout,
+        body: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R>;
+
+    /// Like [`Graph::ensure`], for a `problem` that an overflow can cause. A run that has one reports
+    /// that instead, so that its plan can grow.
+    fn ensure_unless_overflowed(&mut self, flag: Flag, problem: &str) -> Result<()>;
+}
+
+impl GraphHooks for Graph<'_> {
+    fn keeping_lengths<R>(
+        &mut self,
+        inputs: &impl GLayout,
+        outputs: &impl GLayout,
+        body: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R> {
+        self.with_shared_lengths_frozen([Visitor::of(inputs), Visitor::of(outputs)], body)
+    }
+
+    fn ensure_unless_overflowed(&mut self, flag: Flag, problem: &str) -> Result<()> {
+        self.add_ensure(flag, problem, true)
     }
 }
 

@@ -3,7 +3,7 @@
 use gexec::{Expression, GBuffer, GExecution, GStruct};
 
 use super::{add, flags_of};
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// The items for which `predicate` holds, in their order: see [the module](mod@crate::compact).
 pub fn compact<T: GStruct>(predicate: impl Into<Expression>) -> GExecution<(), GBuffer<T>> {
@@ -19,7 +19,7 @@ pub fn compact_into<T: GStruct>(
     predicate: impl Into<Expression>,
 ) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
     let predicate = predicate.into();
-    stock("compact", move |graph, (input, output)| {
+    stock_into("compact", move |graph, (input, output)| {
         let flags = flags_of(graph, input, &predicate)?;
         add(graph, input, flags, Some(output))
     })

@@ -22,7 +22,7 @@ pub(crate) use marking::{add as add_marked, add_ranks, add_with_ranks};
 pub(crate) use ranks::{Ranks, Unmarked};
 
 use crate::marks::Marks;
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// On `(items, flags)`: the items whose flags are not zero.
 pub fn flagged<T: GStruct>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<T>> {
@@ -32,7 +32,7 @@ pub fn flagged<T: GStruct>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuff
 /// [`flagged`] on `((items, flags), output)`.
 pub fn flagged_into<T: GStruct>()
 -> GExecution<(), ((GBuffer<T>, GBuffer<u32>), GBuffer<T>), GBuffer<T>> {
-    stock("compact", |graph, ((items, flags), output)| add(graph, items, flags, Some(output)))
+    stock_into("compact", |graph, ((items, flags), output)| add(graph, items, flags, Some(output)))
 }
 
 /// The indices of the items for which `predicate` holds.
@@ -48,7 +48,7 @@ pub fn indices_into<T: GStruct>(
     predicate: impl Into<Expression>,
 ) -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
     let predicate = predicate.into();
-    stock("compact", move |graph, (input, output)| {
+    stock_into("compact", move |graph, (input, output)| {
         add_indices(graph, input, &predicate, Some(output))
     })
 }

@@ -3,7 +3,7 @@
 use gexec::{GBuffer, GExecution, Size};
 
 use super::{Origin, add};
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// On counts: the origin of each output, with room for `capacity` of them. See
 /// [the module](mod@crate::expand).
@@ -17,5 +17,5 @@ pub fn expand(capacity: usize) -> GExecution<(), GBuffer<u32>, GBuffer<Origin>> 
 /// [`expand()`] on `(counts, output)`, whose output must be
 /// [counted](gexec::GBufferRegion::counted).
 pub fn expand_into() -> GExecution<(), (GBuffer<u32>, GBuffer<Origin>), GBuffer<Origin>> {
-    stock("expand", |graph, (counts, output)| add(graph, counts, output))
+    stock_into("expand", |graph, (counts, output)| add(graph, counts, output))
 }

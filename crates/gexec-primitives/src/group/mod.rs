@@ -27,7 +27,7 @@ use keyed::{Counts, Totals};
 use crate::histogram;
 use crate::operator::Operator;
 use crate::sort::{Key, Pairs};
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// The groups are the numbers below `groups`, of which there can be 1 to
 /// [`MAX_BINS`](histogram::MAX_BINS). An item with any other index is left out.
@@ -73,7 +73,7 @@ impl ByIndex {
         self,
         operator: Operator<T>,
     ) -> GExecution<(), (Pairs<u32, T>, GBuffer<T>), GBuffer<T>> {
-        stock("group", move |graph, (input, output)| {
+        stock_into("group", move |graph, (input, output)| {
             add_by_index(graph, self.groups, &operator, input, Some(output))
         })
     }
@@ -93,7 +93,7 @@ impl ByKey {
     /// [`counts`](Self::counts) on `(keys, output)`, whose output buffers must both be
     /// [counted](gexec::GBufferRegion::counted).
     pub fn counts_into<K: Key>(self) -> GExecution<(), (GBuffer<K>, Pairs<K, u32>), Pairs<K, u32>> {
-        stock("group", |graph, (keys, output)| keyed::add(graph, keys, &Counts, Some(output)))
+        stock_into("group", |graph, (keys, output)| keyed::add(graph, keys, &Counts, Some(output)))
     }
 
     /// On `(keys, values)`: the distinct keys, and the total of each one's values. There must be at
@@ -111,7 +111,7 @@ impl ByKey {
         self,
         operator: Operator<T>,
     ) -> GExecution<(), (Pairs<K, T>, Pairs<K, T>), Pairs<K, T>> {
-        stock("group", move |graph, ((keys, values), output)| {
+        stock_into("group", move |graph, ((keys, values), output)| {
             graph.require_len(values, keys)?;
             keyed::add(graph, keys, &Totals { operator: &operator, values }, Some(output))
         })

@@ -25,7 +25,7 @@ use gexec::{Error, Expression, GBuffer, GExecution, Graph, Result};
 pub use weighted::Weighted;
 
 use crate::number::Scalar;
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// The most bins that a histogram can have.
 pub const MAX_BINS: u32 = 1 << 24;
@@ -93,7 +93,7 @@ impl Histogram {
 
     /// [`by_index`](Self::by_index) on `(input, counts)`.
     pub fn by_index_into(self) -> GExecution<(), (GBuffer<u32>, GBuffer<u32>), GBuffer<u32>> {
-        stock("histogram", move |graph, (input, counts)| {
+        stock_into("histogram", move |graph, (input, counts)| {
             self.add_by_index(graph, input, Some(counts))
         })
     }
@@ -116,7 +116,7 @@ impl Histogram {
         range: impl RangeBounds<T>,
     ) -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
         let range = bounds(&range);
-        stock("histogram", move |graph, (input, counts)| {
+        stock_into("histogram", move |graph, (input, counts)| {
             self.add_even(graph, range, input, Some(counts))
         })
     }

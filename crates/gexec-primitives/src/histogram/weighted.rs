@@ -9,7 +9,7 @@ use crate::group;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
 use crate::sort::Pairs;
-use crate::stock::{Through, output_of, stock};
+use crate::stock::{Through, output_of, stock, stock_into};
 
 /// A [`Histogram`] of `(items, weights)`, from [`Histogram::weighted`]. It gives the sum of the
 /// weights in each bin, as [`group::by_index`] does, so floats round alike in every run.
@@ -41,7 +41,7 @@ impl Weighted {
     pub fn by_index_into<W: Number>(
         self,
     ) -> GExecution<(), (Pairs<u32, W>, GBuffer<W>), GBuffer<W>> {
-        stock("histogram", move |graph, ((input, weights), sums)| {
+        stock_into("histogram", move |graph, ((input, weights), sums)| {
             let bins = self.histogram.bins_by_index(graph, input)?;
             self.add(graph, (bins, weights), Some(sums))
         })
@@ -65,7 +65,7 @@ impl Weighted {
         range: impl RangeBounds<T>,
     ) -> GExecution<(), (Pairs<T, W>, GBuffer<W>), GBuffer<W>> {
         let range = bounds(&range);
-        stock("histogram", move |graph, ((input, weights), sums)| {
+        stock_into("histogram", move |graph, ((input, weights), sums)| {
             let bins = self.histogram.even_bins(graph, range, input)?;
             self.add(graph, (bins, weights), Some(sums))
         })

@@ -1,7 +1,7 @@
 use gexec::{GBuffer, GExecution, GProgram, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 
-use crate::stock::{output_like, stock};
+use crate::stock::{output_like, stock, stock_into};
 
 /// On `(items, indices)`: `items[index]` for each index. An index past the length of `items` gives
 /// an item of zeros.
@@ -20,7 +20,9 @@ pub fn gather<T: GStruct>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffe
 /// [`gather`] on `((items, indices), output)`.
 pub fn gather_into<T: GStruct>()
 -> GExecution<(), ((GBuffer<T>, GBuffer<u32>), GBuffer<T>), GBuffer<T>> {
-    stock("gather", |graph, ((items, indices), output)| add(graph, items, indices, Some(output)))
+    stock_into("gather", |graph, ((items, indices), output)| {
+        add(graph, items, indices, Some(output))
+    })
 }
 
 #[derive(Clone, Copy, GLayout)]

@@ -2,7 +2,7 @@ use gexec::{Atomic, GBuffer, GExecution, GLength, GProgram, GStruct, Graph, Resu
 use gexec_derive::GLayout;
 use gexec_shaders::indexing as wgsl;
 
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// On `(items, indices)`: a buffer of `len` zeroed items, in which each item is put at its index.
 /// `len` is a number or the length of a buffer.
@@ -32,7 +32,7 @@ pub fn scatter<T: GStruct>(
 /// index names.
 pub fn scatter_into<T: GStruct>()
 -> GExecution<(), ((GBuffer<T>, GBuffer<u32>), GBuffer<T>), GBuffer<T>> {
-    stock("scatter", |graph, ((items, indices), output)| add(graph, items, indices, output))
+    stock_into("scatter", |graph, ((items, indices), output)| add(graph, items, indices, output))
 }
 
 #[derive(Clone, Copy, GLayout)]

@@ -24,7 +24,7 @@ mod table;
 use gexec::{GBuffer, GExecution, Graph, Result, Size};
 
 use crate::sort::Key;
-use crate::stock::{output_like, stock};
+use crate::stock::{output_like, stock, stock_into};
 
 /// On `(keys, set)`: 1 for each key that is in the set, and 0 for each other. The set can have a key
 /// more than once.
@@ -35,7 +35,7 @@ pub fn contains<K: Key>() -> GExecution<(), (GBuffer<K>, GBuffer<K>), GBuffer<u3
 /// [`contains`] on `((keys, set), flags)`.
 pub fn contains_into<K: Key>()
 -> GExecution<(), ((GBuffer<K>, GBuffer<K>), GBuffer<u32>), GBuffer<u32>> {
-    stock("contains", |graph, (input, flags)| add_contains(graph, input, Some(flags)))
+    stock_into("contains", |graph, (input, flags)| add_contains(graph, input, Some(flags)))
 }
 
 /// On `(left, right)`: `(left_indices, right_indices)` of all pairs of equal keys, ordered by the left
@@ -61,7 +61,7 @@ pub fn indices_into<K: Key>() -> GExecution<
     ((GBuffer<K>, GBuffer<K>), (GBuffer<u32>, GBuffer<u32>)),
     (GBuffer<u32>, GBuffer<u32>),
 > {
-    stock("join", |graph, (input, outputs)| pairs::add(graph, input, outputs))
+    stock_into("join", |graph, (input, outputs)| pairs::add(graph, input, outputs))
 }
 
 fn add_contains<K: Key>(

@@ -24,7 +24,7 @@ mod kernel;
 use gexec::{GBuffer, GExecution, GStruct};
 
 use crate::sort::{Key, Pairs, Sort};
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// On `(a, b)`, which are both ascending: all their keys, ascending.
 pub fn keys<K: Key>() -> GExecution<(), (GBuffer<K>, GBuffer<K>), GBuffer<K>> {
@@ -70,7 +70,7 @@ impl Merge {
     pub fn keys_into<K: Key>(
         self,
     ) -> GExecution<(), ((GBuffer<K>, GBuffer<K>), GBuffer<K>), GBuffer<K>> {
-        stock("merge", move |graph, (input, output)| {
+        stock_into("merge", move |graph, (input, output)| {
             forms::keys(graph, self.sort, input, Some(output))
         })
     }
@@ -88,7 +88,7 @@ impl Merge {
     pub fn pairs_into<K: Key, V: GStruct>(
         self,
     ) -> GExecution<(), ((Pairs<K, V>, Pairs<K, V>), Pairs<K, V>), Pairs<K, V>> {
-        stock("merge", move |graph, (input, output)| {
+        stock_into("merge", move |graph, (input, output)| {
             forms::pairs(graph, self.sort, input, Some(output))
         })
     }

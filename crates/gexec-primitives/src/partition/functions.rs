@@ -4,7 +4,7 @@ use gexec::{Expression, GBuffer, GExecution, GStruct};
 
 use super::{Parts, add};
 use crate::compact::flags_of;
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// The items for which `predicate` holds and then the others, with the number of the former: see
 /// [the module](mod@crate::partition).
@@ -23,7 +23,7 @@ pub fn partition_into<T: GStruct>(
     predicate: impl Into<Expression>,
 ) -> GExecution<(), (GBuffer<T>, Parts<T>), Parts<T>> {
     let predicate = predicate.into();
-    stock("partition", move |graph, (input, parts)| {
+    stock_into("partition", move |graph, (input, parts)| {
         let flags = flags_of(graph, input, &predicate)?;
         add(graph, input, flags, Some(parts))
     })

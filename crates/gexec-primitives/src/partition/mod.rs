@@ -19,7 +19,7 @@ use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
 
 use crate::compact::{self, Unmarked};
 use crate::marks::Marks;
-use crate::stock::{output_like, output_of, stock};
+use crate::stock::{output_like, output_of, stock, stock_into};
 
 /// `(items, split)`. The one word of `split` is the number of items in the first group.
 pub type Parts<T> = (GBuffer<T>, GBuffer<u32>);
@@ -32,7 +32,7 @@ pub fn flagged<T: GStruct>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), Parts
 /// [`flagged`] on `((items, flags), (output, split))`.
 pub fn flagged_into<T: GStruct>() -> GExecution<(), ((GBuffer<T>, GBuffer<u32>), Parts<T>), Parts<T>>
 {
-    stock("partition", |graph, ((items, flags), parts)| add(graph, items, flags, Some(parts)))
+    stock_into("partition", |graph, ((items, flags), parts)| add(graph, items, flags, Some(parts)))
 }
 
 fn add<T: GStruct>(

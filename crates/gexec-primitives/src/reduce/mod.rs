@@ -20,7 +20,7 @@ use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
 use crate::segmented;
-use crate::stock::{Through, output_of, stock};
+use crate::stock::{Through, output_of, stock, stock_into};
 use crate::tiles::{Builder, Shape, Tiles, is_wide};
 use crate::tuning::Tuning;
 use crate::workgroup::collectives_for;
@@ -67,12 +67,16 @@ pub fn max_into<T: Number>() -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer
 
 /// [`argmin`] on `(input, output)`.
 pub fn argmin_into<T: Scalar>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
-    stock("argmin", |graph, (input, output)| add_arg(graph, Extreme::Least, input, Some(output)))
+    stock_into("argmin", |graph, (input, output)| {
+        add_arg(graph, Extreme::Least, input, Some(output))
+    })
 }
 
 /// [`argmax`] on `(input, output)`.
 pub fn argmax_into<T: Scalar>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
-    stock("argmax", |graph, (input, output)| add_arg(graph, Extreme::Greatest, input, Some(output)))
+    stock_into("argmax", |graph, (input, output)| {
+        add_arg(graph, Extreme::Greatest, input, Some(output))
+    })
 }
 
 /// The total under any operator.
@@ -84,7 +88,7 @@ pub fn by<T: GStruct>(operator: Operator<T>) -> GExecution<(), GBuffer<T>> {
 pub fn by_into<T: GStruct>(
     operator: Operator<T>,
 ) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
-    stock("reduce", move |graph, (input, output)| add(graph, &operator, input, Some(output)))
+    stock_into("reduce", move |graph, (input, output)| add(graph, &operator, input, Some(output)))
 }
 
 fn add_arg<T: Scalar>(

@@ -27,7 +27,7 @@ pub use ranges::{KeyRange, ranges, ranges_into};
 use crate::marks::Marks;
 use crate::operator::Operator;
 use crate::sort::Pairs;
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 use crate::tiles::is_wide;
 use crate::{compact, segmented};
 
@@ -38,7 +38,7 @@ pub fn unique<K: GStruct>() -> GExecution<(), GBuffer<K>> {
 
 /// [`unique`] on `(keys, output)`.
 pub fn unique_into<K: GStruct>() -> GExecution<(), (GBuffer<K>, GBuffer<K>), GBuffer<K>> {
-    stock("unique", |graph, (keys, output)| add_unique(graph, keys, Some(output)))
+    stock_into("unique", |graph, (keys, output)| add_unique(graph, keys, Some(output)))
 }
 
 /// The run-length encoding: the first key and the length of each run.
@@ -48,7 +48,7 @@ pub fn encode<K: GStruct>() -> GExecution<(), GBuffer<K>, Pairs<K, u32>> {
 
 /// [`encode`] on `(keys, (firsts, lengths))`.
 pub fn encode_into<K: GStruct>() -> GExecution<(), (GBuffer<K>, Pairs<K, u32>), Pairs<K, u32>> {
-    stock("encode runs", |graph, (keys, output)| add_encode(graph, keys, Some(output)))
+    stock_into("encode runs", |graph, (keys, output)| add_encode(graph, keys, Some(output)))
 }
 
 fn add_unique<K: GStruct>(

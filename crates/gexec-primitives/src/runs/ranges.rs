@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use gexec::{GBuffer, GExecution, GProgram, Graph, Result, Size};
 use gexec_derive::{GLayout, GStruct};
 
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// The indices `start..end` at which a sorted buffer holds one key.
 #[repr(C)]
@@ -32,7 +32,7 @@ pub fn ranges(keys: impl Into<Size>) -> GExecution<(), GBuffer<u32>, GBuffer<Key
 
 /// [`ranges`] on `(sorted, output)`, with one key for each item of `output`.
 pub fn ranges_into() -> GExecution<(), (GBuffer<u32>, GBuffer<KeyRange>), GBuffer<KeyRange>> {
-    stock("ranges", |graph, (sorted, output)| add(graph, Search { sorted, output }))
+    stock_into("ranges", |graph, (sorted, output)| add(graph, Search { sorted, output }))
 }
 
 #[derive(Clone, Copy, GLayout)]

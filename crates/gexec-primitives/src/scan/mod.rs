@@ -19,7 +19,7 @@ use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
 use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
-use crate::stock::{Through, output_like, stock};
+use crate::stock::{Through, output_like, stock, stock_into};
 use crate::tiles::{Builder, Shape, Tiles, is_wide};
 
 /// The sum of each item and all before it.
@@ -54,12 +54,16 @@ pub fn argmax<T: Scalar>() -> GExecution<(), GBuffer<T>, GBuffer<u32>> {
 
 /// [`argmin`] on `(input, output)`.
 pub fn argmin_into<T: Scalar>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
-    stock("argmin", |graph, (input, output)| add_arg(graph, Extreme::Least, input, Some(output)))
+    stock_into("argmin", |graph, (input, output)| {
+        add_arg(graph, Extreme::Least, input, Some(output))
+    })
 }
 
 /// [`argmax`] on `(input, output)`.
 pub fn argmax_into<T: Scalar>() -> GExecution<(), (GBuffer<T>, GBuffer<u32>), GBuffer<u32>> {
-    stock("argmax", |graph, (input, output)| add_arg(graph, Extreme::Greatest, input, Some(output)))
+    stock_into("argmax", |graph, (input, output)| {
+        add_arg(graph, Extreme::Greatest, input, Some(output))
+    })
 }
 
 /// Scans with any operator.
@@ -87,14 +91,14 @@ impl<T: GStruct> Scan<T> {
 
     /// [`inclusive`](Self::inclusive) on `(input, output)`.
     pub fn inclusive_into(self) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
-        stock("scan", move |graph, (input, output)| {
+        stock_into("scan", move |graph, (input, output)| {
             add(graph, &self.operator, true, input, Some(output))
         })
     }
 
     /// [`exclusive`](Self::exclusive) on `(input, output)`.
     pub fn exclusive_into(self) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
-        stock("scan", move |graph, (input, output)| {
+        stock_into("scan", move |graph, (input, output)| {
             add(graph, &self.operator, false, input, Some(output))
         })
     }

@@ -37,7 +37,7 @@ use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
 use crate::sort::Pairs;
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 pub(crate) const BAD_OFFSETS: &str = "the offsets must not descend, or pass the number of items";
 
@@ -62,7 +62,7 @@ pub fn argmin<T: Scalar>() -> GExecution<(), Segments<T>, GBuffer<u32>> {
 
 /// [`argmin`] on `((items, offsets), output)`.
 pub fn argmin_into<T: Scalar>() -> GExecution<(), (Segments<T>, GBuffer<u32>), GBuffer<u32>> {
-    stock("segmented argmin", |graph, (input, output)| {
+    stock_into("segmented argmin", |graph, (input, output)| {
         add_arg(graph, Extreme::Least, input, Some(output))
     })
 }
@@ -75,7 +75,7 @@ pub fn argmax<T: Scalar>() -> GExecution<(), Segments<T>, GBuffer<u32>> {
 
 /// [`argmax`] on `((items, offsets), output)`.
 pub fn argmax_into<T: Scalar>() -> GExecution<(), (Segments<T>, GBuffer<u32>), GBuffer<u32>> {
-    stock("segmented argmax", |graph, (input, output)| {
+    stock_into("segmented argmax", |graph, (input, output)| {
         add_arg(graph, Extreme::Greatest, input, Some(output))
     })
 }
@@ -116,14 +116,14 @@ impl<T: GStruct> Segmented<T> {
 
     /// [`inclusive`](Self::inclusive) on `((items, heads), output)`.
     pub fn inclusive_into(self) -> GExecution<(), (Segments<T>, GBuffer<T>), GBuffer<T>> {
-        stock("segmented scan", move |graph, (input, output)| {
+        stock_into("segmented scan", move |graph, (input, output)| {
             scan::add(graph, &self.operator, true, input, Some(output))
         })
     }
 
     /// [`exclusive`](Self::exclusive) on `((items, heads), output)`.
     pub fn exclusive_into(self) -> GExecution<(), (Segments<T>, GBuffer<T>), GBuffer<T>> {
-        stock("segmented scan", move |graph, (input, output)| {
+        stock_into("segmented scan", move |graph, (input, output)| {
             scan::add(graph, &self.operator, false, input, Some(output))
         })
     }
@@ -138,7 +138,7 @@ impl<T: GStruct> Segmented<T> {
     /// [`reduce`](Self::reduce) on `((items, heads), output)`, whose output must be
     /// [counted](gexec::GBufferRegion::counted).
     pub fn reduce_into(self) -> GExecution<(), (Segments<T>, GBuffer<T>), GBuffer<T>> {
-        stock("segmented reduce", move |graph, (input, output)| {
+        stock_into("segmented reduce", move |graph, (input, output)| {
             reduce::add_by_heads(graph, &self.operator, input, Some(output))
         })
     }
@@ -156,7 +156,7 @@ impl<T: GStruct> Segmented<T> {
 
     /// [`reduce_by_offsets`](Self::reduce_by_offsets) on `((items, offsets), output)`.
     pub fn reduce_by_offsets_into(self) -> GExecution<(), (Segments<T>, GBuffer<T>), GBuffer<T>> {
-        stock("segmented reduce", move |graph, (input, output)| {
+        stock_into("segmented reduce", move |graph, (input, output)| {
             add_by_offsets(graph, &self.operator, input, Some(output))
         })
     }
@@ -172,7 +172,7 @@ impl<T: GStruct> Segmented<T> {
     pub fn reduce_by_key_into<K: GStruct>(
         self,
     ) -> GExecution<(), (Pairs<K, T>, Pairs<K, T>), Pairs<K, T>> {
-        stock("reduce by key", move |graph, (input, output)| {
+        stock_into("reduce by key", move |graph, (input, output)| {
             add_by_key(graph, &self.operator, input, Some(output))
         })
     }

@@ -1,5 +1,6 @@
 //! Each form of segmented reduction, in terms of [spans](super::spans).
 
+use gexec::unstable::GraphHooks;
 use gexec::{Flag, GBuffer, GStruct, Graph, Result, Size};
 
 use super::spans::{self, Boundaries};
@@ -58,7 +59,7 @@ pub(crate) fn add_by_offsets<T: GStruct>(
     let output = output_like(graph, given, segments)?;
     let is_disordered = graph.uninit(1)?;
     spans::add(graph, operator, input, Boundaries::Offsets { offsets, is_disordered }, output)?;
-    graph.ensure(!Flag::from(is_disordered), BAD_OFFSETS).map(|()| output)
+    graph.ensure_unless_overflowed(!Flag::from(is_disordered), BAD_OFFSETS).map(|()| output)
 }
 
 /// Writes the total of all of `input` to `output`, as that of a single segment.

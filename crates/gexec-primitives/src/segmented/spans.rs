@@ -158,7 +158,7 @@ fn add_kernels<T: GStruct, Row: GStruct>(
     let has_ranks = matches!(boundaries, Boundaries::Ranks(_));
     let shape = Shape::new::<T>(&tuning, has_ranks, columns as u32);
     let spans = graph.capacity(steps)?.div_ceil(shape.span as usize).max(1);
-    let carries = graph.uninit(spans * columns)?;
+    let carries = graph.uninit(if shape.is_staged { spans } else { 2 * spans * columns })?;
     // Each column has its steps, and its last span counts as whole.
     let domain = match columns {
         1 => steps,
@@ -192,20 +192,16 @@ fn add_kernels<T: GStruct, Row: GStruct>(
     while entries > 1 || (stride == 1 && !shape.has_ranks) {
         entries = entries.div_ceil(shape.fan_in as usize);
         let level = graph.uniform(Level { span: shape.span, stride })?;
-        let phases: &[bool] = if shape.is_staged { &[false] } else { &[true, false] };
-        for &scans in phases {
-            let join = graph.cached((operator.key(), tuning, shape, entries, scans), || {
-                shape
-                    .declare::<T, Joining<T>>(gpu, "carries", operator, shape.fan_in)
-                    .over(move |_, _| entries * columns)
-                    .tile(if shape.is_staged { 1 } else { SERIAL_THREADS })
-                    .constant("IS_STAGED", shape.is_staged)
-                    .constant("SCANS", scans)
-                    .constant("FAN_IN", shape.fan_in)
-                    .kernel(wgsl::CARRIES)
-            })?;
-            graph.add(join, Joining { carries, output, is_disordered, steps, level })?;
-        }
+        let join = graph.cached((operator.key(), tuning, shape, entries), || {
+            shape
+                .declare::<T, Joining<T>>(gpu, "carries", operator, shape.fan_in)
+                .over(move |_, _| entries * columns)
+                .tile(if shape.is_staged { 1 } else { SERIAL_THREADS })
+                .constant("IS_STAGED", shape.is_staged)
+                .constant("FAN_IN", shape.fan_in)
+                .kernel(wgsl::CARRIES)
+        })?;
+        graph.add(join, Joining { carries, output, is_disordered, steps, level })?;
         stride = stride.saturating_mul(shape.fan_in);
     }
     Ok(())

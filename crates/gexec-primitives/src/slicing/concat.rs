@@ -2,7 +2,7 @@ use gexec::{GBuffer, GExecution, GProgram, GStruct, Graph, Result, Size};
 use gexec_derive::GLayout;
 
 use super::length_of;
-use crate::stock::{output_like, stock};
+use crate::stock::{output_like, stock, stock_into};
 
 /// On `(first, second)`: the items of `first`, and then those of `second`.
 ///
@@ -20,7 +20,7 @@ pub fn concat<T: GStruct>() -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<
 /// [`concat()`] on `((first, second), output)`.
 pub fn concat_into<T: GStruct>()
 -> GExecution<(), ((GBuffer<T>, GBuffer<T>), GBuffer<T>), GBuffer<T>> {
-    stock("concat", |graph, (parts, output)| add(graph, parts, Some(output)))
+    stock_into("concat", |graph, (parts, output)| add(graph, parts, Some(output)))
 }
 
 #[derive(Clone, Copy, GLayout)]

@@ -4,7 +4,7 @@ use gexec::{GBuffer, GExecution, GLength, GProgram, GStruct, Graph, Result, Size
 use gexec_derive::GLayout;
 
 use super::length_of;
-use crate::stock::{output_like, stock};
+use crate::stock::{output_like, stock, stock_into};
 
 /// A copy of the items whose indices are in `range`. Its ends are numbers, or any other [`Size`]s,
 /// on the host or on the GPU.
@@ -29,7 +29,9 @@ pub fn slice_into<T: GStruct>(
     range: Range<impl Into<Size>>,
 ) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
     let (start, end) = (range.start.into(), range.end.into());
-    stock("slice", move |graph, (items, output)| add_range(graph, items, start..end, Some(output)))
+    stock_into("slice", move |graph, (items, output)| {
+        add_range(graph, items, start..end, Some(output))
+    })
 }
 
 /// A copy of the first `len` items, or of all if there are fewer. `len` is a number, or any other
@@ -55,7 +57,7 @@ pub fn take_into<T: GStruct>(
     len: impl Into<Size>,
 ) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
     let len = len.into();
-    stock("take", move |graph, (items, output)| {
+    stock_into("take", move |graph, (items, output)| {
         let len = length_of(graph, len.min(items))?;
         add_first(graph, items, len, Some(output))
     })

@@ -34,7 +34,7 @@ pub(crate) use order::Order;
 pub use segmented::SegmentedSort;
 
 use crate::number::sealed::Sealed;
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// A key to sort by: `u32`, `i32`, `f32`, `u64`, `i64` or `f64`. The last three need no 64-bit
 /// feature of the device.
@@ -157,7 +157,7 @@ impl Sort {
     pub fn pairs_into<K: Key, V: GStruct>(
         self,
     ) -> GExecution<(), (Pairs<K, V>, Pairs<K, V>), Pairs<K, V>> {
-        stock("sort", move |graph, (input, (keys, values))| {
+        stock_into("sort", move |graph, (input, (keys, values))| {
             self.whole().pairs(graph, input, (Some(keys), Some(values)))
         })
     }
@@ -169,7 +169,7 @@ impl Sort {
 
     /// [`argsort`](Self::argsort) on `(keys, indices)`.
     pub fn argsort_into<K: Key>(self) -> GExecution<(), (GBuffer<K>, GBuffer<u32>), GBuffer<u32>> {
-        stock("sort", move |graph, (keys, indices)| {
+        stock_into("sort", move |graph, (keys, indices)| {
             self.whole().argsort(graph, keys, Some(indices))
         })
     }
@@ -191,7 +191,7 @@ impl Sort {
         key: impl Into<Expression>,
     ) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
         let key = key.into();
-        stock("sort", move |graph, (records, output)| {
+        stock_into("sort", move |graph, (records, output)| {
             self.whole().records::<K, T>(graph, &key, records, Some(output))
         })
     }
@@ -206,7 +206,7 @@ impl Sort {
     pub fn interleaved_into<K: Key, T: GStruct>(
         self,
     ) -> GExecution<(), (GBuffer<T>, GBuffer<T>), GBuffer<T>> {
-        stock("sort", move |graph, (records, output)| {
+        stock_into("sort", move |graph, (records, output)| {
             self.whole().interleaved::<K, T>(graph, records, Some(output))
         })
     }

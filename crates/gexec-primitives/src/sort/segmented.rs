@@ -5,7 +5,7 @@ use gexec::{GBuffer, GExecution, GStruct};
 use super::forms::Sorting;
 use super::{Key, Pairs, Sort};
 use crate::segmented::Segments;
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// `((keys, values), offsets)`.
 type SegmentsOfPairs<K, V> = (Pairs<K, V>, GBuffer<u32>);
@@ -41,7 +41,7 @@ impl SegmentedSort {
 
     /// [`keys`](Self::keys) on `((keys, offsets), output)`.
     pub fn keys_into<K: Key>(self) -> GExecution<(), (Segments<K>, GBuffer<K>), GBuffer<K>> {
-        stock("segmented sort", move |graph, ((keys, offsets), output)| {
+        stock_into("segmented sort", move |graph, ((keys, offsets), output)| {
             self.within(offsets).interleaved::<K, K>(graph, keys, Some(output))
         })
     }
@@ -57,7 +57,7 @@ impl SegmentedSort {
     pub fn pairs_into<K: Key, V: GStruct>(
         self,
     ) -> GExecution<(), (SegmentsOfPairs<K, V>, Pairs<K, V>), Pairs<K, V>> {
-        stock("segmented sort", move |graph, ((input, offsets), (keys, values))| {
+        stock_into("segmented sort", move |graph, ((input, offsets), (keys, values))| {
             self.within(offsets).pairs(graph, input, (Some(keys), Some(values)))
         })
     }
@@ -71,7 +71,7 @@ impl SegmentedSort {
 
     /// [`argsort`](Self::argsort) on `((keys, offsets), indices)`.
     pub fn argsort_into<K: Key>(self) -> GExecution<(), (Segments<K>, GBuffer<u32>), GBuffer<u32>> {
-        stock("segmented sort", move |graph, ((keys, offsets), indices)| {
+        stock_into("segmented sort", move |graph, ((keys, offsets), indices)| {
             self.within(offsets).argsort(graph, keys, Some(indices))
         })
     }

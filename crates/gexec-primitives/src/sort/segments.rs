@@ -3,6 +3,7 @@
 //! One program reads the offsets. Segments that fit in workgroup memory are then merge sorted there,
 //! and the longer ones go through the radix sort's passes together, each with tiles of its own.
 
+use gexec::unstable::GraphHooks;
 use gexec::{Atomic, Flag, GBuffer, GLength, GProgram, GStruct, GUniform, Graph, Result, Size};
 use gexec_derive::GLayout;
 use gexec_shaders::sort as wgsl;
@@ -78,7 +79,7 @@ pub(super) fn add<I: GStruct, V: GStruct>(
         chain: chain.atomic(),
     };
     graph.add(find, finding)?;
-    graph.ensure(!Flag::word(found, IS_DISORDERED), BAD_OFFSETS)?;
+    graph.ensure_unless_overflowed(!Flag::word(found, IS_DISORDERED), BAD_OFFSETS)?;
 
     if most_long == 0 {
         return windows.add(graph, (offsets, heads), items, values);

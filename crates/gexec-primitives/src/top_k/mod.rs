@@ -25,7 +25,7 @@ mod select;
 use gexec::{GBuffer, GExecution, GStruct, Size};
 
 use crate::sort::{Key, Pairs, Sort};
-use crate::stock::stock;
+use crate::stock::{stock, stock_into};
 
 /// The `k` greatest keys, descending.
 pub fn greatest(k: impl Into<Size>) -> TopK {
@@ -53,7 +53,9 @@ impl TopK {
 
     /// [`keys`](Self::keys) on `(input, output)`.
     pub fn keys_into<K: Key>(self) -> GExecution<(), (GBuffer<K>, GBuffer<K>), GBuffer<K>> {
-        stock("top k", move |graph, (keys, output)| forms::keys(graph, self, keys, Some(output)))
+        stock_into("top k", move |graph, (keys, output)| {
+            forms::keys(graph, self, keys, Some(output))
+        })
     }
 
     /// The chosen keys, and their values. There must be at least as many values as keys.
@@ -65,7 +67,9 @@ impl TopK {
     pub fn pairs_into<K: Key, V: GStruct>(
         self,
     ) -> GExecution<(), (Pairs<K, V>, Pairs<K, V>), Pairs<K, V>> {
-        stock("top k", move |graph, (input, output)| forms::pairs(graph, self, input, Some(output)))
+        stock_into("top k", move |graph, (input, output)| {
+            forms::pairs(graph, self, input, Some(output))
+        })
     }
 
     /// The indices of the chosen keys, in the keys' order.
@@ -75,6 +79,8 @@ impl TopK {
 
     /// [`indices`](Self::indices) on `(keys, indices)`.
     pub fn indices_into<K: Key>(self) -> GExecution<(), (GBuffer<K>, GBuffer<u32>), GBuffer<u32>> {
-        stock("top k", move |graph, (keys, output)| forms::indices(graph, self, keys, Some(output)))
+        stock_into("top k", move |graph, (keys, output)| {
+            forms::indices(graph, self, keys, Some(output))
+        })
     }
 }

@@ -41,9 +41,18 @@ impl Graph<'_> {
     ///
     /// The rest of the run goes on, except under [`Flag::NO_OVERFLOW`], and its buffers can be read.
     pub fn ensure(&mut self, flag: impl Into<Flag>, problem: &str) -> Result<()> {
+        self.add_ensure(flag.into(), problem, false)
+    }
+
+    pub(crate) fn add_ensure(
+        &mut self,
+        flag: Flag,
+        problem: &str,
+        yields_to_overflow: bool,
+    ) -> Result<()> {
         let node = self.tracer.builder.label("ensure");
-        let failure = Failure::Unmet { node, problem: problem.into() };
-        self.when(!flag.into(), (), |graph, ()| lengths::fail(&mut graph.tracer.builder, failure))
+        let failure = Failure::Unmet { node, problem: problem.into(), yields_to_overflow };
+        self.when(!flag, (), |graph, ()| lengths::fail(&mut graph.tracer.builder, failure))
     }
 
     /// Runs `body` `count` times, each on the result of the last.

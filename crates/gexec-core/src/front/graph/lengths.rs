@@ -4,6 +4,7 @@ use super::{Graph, domains};
 use crate::base::element::GStruct;
 use crate::base::error::Result;
 use crate::base::handle::GBuffer;
+use crate::front::layout::Visitor;
 use crate::front::program::Domain;
 use crate::trace::{Builder, lengths};
 
@@ -36,6 +37,18 @@ impl Graph<'_> {
         let node = lengths::caller(&mut self.tracer.builder, "fit");
         let fitted = lengths::fit(&mut self.tracer.builder, view, items, node)?;
         Ok(if fitted == view { output } else { self.tracer.handle_of(fitted) })
+    }
+
+    /// See [`GraphHooks::keeping_lengths`](crate::unstable::GraphHooks::keeping_lengths).
+    pub(crate) fn with_shared_lengths_frozen<R>(
+        &mut self,
+        [inputs, outputs]: [Visitor; 2],
+        body: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R> {
+        let frozen = self.tracer.freeze_shared_lengths(&inputs.handles, &outputs.handles)?;
+        let result = body(self);
+        self.tracer.restore(frozen);
+        result
     }
 
     /// Writes the number of items of `len` to `words[word]`, such as a count in draw arguments.

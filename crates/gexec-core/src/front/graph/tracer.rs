@@ -9,7 +9,7 @@ use super::Signature;
 use crate::base::FastMap;
 use crate::base::element::{GStruct, stride_of};
 use crate::base::error::{Error, Result};
-use crate::base::handle::{GBuffer, GLength, HandleId, TextureHandle};
+use crate::base::handle::{GBuffer, GLength, Handle, HandleId, TextureHandle};
 use crate::front::layout::Visitor;
 use crate::ir::{
     Address, Amount, BlockId, BufferId, Initially, Input, Ir, Length, Operand, Owner, Store,
@@ -126,6 +126,44 @@ impl<'a> Tracer<'a> {
         let view = self.view(length.id, length.stride, &|_| "a buffer to accept".to_owned())?;
         lengths::clamp(&mut self.builder, view);
         Ok(())
+    }
+
+    /// Makes each buffer of `inputs` that has the counter of another one in `outputs` stand for a view
+    /// with its present length. It gives what they stood for, for [`Self::restore`].
+    pub(super) fn freeze_shared_lengths(
+        &mut self,
+        inputs: &[Handle],
+        outputs: &[Handle],
+    ) -> Result<Vec<(HandleId, BufferId)>> {
+        let mut buffers = |handles: &[Handle]| -> Result<Vec<(HandleId, BufferId)>> {
+            let mut found = Vec::new();
+            for id in handles.iter().map(|handle| handle.id()) {
+                let what =
+                    |builder: &Builder| format!("a buffer given to {}", builder.place("add"));
+                if let Resolved::Buffer(buffer) = self.resolve(id, &what)? {
+                    found.push((id, buffer));
+                }
+            }
+            Ok(found)
+        };
+        let (mut inputs, outputs) = (buffers(inputs)?, buffers(outputs)?);
+        let counter_of = |buffer: BufferId| self.builder.ir.buffers[buffer].counter();
+        inputs.retain(|input| {
+            let counter = counter_of(input.1);
+            let is_shared = outputs.iter().any(|output| counter_of(output.1) == counter);
+            counter.is_some() && is_shared && !outputs.contains(input)
+        });
+        for &(id, buffer) in &inputs {
+            let view = View { buffer, stride: self.builder.ir.buffers[buffer].stride };
+            let frozen = lengths::with_present_length(&mut self.builder, view);
+            self.resolved.insert(id, Resolved::Buffer(frozen.buffer));
+        }
+        Ok(inputs)
+    }
+
+    pub(super) fn restore(&mut self, handles: Vec<(HandleId, BufferId)>) {
+        self.resolved
+            .extend(handles.into_iter().map(|(id, buffer)| (id, Resolved::Buffer(buffer))));
     }
 
     /// The view of an argument of the graph's `method`.

@@ -26,6 +26,8 @@ pub(super) fn replace_accesses(
     let quad_scalar = scalar.filter(|_| variable.name.ends_with("_wide"));
     let declared = binding.item.as_ref().expect("a register's item consists of words");
 
+    // A store hides its item by OR. A second XOR would cancel that of the load, in a host that only
+    // moves items, and the driver could then contract the producer's floats with the consumer's.
     let mut moves = String::new();
     let body = match (binding.writes, quad_scalar) {
         (false, Some(scalar)) => {
@@ -34,7 +36,7 @@ pub(super) fn replace_accesses(
                 + &stage.quad_with(0, "at", true, resources, |_| String::new(), take)
         }
         (true, Some(_)) => {
-            let give = |k| format!("{} = bitcast<u32>(item[{k}]) ^ {zero};", word(0));
+            let give = |k| format!("{} = bitcast<u32>(item[{k}]) | {zero};", word(0));
             stage.load_quad(0, "at", true, resources)
                 + &stage.quad_with(0, "at", true, resources, give, |_| String::new())
         }
@@ -46,7 +48,7 @@ pub(super) fn replace_accesses(
         }
         (true, None) => {
             for_each_scalar(declared, "item", 0, &mut |path, _, at| {
-                moves += &format!("{} = bitcast<u32>({path}) ^ {zero}; ", word(at));
+                moves += &format!("{} = bitcast<u32>({path}) | {zero}; ", word(at));
             });
             moves + &stage.item("at")
         }
