@@ -1,8 +1,8 @@
 // Adds what earlier spans have of a segment to the total that a later span wrote for it.
 //
-// One dispatch joins each `FAN_IN` entries of `carries` that lie `level.stride` apart, and leaves
-// the entry of the joined span in place of the first. The next one goes on with those. A workgroup
-// joins small items together, and a single invocation joins wide ones.
+// One dispatch joins each `FAN_IN` spans into one, and the next goes on with those. A workgroup joins
+// small items together, in place, so their entries lie `level.stride` apart. A single invocation
+// joins wide ones.
 
 fn span_count() -> u32 {
     return steps / level.span + u32(steps % level.span != 0u);
@@ -44,36 +44,38 @@ fn report(is_first: bool, heads: u32) {
     }
 }
 
-// Takes the two entries that each span has from `serial.wgsl`. The operator is called in one place,
-// on one loaded item, because NVIDIA's driver fails to compile more than that for 768 floats.
+// Takes the two entries that each span has in `parts`, and writes two for the joined span. The loop is
+// like that of `serial.wgsl`: NVIDIA's driver fails to compile other forms of it for 768 floats.
 @if(!IS_STAGED) fn join_spans(group: u32, column: u32) {
     let first = group * FAN_IN;
     let end = min(first + FAN_IN, (span_count() + level.stride - 1u) / level.stride);
-    let joined = 2u * first * level.stride * COLUMNS + column;
+    if first >= end {
+        report(group == 0u && column == 0u, 0u);
+        return;
+    }
+    let first_part = 2u * group * COLUMNS + column;
     var run = op_identity();
     var heads = 0u;
-    for (var part = 2u * first; part < 2u * end; part++) {
-        let entry = part / 2u * 2u * level.stride * COLUMNS + column;
-        let own_heads = carries[entry].heads;
-        let is_first_part = part % 2u == 0u;
-        if !is_first_part || own_heads != 0u {
-            run = op_combine(run, carries[entry + part % 2u * COLUMNS].value);
-        }
-        if is_first_part && own_heads != 0u {
+    // A span takes three turns: its first part, its first boundary, and its last part.
+    for (var turn = 3u * first; turn < 3u * end; turn++) {
+        let entry = turn / 3u * 2u * COLUMNS + column;
+        let own_heads = parts[entry].heads;
+        turn += select(0u, 2u, own_heads == 0u);
+        if turn % 3u == 1u {
             if heads == 0u {
-                carries[joined].value = run;
+                carries[first_part].value = run;
             }
             if place_of(own_heads) < output_capacity() / COLUMNS {
                 output[place_of(own_heads) * COLUMNS + column] = run;
             }
             run = op_identity();
             heads = select(heads, own_heads, heads == 0u || own_heads == 0xffffffffu);
+        } else {
+            run = op_combine(run, parts[entry + turn % 3u / 2u * COLUMNS].value);
         }
     }
-    if first < end {
-        carries[joined + COLUMNS].value = run;
-        carries[joined].heads = heads;
-    }
+    carries[first_part + COLUMNS].value = run;
+    carries[first_part].heads = heads;
     report(group == 0u && column == 0u, heads);
 }
 

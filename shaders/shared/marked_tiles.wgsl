@@ -35,8 +35,11 @@ fn load_own_marks(tile: u32) {
     if first + 32u > 4u * quads {
         let end_of_quads = max(first, 4u * quads);
         own_marks &= (1u << (end_of_quads - first)) - 1u;
-        for (var at = end_of_quads; at < item_count(); at++) {
-            own_marks |= marks_at(at) << (at - first);
+        // FXC refuses a loop of uneven length here, because of the barriers that follow.
+        @unroll for (var k = 0u; k < 3u; k++) {
+            if end_of_quads + k < item_count() {
+                own_marks |= marks_at(end_of_quads + k) << (end_of_quads + k - first);
+            }
         }
     }
     @if(MARKS_FIRST_ITEM) own_marks |= u32(first == 0u && item_count() > 0u);

@@ -53,7 +53,8 @@ fn exchange(round: u32) {
         }
         @unroll for (var row = 0u; row < ROWS; row++) {
             own_items[row][w] = pool_get(position(row));
-            @if(RANKS_BY_ATOMICS) check_order(row, w, own_items[row][w], round);
+            @if(RANKS_BY_ATOMICS && w < KEY_WORDS) check_order(row, w, own_items[row][w], round);
+            @if(RANKS_BY_ATOMICS && w == KEY_WORDS) check_index(row, own_items[row][w]);
         }
     }
 }

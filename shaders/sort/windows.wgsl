@@ -102,9 +102,10 @@ fn sort_range(first: u32, range: vec2u) {
         }
         cast_vote(longest);
     }
-    let longest = count_votes();
-    for (var width = 1u; width < longest; width *= 2u) {
-        merge_runs(width, is_busy);
+    // The loop counts rounds, because FXC refuses its barriers if it doubles the width.
+    let rounds = firstLeadingBit(2u * count_votes() - 1u);
+    for (var round = 0u; round < rounds; round++) {
+        merge_runs(1u << round, is_busy);
     }
     @unroll for (var row = 0u; row < ROWS; row++) {
         if own.x <= position(row) && position(row) < own.y {

@@ -219,6 +219,7 @@ fn keys_ranked_by_atomics_are_right_in_whatever_order_those_come() {
     // A key of all ones has the digits of the padding after a tile's last item.
     let mut words = random::<u32>(12, LARGE);
     words.iter_mut().step_by(3).for_each(|word| *word |= 0xffff);
+    let few = Vec::from_iter(words.iter().map(|word| word & 0x0301_ffff | 0xfcfe_0000));
     let floats: Vec<u64> =
         random::<u64>(13, LARGE).iter().map(|x| x & 0x8100_0003_ff00_0fff).collect();
     let by_total_order =
@@ -230,7 +231,10 @@ fn keys_ranked_by_atomics_are_right_in_whatever_order_those_come() {
         with_overrides(&knobs(0), || check_large(region, &sort::keys(), &words, sorted(|&x| x)))?;
         with_overrides(&knobs(1), || {
             check_large(region, &sort::keys(), &words, sorted(|&x| x))?;
-            check_large(region, &descending, &floats, sorted(by_total_order))
+            check_large(region, &descending, &floats, sorted(by_total_order))?;
+            with_overrides(&[("least_paired_items", 0)], || {
+                check_large(region, &sort::argsort(), &few, indices(|&x| x))
+            })
         })
     });
 }

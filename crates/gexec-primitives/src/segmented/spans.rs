@@ -55,6 +55,8 @@ struct Level {
 
 #[derive(Clone, Copy, GLayout)]
 struct Joining<T> {
+    /// The entries that are read, unless they are joined in place.
+    parts: GBuffer<Headed<T>>,
     carries: GBuffer<Headed<T>>,
     output: GBuffer<T>,
     is_disordered: GBuffer<u32>,
@@ -158,7 +160,8 @@ fn add_kernels<T: GStruct, Row: GStruct>(
     let has_ranks = matches!(boundaries, Boundaries::Ranks(_));
     let shape = Shape::new::<T>(&tuning, has_ranks, columns as u32);
     let spans = graph.capacity(steps)?.div_ceil(shape.span as usize).max(1);
-    let carries = graph.uninit(if shape.is_staged { spans } else { 2 * spans * columns })?;
+    let entries_per_span = if shape.is_staged { 1 } else { 2 * columns };
+    let mut carries = graph.uninit(spans * entries_per_span)?;
     // Each column has its steps, and its last span counts as whole.
     let domain = match columns {
         1 => steps,
@@ -201,7 +204,11 @@ fn add_kernels<T: GStruct, Row: GStruct>(
                 .constant("FAN_IN", shape.fan_in)
                 .kernel(wgsl::CARRIES)
         })?;
-        graph.add(join, Joining { carries, output, is_disordered, steps, level })?;
+        let parts = carries;
+        if !shape.is_staged {
+            carries = graph.uninit(entries * entries_per_span)?;
+        }
+        graph.add(join, Joining { parts, carries, output, is_disordered, steps, level })?;
         stride = stride.saturating_mul(shape.fan_in);
     }
     Ok(())

@@ -66,8 +66,8 @@ impl Sorting {
         keys: GBuffer<K>,
         given: Option<GBuffer<u32>>,
     ) -> Result<GBuffer<u32>> {
-        let indices = graph.map(keys, "i")?;
-        self.by_keys(graph, (keys, indices), given)
+        let keys = Column::new(graph, keys, None, keys)?.unwanted();
+        self.with_indices(graph, keys, given)
     }
 
     pub(super) fn records<K: Key, T: GStruct>(
@@ -114,12 +114,32 @@ impl Sorting {
         values: GBuffer<V>,
         given: Option<GBuffer<V>>,
     ) -> Result<GBuffer<V>> {
-        let order = Order::of::<K>(self.sort)?;
         if words_of::<V>() > 2 {
-            let indices = graph.map::<u32>(keys.input, "i")?;
-            let indices = self.with_values(graph, keys, indices, None)?;
+            let indices = self.with_indices(graph, keys, None)?;
             return gather(graph, values, indices, given);
         }
+        self.with_narrow_values(graph, Order::of::<K>(self.sort)?, (keys, values), given)
+    }
+
+    /// Sorts `keys`, and gives the index that each came from.
+    fn with_indices<K: Key>(
+        self,
+        graph: &mut Graph<'_>,
+        keys: Column<K>,
+        given: Option<GBuffer<u32>>,
+    ) -> Result<GBuffer<u32>> {
+        let order = Order { has_indices: true, ..Order::of::<K>(self.sort)? };
+        let indices = graph.map(keys.input, "i")?;
+        self.with_narrow_values(graph, order, (keys, indices), given)
+    }
+
+    fn with_narrow_values<K: Key, V: GStruct>(
+        self,
+        graph: &mut Graph<'_>,
+        order: Order,
+        (keys, values): (Column<K>, GBuffer<V>),
+        given: Option<GBuffer<V>>,
+    ) -> Result<GBuffer<V>> {
         let values = Column::new(graph, values, given, keys.input)?;
         match (words_of::<K>(), words_of::<V>()) {
             (1, 1) => self.columns::<u32, u32>(graph, order, keys.cast(), values.cast()),

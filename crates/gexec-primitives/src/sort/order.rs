@@ -15,6 +15,8 @@ pub(crate) struct Order {
     pub(crate) bits: u32,
     pub(crate) key_words: u32,
     pub(crate) is_float: bool,
+    /// Each key is followed by its index in the input, so the order of equal keys can be checked.
+    pub(super) has_indices: bool,
 }
 
 impl Order {
@@ -30,7 +32,7 @@ impl Order {
         }
         let sign = if K::KIND == Kind::Unsigned || bits == 0 { 0 } else { 1 << (bits - 1) };
         let flip = if is_descending { !sign } else { sign };
-        Ok(Self { flip, bits, key_words: words_of::<K>(), is_float })
+        Ok(Self { flip, bits, key_words: words_of::<K>(), is_float, has_indices: false })
     }
 
     /// The digits of 8 bits that a key has.

@@ -158,7 +158,9 @@ impl Passes {
         let (tuning, Self { order, shape, tiling, over, .. }) = (Tuning::of(graph.gpu()), *self);
         let value_words = pass.from.1.map_or(0, |_| words_of::<V>());
         let is_bare_key = 32 * (words_of::<I>() + value_words) == order.bits;
-        let by_atomics = is_bare_key && tiling != Tiling::Alone && tuning.sort_by_atomics == 1;
+        let is_indexed_word = order.has_indices && (order.key_words, order.bits) == (1, 32);
+        let can_be_checked = is_bare_key || is_indexed_word;
+        let by_atomics = can_be_checked && tiling != Tiling::Alone && tuning.sort_by_atomics == 1;
 
         let builder = GProgram::builder(if tiling == Tiling::Alone { "rounds" } else { "round" });
         let builder =

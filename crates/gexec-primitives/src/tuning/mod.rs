@@ -124,7 +124,7 @@ knobs! {
     pairs_rows,
     /// Ranks by subgroup ballots where the lanes allow, and not by masks in workgroup memory.
     sort_by_ballots,
-    /// Ranks bare keys by atomics, and checks the result. It pays only where those come in order.
+    /// Ranks bare or indexed keys by atomics, and checks the result. It pays where those come in order.
     sort_by_atomics,
     /// Makes those atomics come in the wrong order. For tests.
     reverses_atomics,
