@@ -31,8 +31,7 @@ fn ranges_of(tile: u32) -> tile_ranges {
 }
 
 // The index of a slot in `a`, and in `b`. One of them is right, and the other is clamped to the edge
-// of its range, where it hits the cache. Loading both needs no branch, which would make the loads of
-// an invocation take turns.
+// of its range, where it hits the cache.
 fn indices_of(slot: u32, ranges: tile_ranges) -> vec2u {
     let starts = vec2(ranges.a_start, ranges.b_start);
     let lasts = max(starts + vec2(ranges.a_count, ranges.b_count), vec2(1u)) - 1u;
@@ -43,8 +42,11 @@ fn stage_keys(thread: u32, ranges: tile_ranges) {
     var loaded: array<ordinal, ROWS>;
     @unroll for (var row = 0u; row < ROWS; row++) {
         let slot = row * THREADS + thread;
-        let at = indices_of(slot, ranges);
-        loaded[row] = select(bitcast<ordinal>(b[at.y]), bitcast<ordinal>(a[at.x]), slot < ranges.a_count);
+        if slot < ranges.a_count {
+            loaded[row] = bitcast<ordinal>(a[ranges.a_start + slot]);
+        } else {
+            loaded[row] = bitcast<ordinal>(b[indices_of(slot, ranges).y]);
+        }
     }
     @unroll for (var row = 0u; row < ROWS; row++) {
         staged[row * THREADS + thread] = loaded[row];
