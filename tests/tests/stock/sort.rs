@@ -215,7 +215,7 @@ fn bad_arguments_are_errors() {
 }
 
 #[test]
-fn keys_ranked_by_atomics_are_right_in_whatever_order_those_come() {
+fn keys_ranked_by_atomics_are_right_in_whatever_order_those_come() -> gexec::Result<()> {
     // A key of all ones has the digits of the padding after a tile's last item.
     let mut words = random::<u32>(12, LARGE);
     words.iter_mut().step_by(3).for_each(|word| *word |= 0xffff);
@@ -226,17 +226,17 @@ fn keys_ranked_by_atomics_are_right_in_whatever_order_those_come() {
         |&bits: &u64| Reverse(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 });
     let descending = Sort::new().descending().keys::<f64>();
     let descending = descending.contramap(|bits: &GBuffer<u64>| bits.cast()).map(GBuffer::cast);
-    on_both_paths(|region| {
-        let knobs = |is_reversed| [("sort_by_atomics", 1), ("reverses_atomics", is_reversed)];
-        with_overrides(&knobs(0), || check_large(region, &sort::keys(), &words, sorted(|&x| x)))?;
-        with_overrides(&knobs(1), || {
-            check_large(region, &sort::keys(), &words, sorted(|&x| x))?;
-            check_large(region, &descending, &floats, sorted(by_total_order))?;
-            with_overrides(&[("least_paired_items", 0)], || {
-                check_large(region, &sort::argsort(), &few, indices(|&x| x))
-            })
+    // Only a device with subgroups ranks by atomics.
+    let region = &mut GBufferRegion::new(fast());
+    let knobs = |is_reversed| [("sort_by_atomics", 1), ("reverses_atomics", is_reversed)];
+    with_overrides(&knobs(0), || check_large(region, &sort::keys(), &words, sorted(|&x| x)))?;
+    with_overrides(&knobs(1), || {
+        check_large(region, &sort::keys(), &words, sorted(|&x| x))?;
+        check_large(region, &descending, &floats, sorted(by_total_order))?;
+        with_overrides(&[("least_paired_items", 0)], || {
+            check_large(region, &sort::argsort(), &few, indices(|&x| x))
         })
-    });
+    })
 }
 
 #[test]
