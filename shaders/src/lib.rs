@@ -159,6 +159,11 @@ pub mod slicing {
     sources!("slicing": CONCAT = "concat", SLICE = "slice");
 }
 
+/// The state of streams.
+pub mod stream {
+    sources!("stream": COMBINE = "combine");
+}
+
 /// Lower and upper bounds.
 pub mod search {
     sources!("search": BOUND = "bound");

@@ -223,6 +223,10 @@ struct FluidManual;
 #[doc = include_str!("../../docs/numbers.md")]
 struct NumbersManual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/streams.md")]
+struct StreamsManual;
+
 /// The pipelines of programs and of gexec's own kernels go through the application's cache, which
 /// shows when that belongs to another device. This is a doctest because only those may be `unsafe`.
 ///

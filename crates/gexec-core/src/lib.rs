@@ -48,6 +48,7 @@ mod region;
 mod runtime;
 mod schedule;
 mod shader;
+mod stream;
 mod trace;
 #[doc(hidden)]
 pub mod unstable;
@@ -72,4 +73,5 @@ pub use runtime::{
     CompileOptions, GPlan, HostLayout, LoopReport, Overflow, PendingPlan, PlanStats, Report, Run,
     SlicedRun,
 };
+pub use stream::{Chunk, Columns, Pipe};
 pub use trace::MAX_NODES;

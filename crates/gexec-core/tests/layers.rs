@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 12] = [
     &["region"],
     &["front"],
     &["runtime"],
-    &["inspect", "unstable"],
+    &["inspect", "stream", "unstable"],
 ];
 
 fn layer_of(module: &str) -> Option<usize> {

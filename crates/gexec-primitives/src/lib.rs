@@ -32,6 +32,7 @@ pub mod segmented;
 mod slicing;
 pub mod sort;
 mod stock;
+pub mod stream;
 mod tiles;
 pub mod top_k;
 #[cfg(feature = "tuning")]

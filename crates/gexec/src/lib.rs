@@ -36,6 +36,7 @@
 //! | Move and multiply items | [`gather()`], [`scatter()`], [`iota()`], [`expand()`] |
 //! | Rank, merge and match keys | [`top_k`], [`merge`], [`search`], [`join`] |
 //! | Cut and append | [`slice()`], [`take()`], [`concat()`] |
+//! | Run on data that comes in chunks | [`Pipe`], [`stream`] |
 //! | Pass work between kernels | [`GQueue`], [`queue`], [`jobs`] |
 //!
 //! # What gexec promises
@@ -63,6 +64,7 @@
 #[doc(hidden)]
 pub use gexec_core::unstable;
 pub use gexec_core::{Atomic, GStruct, StructType, WgslType};
+pub use gexec_core::{Chunk, Columns, Pipe};
 pub use gexec_core::{CompileOptions, GExecution, HostLayout, IntoExecution, Params};
 pub use gexec_core::{Constant, Domain, Expression, Extent, GProgram, ProgramBuilder};
 pub use gexec_core::{Declarations, GLayout, Visitor};
@@ -102,7 +104,7 @@ pub use gexec_primitives::{concat, concat_into, slice, slice_into, take, take_in
 pub use gexec_primitives::{expand, expand_into, partition, partition_into, runs, segmented};
 pub use gexec_primitives::{gather, gather_into, iota, iota_into, scatter, scatter_into};
 pub use gexec_primitives::{jobs, pyramid, queue};
-pub use gexec_primitives::{join, merge, search, top_k};
+pub use gexec_primitives::{join, merge, search, stream, top_k};
 
 /// What most programs need: `use gexec::prelude::*;`.
 pub mod prelude {
@@ -120,5 +122,5 @@ pub mod prelude {
     pub use crate::{expand, expand_into, partition, partition_into, runs, segmented};
     pub use crate::{gather, gather_into, iota, iota_into, scatter, scatter_into};
     pub use crate::{jobs, pyramid, queue};
-    pub use crate::{join, merge, search, top_k};
+    pub use crate::{join, merge, search, stream, top_k};
 }

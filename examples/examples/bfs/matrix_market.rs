@@ -1,7 +1,5 @@
 //! Reads a sparse matrix in Matrix Market's coordinate format as a graph.
 
-use std::borrow::Cow;
-
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::edges::Edges;
@@ -18,8 +16,9 @@ struct Banner {
 /// Nothing is allocated by the sizes that the file claims.
 pub(crate) fn parse(bytes: &[u8], most_vertices: u32) -> Result<Edges> {
     ensure!(!bytes.starts_with(&[0x1f, 0x8b]), "line 1: the file is compressed; unpack it first");
-    let text = decode(bytes);
-    let all_lines = text.trim_start_matches('\u{feff}').lines().flat_map(split_at_returns);
+    // A byte order mark decides, as in the UTF-16 that Windows tools write.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let all_lines = text.lines().flat_map(split_at_returns);
     let last_line = all_lines.clone().count().max(1);
     let at = |number: usize| move || format!("line {number}");
 
@@ -47,17 +46,6 @@ pub(crate) fn parse(bytes: &[u8], most_vertices: u32) -> Result<Edges> {
         "line {last_line}: the file ends after {entries} entries, but line {size_line} promises {promised}"
     );
     Ok(Edges { vertices, pairs })
-}
-
-/// Windows tools write UTF-16, and comments come in any encoding.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes),
-    };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units).into()
 }
 
 fn split_at_returns(line: &str) -> impl Iterator<Item = &str> + Clone {

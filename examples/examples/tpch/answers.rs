@@ -23,7 +23,8 @@ pub(crate) struct BestOrder {
 #[derive(Debug, PartialEq)]
 pub(crate) struct Answers {
     pub(crate) q1: Vec<Sums>,
-    pub(crate) q3: Vec<BestOrder>,
+    /// It needs whole tables, so a stream does not answer it.
+    pub(crate) q3: Option<Vec<BestOrder>>,
     pub(crate) q6: u64,
 }
 
@@ -41,7 +42,7 @@ impl Answers {
         };
         Ok(Self {
             q1: region.read(q1)?.wait()?,
-            q3: (0..orderkey.len()).map(order).collect(),
+            q3: Some((0..orderkey.len()).map(order).collect()),
             q6: region.read(q6)?.wait()?[0],
         })
     }
@@ -62,8 +63,10 @@ impl Display for Answers {
             "count_order",
         ];
         write_table(out, "Q1", q1_columns, self.q1.iter().enumerate().filter_map(q1_row))?;
-        let q3_columns = ["l_orderkey", "revenue", "o_orderdate", "o_shippriority"];
-        write_table(out, "Q3", q3_columns, self.q3.iter().map(q3_row))?;
+        if let Some(orders) = &self.q3 {
+            let q3_columns = ["l_orderkey", "revenue", "o_orderdate", "o_shippriority"];
+            write_table(out, "Q3", q3_columns, orders.iter().map(q3_row))?;
+        }
         write_table(out, "Q6", ["revenue"], [[decimal(self.q6, 10_000)]])
     }
 }

@@ -1,8 +1,9 @@
 //! Generates TPC-H's tables, and answers its queries Q1, Q3 and Q6 in one submission, from stock
-//! programs and maps. At scale 1 the answers are those that TPC publishes.
+//! programs and maps, or Q1 and Q6 from a stream. At scale 1 the answers are those that TPC publishes.
 
 mod answers;
 mod queries;
+mod streamed;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use clap::Parser;
 use gexec::prelude::*;
 use gexec::wgpu::Limits;
 use gexec_examples::{exit_code, print};
+use indicatif::{ProgressBar, ProgressStyle};
 use tables::{Database, Rows};
 
 /// Below this scale the generator has no supplier for a line.
@@ -26,6 +28,8 @@ const MIN_SCALE: f64 = 0.0001;
 const MAX_SCALE: f64 = 100.0;
 /// An upper bound on the rows of `lineitem` for each unit of scale, at the scales that fill a buffer.
 const LINES_PER_SCALE: f64 = 6.05e6;
+/// The lines in a chunk of a stream, which take 16 MiB.
+const CHUNK_LINES: usize = 1 << 19;
 
 /// Answers the queries Q1, Q3 and Q6 of TPC-H on the GPU.
 #[derive(Parser)]
@@ -33,19 +37,24 @@ struct Arguments {
     /// The scale factor. At 1, `lineitem` has six million rows.
     #[arg(long, default_value_t = 1.0, allow_negative_numbers = true)]
     scale: f64,
+    /// Answer Q1 and Q6 from chunks that are generated on the way, in the same memory at any scale.
+    #[arg(long)]
+    stream: bool,
 }
 
-fn check_scale(scale: f64, limits: &Limits) -> Result<()> {
+/// The tables must fit the buffers of a device with these `limits`, if they are given.
+fn check_scale(scale: f64, limits: Option<&Limits>) -> Result<()> {
     ensure!(
         (MIN_SCALE..=MAX_SCALE).contains(&scale),
         "--scale must be a number from {MIN_SCALE} to {MAX_SCALE}, not {scale:?}"
     );
+    let Some(limits) = limits else { return Ok(()) };
     // The largest buffers have a 64-bit number for each line.
     let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
     let largest = (bytes as f64 / 8.0 / LINES_PER_SCALE * 10.0).floor() / 10.0;
     ensure!(
         scale <= largest,
-        "--scale {scale} is too large for this device, whose buffers hold {} MiB: use at most {largest}",
+        "--scale {scale} is too large for this device, whose buffers hold {} MiB: use at most {largest}, or --stream",
         bytes >> 20
     );
     Ok(())
@@ -72,10 +81,31 @@ fn answer(gpu: &Gpu, rows: &Rows) -> Result<(Answers, Duration)> {
     Ok((Answers::read(&region, plan.output())?, time))
 }
 
+fn run_stream(gpu: &Gpu, scale: f64) -> Result<()> {
+    check_scale(scale, None)?;
+    let style = ProgressStyle::with_template("{bar:40} {human_pos} lines, {eta} left")?;
+    let progress = ProgressBar::new((scale * LINES_PER_SCALE) as u64).with_style(style);
+    let answers = streamed::answer(gpu, scale, CHUNK_LINES, &progress);
+    let (lines, seconds) = (progress.position(), progress.elapsed().as_secs_f64());
+    progress.finish_and_clear();
+    let answers = answers?;
+    print(|out| {
+        write!(out, "{answers}")?;
+        writeln!(
+            out,
+            "{lines} lines generated and streamed through {}: {seconds:.2} s",
+            gpu.info().name
+        )
+    })
+}
+
 fn run() -> Result<()> {
-    let Arguments { scale } = Arguments::parse();
+    let Arguments { scale, stream } = Arguments::parse();
     let gpu = Gpu::request().block_on()?;
-    check_scale(scale, &gpu.device().limits())?;
+    if stream {
+        return run_stream(&gpu, scale);
+    }
+    check_scale(scale, Some(&gpu.device().limits()))?;
     let rows = Rows::generate(scale)?;
     let (answers, time) = answer(&gpu, &rows)?;
     let (lines, milliseconds) = (rows.lineitem.len(), time.as_secs_f64() * 1e3);

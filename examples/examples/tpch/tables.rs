@@ -57,16 +57,43 @@ pub(crate) struct Rows {
     pub(crate) lineitem: Vec<[u32; 8]>,
 }
 
+impl LineItem {
+    pub(crate) fn of(columns: [Column; 8]) -> Self {
+        let [orderkey, quantity, extendedprice, discount, tax, returnflag, linestatus, shipdate] =
+            columns;
+        Self { orderkey, quantity, extendedprice, discount, tax, returnflag, linestatus, shipdate }
+    }
+}
+
+/// The text from which the generators take comments. No query reads those, so it can be short.
+pub(crate) fn comment_text() -> TextPool {
+    TextPool::new(1 << 12, Distributions::static_default())
+}
+
+/// The rows of `lineitem`, each generated when it is asked for.
+pub(crate) fn lines(scale: f64, text: &TextPool) -> impl Iterator<Item = Result<[u32; 8]>> {
+    let lists = Distributions::static_default();
+    let lines = LineItemGenerator::new_with_distributions_and_text_pool(scale, 1, 1, lists, text);
+    lines.iter().map(|l| {
+        Ok([
+            l.l_orderkey.try_into()?,
+            l.l_quantity.try_into()?,
+            l.l_extendedprice.into_inner().try_into()?,
+            l.l_discount.into_inner().try_into()?,
+            l.l_tax.into_inner().try_into()?,
+            code(&RETURN_FLAGS, l.l_returnflag)?,
+            code(&LINE_STATUSES, l.l_linestatus)?,
+            date(l.l_shipdate),
+        ])
+    })
+}
+
 impl Rows {
     pub(crate) fn generate(scale: f64) -> Result<Self> {
-        let lists = Distributions::static_default();
-        // Only the comments come from this text. No query reads them, so it can be short.
-        let text = &TextPool::new(1 << 12, lists);
+        let (lists, text) = (Distributions::static_default(), &comment_text());
         let customer =
             CustomerGenerator::new_with_distributions_and_text_pool(scale, 1, 1, lists, text);
         let orders = OrderGenerator::new_with_distributions_and_text_pool(scale, 1, 1, lists, text);
-        let lineitem =
-            LineItemGenerator::new_with_distributions_and_text_pool(scale, 1, 1, lists, text);
 
         let customer = customer
             .iter()
@@ -79,22 +106,10 @@ impl Rows {
                 o.o_shippriority.try_into()?,
             ])
         });
-        let lineitem = lineitem.iter().map(|l| {
-            Ok([
-                l.l_orderkey.try_into()?,
-                l.l_quantity.try_into()?,
-                l.l_extendedprice.into_inner().try_into()?,
-                l.l_discount.into_inner().try_into()?,
-                l.l_tax.into_inner().try_into()?,
-                code(&RETURN_FLAGS, l.l_returnflag)?,
-                code(&LINE_STATUSES, l.l_linestatus)?,
-                date(l.l_shipdate),
-            ])
-        });
         Ok(Self {
             customer: customer.collect::<Result<_>>()?,
             orders: orders.collect::<Result<_>>()?,
-            lineitem: lineitem.collect::<Result<_>>()?,
+            lineitem: lines(scale, text).collect::<Result<_>>()?,
         })
     }
 
@@ -103,18 +118,7 @@ impl Rows {
         let customer = Customer { custkey, mktsegment };
         let [orderkey, custkey, orderdate, shippriority] = upload_columns(region, &self.orders)?;
         let orders = Orders { orderkey, custkey, orderdate, shippriority };
-        let [orderkey, quantity, extendedprice, discount, tax, returnflag, linestatus, shipdate] =
-            upload_columns(region, &self.lineitem)?;
-        let lineitem = LineItem {
-            orderkey,
-            quantity,
-            extendedprice,
-            discount,
-            tax,
-            returnflag,
-            linestatus,
-            shipdate,
-        };
+        let lineitem = LineItem::of(upload_columns(region, &self.lineitem)?);
         Ok(Database { customer, orders, lineitem })
     }
 }
@@ -127,6 +131,10 @@ fn code(list: &[&str], text: &str) -> Result<u32> {
 fn date(date: TPCHDate) -> u32 {
     let (years_from_1900, month, day) = date.to_ymd();
     ((1900 + years_from_1900) * 10_000 + month * 100 + day) as u32
+}
+
+pub(crate) fn columns_of<const N: usize>(rows: &[[u32; N]]) -> [Vec<u32>; N] {
+    std::array::from_fn(|column| rows.iter().map(|row| row[column]).collect())
 }
 
 fn upload_columns<const N: usize>(

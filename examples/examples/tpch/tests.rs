@@ -1,10 +1,12 @@
 use anyhow::Result;
 use gexec::prelude::*;
 use gexec::wgpu::{DeviceDescriptor, Limits};
+use indicatif::ProgressBar;
 use tpchgen::q_and_a::answers_sf1::{Q1_ANSWER, Q3_ANSWER, Q6_ANSWER};
 
+use crate::answers::Answers;
 use crate::tables::Rows;
-use crate::{MIN_SCALE, answer, check_scale, twin};
+use crate::{MIN_SCALE, answer, check_scale, streamed, twin};
 
 /// A device with eight storage buffers of at most 128 MiB, and no optional feature.
 fn default_device() -> Result<Gpu> {
@@ -18,6 +20,13 @@ fn the_answers_are_those_of_the_cpu() -> Result<()> {
         let rows = Rows::generate(scale)?;
         assert_eq!(answer(&gpu, &rows)?.0, twin::answers(&rows), "at scale {scale}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_stream_gives_the_same_answers_but_for_q3() -> Result<()> {
+    let expected = Answers { q3: None, ..twin::answers(&Rows::generate(0.001)?) };
+    assert_eq!(streamed::answer(&default_device()?, 0.001, 700, &ProgressBar::hidden())?, expected);
     Ok(())
 }
 
@@ -38,9 +47,9 @@ fn the_answers_at_scale_1_are_those_published() -> Result<()> {
 
 #[test]
 fn a_bad_scale_is_refused() {
-    let message = |scale| check_scale(scale, &Limits::default()).unwrap_err().to_string();
+    let message = |scale| check_scale(scale, Some(&Limits::default())).unwrap_err().to_string();
     for scale in [0.0, -1.0, 1e-9, 1e9, f64::NAN, f64::INFINITY] {
         assert!(message(scale).contains("from 0.0001 to 100"), "{}", message(scale));
     }
-    assert!(message(3.0).ends_with("128 MiB: use at most 2.7"), "{}", message(3.0));
+    assert!(message(3.0).ends_with("128 MiB: use at most 2.7, or --stream"), "{}", message(3.0));
 }

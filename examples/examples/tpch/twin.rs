@@ -8,7 +8,7 @@ use crate::queries::Sums;
 use crate::tables::{Rows, SEGMENTS};
 
 pub(crate) fn answers(rows: &Rows) -> Answers {
-    Answers { q1: q1(rows), q3: q3(rows), q6: q6(rows) }
+    Answers { q1: q1(rows), q3: Some(q3(rows)), q6: q6(rows) }
 }
 
 fn q1(rows: &Rows) -> Vec<Sums> {

@@ -18,7 +18,8 @@ fn a_binding_past_the_limit_names_the_buffer_and_the_limit() -> Result<()> {
     let region = &mut new_region();
     let data = region.buffer(33_554_433)?;
     region.rename(&data, "samples")?;
-    let parts = ["`samples`", "134217732", "max_storage_buffer_binding_size", "134217728"];
+    let parts =
+        ["`samples`", "134217732", "max_storage_buffer_binding_size", "134217728", "stream"];
     assert!(matches!(assert_error(run(region, increment(), data), &parts), Error::Limit { .. }));
     assert_usable(region);
     Ok(())

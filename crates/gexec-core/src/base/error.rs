@@ -166,6 +166,16 @@ pub enum Error {
         problem: String,
     },
 
+    /// A chunk of a [stream](crate::Pipe) failed.
+    #[error("chunk {index} of the stream failed: {cause}")]
+    #[non_exhaustive]
+    Chunk {
+        /// How many results the pipe has given before it.
+        index: u64,
+        /// What went wrong with it.
+        cause: Box<Error>,
+    },
+
     /// An argument makes no sense.
     #[error("{what}: {problem}")]
     #[non_exhaustive]

@@ -78,7 +78,8 @@ impl Target {
 
     pub(crate) fn binding_size_limit(&self) -> Limit {
         let allowed = self.limits.max_storage_buffer_binding_size;
-        Limit::device("max_storage_buffer_binding_size", allowed)
+        let cure = "raise that limit where the adapter allows, or stream the data in smaller chunks through `GExecution::pipe`";
+        Limit { cure, ..Limit::device("max_storage_buffer_binding_size", allowed) }
     }
 
     /// Fails if `store` is too large for `node` to bind.
