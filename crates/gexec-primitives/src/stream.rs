@@ -21,7 +21,7 @@ use gexec::{GBuffer, GExecution, GLayout, GProgram, GStruct, Graph, Result, Size
 use gexec_derive::GLayout;
 
 use crate::operator::Operator;
-use crate::slicing::{concat, slice};
+use crate::slicing::concat;
 use crate::sort::{Key, Pairs};
 use crate::stock::stock;
 use crate::top_k::TopK;
@@ -42,25 +42,12 @@ struct Combining<T> {
 
 /// The running totals, each with its own item.
 pub fn scan<T: GStruct>(operator: Operator<T>) -> Running<T> {
-    stock("running scan", move |graph, (items, carry)| {
-        let all = graph.add(concat(), (carry, items))?;
-        let totals = graph.add(scan::by(operator.clone()).inclusive(), all)?;
-        let end = Size::from(all);
-        Ok((
-            graph.add(slice(Size::from(carry)..end), totals)?,
-            graph.add(slice(end - 1..end), totals)?,
-        ))
-    })
+    running(scan::by(operator.clone()).inclusive(), operator)
 }
 
 /// The running totals, each without its own item.
 pub fn exclusive_scan<T: GStruct>(operator: Operator<T>) -> Running<T> {
-    stock("running scan", move |graph, (items, carry)| {
-        let all = graph.add(concat(), (carry, items))?;
-        let totals = graph.add(scan::by(operator.clone()).exclusive(), all)?;
-        let totals = graph.add(slice(Size::from(carry)..Size::from(all)), totals)?;
-        Ok((totals, graph.add(reduce::by(operator.clone()), all)?))
-    })
+    running(scan::by(operator.clone()).exclusive(), operator)
 }
 
 /// The total of all items, as the one item of the state.
@@ -69,7 +56,8 @@ pub fn reduce<T: GStruct>(operator: Operator<T>) -> Fold<GBuffer<T>, GBuffer<T>>
 }
 
 /// Combines the outputs of `per_chunk` item by item. That is a reduction, a grouping by index, a weighted
-/// histogram, or any execution that ends in one.
+/// histogram, or any execution that ends in one. An output that is shorter than another
+/// adds nothing to the totals past its end.
 ///
 /// For a sum that can pass 2³², map the items to `u64` within `per_chunk`.
 pub fn totals<L: GLayout, T: GStruct>(
@@ -78,11 +66,8 @@ pub fn totals<L: GLayout, T: GStruct>(
 ) -> Fold<L, GBuffer<T>> {
     GExecution::build(move |graph, _, (chunk, earlier)| {
         let later = graph.add(&per_chunk, chunk)?;
-        let builder =
-            GProgram::<(), Combining<T>>::builder("combine").over(|_, layout| layout.later);
-        let combine = operator.declare(builder).each(gexec_shaders::stream::COMBINE)?;
-        let output = graph.uninit(later)?;
-        Ok(((), graph.add(combine, Combining { earlier, later, output })?.output))
+        let output = graph.uninit(Size::from(earlier) - later + later)?;
+        Ok(((), combine(graph, &operator, Combining { earlier, later, output }, false)?))
     })
 }
 
@@ -118,6 +103,27 @@ pub fn top_keys<K: Key>(top: TopK) -> Fold<GBuffer<K>, GBuffer<K>> {
 /// On chunks of `(keys, values)`: the pairs that `top` picks. Of equal keys, the earlier ones win.
 pub fn top_pairs<K: Key, V: GStruct>(top: TopK) -> Fold<Pairs<K, V>, Pairs<K, V>> {
     merged(top.pairs(), top.pairs())
+}
+
+fn running<T: GStruct>(per_chunk: GExecution<(), GBuffer<T>>, operator: Operator<T>) -> Running<T> {
+    let total = reduce(operator.clone());
+    stock("running scan", move |graph, (items, earlier)| {
+        let (later, output) = (graph.add(&per_chunk, items)?, graph.uninit(items)?);
+        let output = combine(graph, &operator, Combining { earlier, later, output }, true)?;
+        Ok((output, graph.add(&total, (items, earlier))?.1))
+    })
+}
+
+/// Adds `combine.wgsl`, and gives its output.
+fn combine<T: GStruct>(
+    graph: &mut Graph<'_>,
+    operator: &Operator<T>,
+    layout: Combining<T>,
+    is_carry: bool,
+) -> Result<GBuffer<T>> {
+    let builder = GProgram::<(), Combining<T>>::builder("combine").over(|_, layout| layout.output);
+    let program = operator.declare(builder).constant("IS_CARRY", is_carry);
+    Ok(graph.add(program.each(gexec_shaders::stream::COMBINE)?, layout)?.output)
 }
 
 fn widen(graph: &mut Graph<'_>, counts: GBuffer<u32>) -> Result<GBuffer<u64>> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_lite::{StreamExt, future};
 use gexec::prelude::*;
-use gexec::{Error, Result};
+use gexec::{Error, Pipe, Result, wgpu};
 use gexec_tests::{assert_error, baseline, on_both_paths, random_words};
 
 use crate::chunks;
@@ -116,5 +116,39 @@ fn a_stream_gives_its_results_while_its_source_waits() -> Result<()> {
     let results = pipe.stream(source.chain(futures_lite::stream::pending())).take(3);
     let results: Vec<Vec<u32>> = future::block_on(results.try_collect())?;
     assert_eq!(results, [vec![4, 8], vec![], vec![12]]);
+    Ok(())
+}
+
+#[test]
+fn a_check_of_data_that_was_cut_short_is_made_again() -> Result<()> {
+    let checked = GExecution::build(|graph, _, items: Words| {
+        let copy = graph.uninit(Size::counted(1))?;
+        graph.copy(items, copy)?;
+        let greatest = graph.add(reduce::max(), copy)?;
+        graph.ensure(greatest, "all are zero").map(|()| copy)
+    });
+    let results = checked.pipe(baseline())?.iter([[0, 0, 5]]).collect::<Result<Vec<_>>>()?;
+    assert_eq!(results, [[0, 0, 5]]);
+    Ok(())
+}
+
+#[test]
+fn a_pipe_goes_on_after_a_chunk_or_a_state_that_is_too_large() -> Result<()> {
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..Default::default() };
+    let gpu = Gpu::request_with(|descriptor| descriptor.required_limits = limits).block_on()?;
+    let mut pipe = stream::scan(Operator::<u32>::sum()).stateful_pipe(&gpu)?;
+    let last_sum = |pipe: &mut Pipe<Words, Words, Words>, ones: usize| {
+        let sums = pipe.iter([vec![1; ones]]).collect::<Result<Vec<_>>>()?;
+        Ok(sums[0][ones - 1])
+    };
+    assert_error(
+        last_sum(&mut pipe, 1025),
+        &["chunk 0", "4100", "max_storage_buffer_binding_size"],
+    );
+    assert_eq!(last_sum(&mut pipe, 1024)?, 1024);
+    pipe.set_state([0; 2000])?;
+    assert_error(last_sum(&mut pipe, 3), &["chunk 1", "8000"]);
+    pipe.set_state([7])?;
+    assert_eq!(last_sum(&mut pipe, 3)?, 10);
     Ok(())
 }

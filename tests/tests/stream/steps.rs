@@ -42,6 +42,14 @@ fn scans_and_reductions_go_on_in_the_order_of_the_chunks() {
 }
 
 #[test]
+fn a_shorter_output_keeps_the_totals_past_its_end() -> Result<()> {
+    let chunks: [&[u32]; 4] = [&[1, 2, 3], &[10], &[], &[100, 100, 100, 100]];
+    let sums = stream::totals(GExecution::new(), Operator::<u32>::sum());
+    assert_eq!(sums.fold(baseline(), chunks)?, [111, 102, 103, 100]);
+    Ok(())
+}
+
+#[test]
 fn counts_pass_32_bits() -> Result<()> {
     let indices = Vec::from_iter(random::<u32>(2, ITEMS).iter().map(|word| word % 3));
     let start = u64::from(u32::MAX) - 5;

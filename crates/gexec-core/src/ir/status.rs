@@ -169,6 +169,8 @@ pub(crate) struct EntryCounter {
 
 #[derive(Debug, Default)]
 pub(crate) struct Status {
+    /// A run that overflows reports only that, because it will be run again with more room.
+    pub(crate) all_yield_to_overflow: bool,
     pub(crate) faults: Interner<FaultId, Fault>,
     requirements: Vec<Requirement>,
     pub(crate) entry_counters: IndexMap<FaultId, EntryCounter>,

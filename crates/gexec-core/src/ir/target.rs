@@ -78,7 +78,7 @@ impl Target {
 
     pub(crate) fn binding_size_limit(&self) -> Limit {
         let allowed = self.limits.max_storage_buffer_binding_size;
-        let cure = "raise that limit where the adapter allows, or stream the data in smaller chunks through `GExecution::pipe`";
+        let cure = "use less, as a stream of chunks does, or make the device with a higher limit";
         Limit { cure, ..Limit::device("max_storage_buffer_binding_size", allowed) }
     }
 

@@ -48,7 +48,7 @@ impl Report {
         let counts = |fault: &Fault| {
             let yields =
                 matches!(fault, Fault::Failure(Failure::Unmet { yields_to_overflow: true, .. }));
-            !yields || overflows.is_empty()
+            !(yields || ir.status.all_yield_to_overflow) || overflows.is_empty()
         };
         let mut faults = ir.status.faults.iter().filter(|(_, fault)| counts(fault));
         if let Some(error) = faults.find_map(|(id, _)| status.outcome(id)?.err()) {

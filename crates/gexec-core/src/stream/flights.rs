@@ -48,6 +48,13 @@ impl<'a, C: Chunk<L>, L: Columns, R: Columns, S: Columns> Flights<'a, C, L, R, S
         context: &mut Context<'_>,
         mut next_chunk: impl FnMut(&mut Context<'_>) -> Poll<Option<C>>,
     ) -> Poll<Option<Result<R::Vecs>>> {
+        if self.flights.is_empty()
+            && !self.is_closed
+            && let Err(error) = self.ring.recover()
+        {
+            self.is_closed = true;
+            return Poll::Ready(Some(Err(error)));
+        }
         // A readback that starts before an upload does not queue behind it.
         self.advance(context);
         while !self.is_closed && self.flights.len() < MOST_UNDER_WAY {

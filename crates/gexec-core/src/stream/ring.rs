@@ -33,15 +33,24 @@ pub(super) struct Ring<L, R, S> {
     /// The step, on a chunk, the state before it, and the buffers for the state after it.
     execution: GExecution<(), (L, S, S), R>,
     slots: Vec<Slot<L, R, S>>,
+    /// A chunk was refused, and may have left capacities with which no other can run.
+    was_refused: bool,
 }
 
 fn slot_of(chunk: u64) -> usize {
     (chunk % SLOTS as u64) as usize
 }
 
+/// Replaces `buffers` by ones with no room.
+fn renew<L: Columns>(region: &mut GBufferRegion, buffers: &mut L, is_counted: bool) -> Result<()> {
+    let old = std::mem::replace(buffers, L::empty(region, is_counted)?);
+    region.free(&old)
+}
+
 impl<L: Columns, R: Columns, S: Columns> Ring<L, R, S> {
     pub(super) fn new(gpu: &Gpu, step: Step<L, R, S>) -> Result<Self> {
         let execution = GExecution::build(move |graph, _, (input, before, after): (L, S, S)| {
+            graph.tracer.builder.ir.status.all_yield_to_overflow = true;
             let state = graph.named("load state", |graph| before.copy(graph, None))?;
             let (result, state) = graph.add(&step, (input, state))?;
             graph.named("store state", |graph| state.copy(graph, Some(&after)))?;
@@ -53,11 +62,22 @@ impl<L: Columns, R: Columns, S: Columns> Ring<L, R, S> {
             let (input, state) = (L::empty(&mut region, false)?, S::empty(&mut region, true)?);
             slots.push(Slot { input, state, plan: None });
         }
-        Ok(Self { region, execution, slots })
+        Ok(Self { region, execution, slots, was_refused: false })
     }
 
     pub(super) fn allocated_bytes(&self) -> u64 {
         self.region.allocated_bytes()
+    }
+
+    /// Gives up the inputs and the plans if a chunk was refused. No chunk may be under way.
+    pub(super) fn recover(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.was_refused) {
+            for slot in &mut self.slots {
+                slot.plan = None;
+                renew(&mut self.region, &mut slot.input, false)?;
+            }
+        }
+        Ok(())
     }
 
     /// Uploads `chunk`, which has this `number`, and runs it after the chunks before it.
@@ -66,6 +86,10 @@ impl<L: Columns, R: Columns, S: Columns> Ring<L, R, S> {
         number: u64,
         chunk: &impl Chunk<L>,
     ) -> Result<Readback<Outcome>> {
+        self.upload_and_run(number, chunk).inspect_err(|_| self.was_refused = true)
+    }
+
+    fn upload_and_run(&mut self, number: u64, chunk: &impl Chunk<L>) -> Result<Readback<Outcome>> {
         let (own, next) = (slot_of(number), slot_of(number + 1));
         let (region, input) = (&mut self.region, self.slots[own].input.clone());
         // Slots get equal capacities, so that a short chunk does not lead to a plan that is outgrown.
@@ -103,8 +127,12 @@ impl<L: Columns, R: Columns, S: Columns> Ring<L, R, S> {
         self.slots[slot_of(number)].state.read(&self.region, &mut std::iter::empty())
     }
 
-    /// Replaces the state before chunk `number`.
+    /// Replaces the state before chunk `number`, and gives up the room that earlier ones needed.
     pub(super) fn write_state(&mut self, number: u64, state: &impl Chunk<S>) -> Result<()> {
+        for slot in &mut self.slots {
+            slot.plan = None;
+            renew(&mut self.region, &mut slot.state, true)?;
+        }
         state.write(&mut self.region, &self.slots[slot_of(number)].state)?;
         self.share_capacity_of_state(number)
     }
