@@ -44,10 +44,15 @@ impl<T> Task<T> {
         self.woken.0.load(Ordering::SeqCst)
     }
 
+    /// A readback that waits for several signals may be woken for each of them.
     fn finish(mut self) -> Result<T> {
-        wait_until(|| self.is_woken());
-        let Poll::Ready(outcome) = self.poll() else { panic!("it was woken too early") };
-        outcome
+        loop {
+            wait_until(|| self.is_woken());
+            self.woken.0.store(false, Ordering::SeqCst);
+            if let Poll::Ready(outcome) = self.poll() {
+                return outcome;
+            }
+        }
     }
 }
 
