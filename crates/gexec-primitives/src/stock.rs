@@ -69,6 +69,11 @@ pub(crate) fn copied_to<T: GStruct>(
     graph.fit(output, result)
 }
 
+/// A buffer that stands for the length `size`. Nothing may bind it, so that it takes no memory.
+pub(crate) fn length_of(graph: &mut Graph<'_>, size: impl Into<Size>) -> Result<GBuffer<u32>> {
+    graph.uninit(size)
+}
+
 /// The layout of a kernel with one input and one output.
 #[derive(Clone, Copy, GLayout)]
 pub(crate) struct Through<T, U = T> {

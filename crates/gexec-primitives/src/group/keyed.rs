@@ -12,7 +12,7 @@ use super::indexed;
 use crate::aliases::require_distinct;
 use crate::operator::Operator;
 use crate::sort::{self, Key, Order, Pairs, Sort};
-use crate::stock::{Through, copied_to};
+use crate::stock::{Through, copied_to, length_of};
 use crate::tuning::Tuning;
 use crate::{histogram, runs, segmented};
 
@@ -150,7 +150,7 @@ pub(super) fn add<K: Key, A: Aggregate>(
     let totals = graph.uninit(Size::counted(capacity))?;
     graph.when(!Flag::from(needs_sort), (), |graph, ()| {
         let all = aggregate.by_index(graph, groups, indices)?;
-        let found = graph.uninit::<u32>(Size::from(dictionary).min(groups as usize))?;
+        let found = length_of(graph, Size::from(dictionary).min(groups as usize))?;
         let (known, all) = (graph.map2(found, dictionary, "y")?, graph.fit(all, found)?);
         graph.copy(known, distinct)?;
         graph.copy(all, totals)

@@ -8,9 +8,8 @@ use gexec_derive::GLayout;
 
 use super::kernel::{self, Outputs, Sides};
 use crate::aliases::require_distinct;
-use crate::slicing::length_of;
 use crate::sort::{Key, Order, Pairs, Sort};
-use crate::stock::{output_like, words_of};
+use crate::stock::{length_of, output_like, words_of};
 use crate::tuning::Tuning;
 
 /// Larger values would take too many of the kernel's registers.

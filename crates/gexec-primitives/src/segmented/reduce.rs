@@ -10,7 +10,7 @@ use crate::compact;
 use crate::marks::Marks;
 use crate::operator::Operator;
 use crate::sort::Pairs;
-use crate::stock::{Through, counted_output, output_like};
+use crate::stock::{Through, counted_output, length_of, output_like};
 use crate::tiles::is_wide;
 
 pub(super) fn add_by_heads<T: GStruct>(
@@ -55,7 +55,7 @@ pub(crate) fn add_by_offsets<T: GStruct>(
     (input, offsets): Segments<T>,
     given: Option<GBuffer<T>>,
 ) -> Result<GBuffer<T>> {
-    let segments = graph.uninit::<u32>(Size::from(offsets) - 1)?;
+    let segments = length_of(graph, Size::from(offsets) - 1)?;
     let output = output_like(graph, given, segments)?;
     let is_disordered = graph.uninit(1)?;
     spans::add(graph, operator, input, Boundaries::Offsets { offsets, is_disordered }, output)?;

@@ -14,7 +14,7 @@ use gexec_shaders::{segmented as wgsl, shared};
 use super::headed::Headed;
 use crate::compact::Ranks;
 use crate::operator::{ElementOperator, Operator};
-use crate::stock::words_of;
+use crate::stock::{length_of, words_of};
 use crate::tiles::is_wide;
 use crate::tuning::Tuning;
 use crate::workgroup::{collective_bytes, collectives_for, threads_for};
@@ -152,7 +152,7 @@ fn add_kernels<T: GStruct, Row: GStruct>(
     let (steps, ranks, offsets, is_disordered) = match boundaries {
         Boundaries::Ranks(ranks) => (ranks.items, ranks.buffer, unused, unused),
         Boundaries::Offsets { offsets, is_disordered } => {
-            (graph.uninit(Size::from(input) + offsets)?, unused.cast(), offsets, is_disordered)
+            (length_of(graph, Size::from(input) + offsets)?, unused.cast(), offsets, is_disordered)
         }
     };
     let (input, output) = (input.cast::<T>(), output.cast::<T>());
@@ -165,7 +165,7 @@ fn add_kernels<T: GStruct, Row: GStruct>(
     // Each column has its steps, and its last span counts as whole.
     let domain = match columns {
         1 => steps,
-        _ => graph.uninit((Size::from(steps) + shape.span as usize) * columns)?,
+        _ => length_of(graph, (Size::from(steps) + shape.span as usize) * columns)?,
     };
 
     let per_workgroup = match shape.is_staged {

@@ -1,8 +1,7 @@
 use gexec::{GBuffer, GExecution, GProgram, GStruct, Graph, Result, Size};
 use gexec_derive::GLayout;
 
-use super::length_of;
-use crate::stock::{output_like, stock, stock_into};
+use crate::stock::{length_of, output_like, stock, stock_into};
 
 /// On `(first, second)`: the items of `first`, and then those of `second`.
 ///

@@ -3,8 +3,7 @@ use std::ops::Range;
 use gexec::{GBuffer, GExecution, GLength, GProgram, GStruct, Graph, Result, Size};
 use gexec_derive::GLayout;
 
-use super::length_of;
-use crate::stock::{output_like, stock, stock_into};
+use crate::stock::{length_of, output_like, stock, stock_into};
 
 /// A copy of the items whose indices are in `range`. Its ends are numbers, or any other [`Size`]s,
 /// on the host or on the GPU.

@@ -14,6 +14,7 @@ use super::shape::SortShape;
 use super::windows::Windows;
 use super::{Order, radix};
 use crate::segmented::BAD_OFFSETS;
+use crate::stock::length_of;
 use crate::tuning::Tuning;
 
 /// The words of [`Finding::found`].
@@ -92,7 +93,7 @@ pub(super) fn add<I: GStruct, V: GStruct>(
         order,
         shape,
         tiling: Tiling::Segments,
-        over: graph.uninit::<u32>(Size::counter(found, TILES, most_tiles))?.length(),
+        over: length_of(graph, Size::counter(found, TILES, most_tiles))?.length(),
         counts: graph.transient(counts_words(order, long_segments))?,
         chain,
     };

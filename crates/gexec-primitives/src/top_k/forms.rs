@@ -5,8 +5,9 @@ use gexec::{GBuffer, GStruct, Graph, Result};
 use super::{TopK, select};
 use crate::aliases::require_distinct;
 use crate::indexing::{gather, gather_into};
-use crate::slicing::{add_first, length_of};
+use crate::slicing::add_first;
 use crate::sort::{Key, Pairs, Sort};
+use crate::stock::length_of;
 
 pub(super) fn keys<K: Key>(
     graph: &mut Graph<'_>,

@@ -11,9 +11,8 @@ use gexec_derive::GLayout;
 use gexec_shaders::top_k as wgsl;
 
 use crate::operator::Operator;
-use crate::slicing::length_of;
 use crate::sort::{Key, Order, Pairs, Sort};
-use crate::stock::words_of;
+use crate::stock::{length_of, words_of};
 use crate::tuning::Tuning;
 use crate::workgroup::collectives_for;
 
