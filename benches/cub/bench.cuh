@@ -120,10 +120,10 @@ inline int* even_offsets(int items, int len) {
 
 inline int ceil_div(int a, int b) { return (a + b - 1) / b; }
 
-// The milliseconds of `run`: the median of 7 rounds, after one to warm up, of 10 runs back to back
+// The milliseconds of `run`: the median of 7 rounds, after one to warm up, of `runs` back to back
 // with one wait.
-template <class Run> double median_time(Run run) {
-  const int rounds = 7, runs = 10;
+template <class Run> double median_time(Run run, int runs = 10) {
+  const int rounds = 7;
   std::vector<double> times;
   for (int round = 0; round <= rounds; round++) {
     auto start = std::chrono::steady_clock::now();

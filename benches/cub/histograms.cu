@@ -21,6 +21,7 @@ double histogram_even(int n) { return count_in_bins(random_floats(1, n), n, 256,
 int main(int argc, char** argv) {
   std::vector<Case> cases = {
       {"histogram256", histogram256},
+      {"histogram_in_sections", histogram256},
       {"histogram256_equal", histogram256_equal},
       {"histogram65536", histogram65536},
       {"histogram_even", histogram_even},

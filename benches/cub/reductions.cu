@@ -45,6 +45,7 @@ double argmin(int n) {
 int main(int argc, char** argv) {
   std::vector<Case> cases = {
       {"reduce", reduce},
+      {"reduce_in_sections", reduce},
       {"reduce_f32", reduce_f32},
       {"reduce_u64", reduce_u64},
       {"reduce_f64", reduce_f64},

@@ -43,6 +43,7 @@ double segmented_scan(int n) {
 int main(int argc, char** argv) {
   std::vector<Case> cases = {
       {"scan", scan},
+      {"scan_in_sections", scan},
       {"scan_f32", scan_f32},
       {"scan_max_f32", scan_max_f32},
       {"scan_rows_8", scan_rows<8>},

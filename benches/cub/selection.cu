@@ -28,6 +28,7 @@ double unique(int n) {
 int main(int argc, char** argv) {
   std::vector<Case> cases = {
       {"compact", compact},
+      {"compact_in_sections", compact},
       {"partition", partition},
       {"unique", unique},
   };

@@ -5,7 +5,7 @@
 // Each invocation takes up to `LISTED` of them. Any other tile keeps its ranks here.
 @if(MOVES_ITEMS) var<workgroup> pool: array<u32, max(LISTED, 2u) * WORKGROUP_THREADS>;
 
-@if(MOVES_ITEMS) fn rank_in_tile(tile: u32, word: u32) -> vec2u {
+@if(MOVES_ITEMS) fn rank_in_tile(first: u32, word: u32) -> vec2u {
     return vec2(pool[2u * word], pool[2u * word + 1u]);
 }
 
@@ -47,7 +47,7 @@ fn tile_finish(tile: u32, prefix: u32, total: u32) {
         }
         workgroupBarrier();
         if !has_few_marks {
-            move_items(tile, workgroup_thread, 0u);
+            move_items(tile * TILE, workgroup_thread, 0u);
         } else if total > 0u {
             move_listed_items(prefix, total);
         }

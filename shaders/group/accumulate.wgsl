@@ -56,8 +56,8 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     let threads = workgroup_count() * WORKGROUP_THREADS;
     @if(COMMUTES) {
         let start = workgroup_index * WORKGROUP_THREADS * BATCH + thread;
-        for (var first = start; first < item_count(); first += threads * BATCH) {
-            add_batch(thread, first, WORKGROUP_THREADS, item_count());
+        for (var first = start; first < gexec_section_items(); first += threads * BATCH) {
+            add_batch(thread, gexec_section_start() + first, WORKGROUP_THREADS, gexec_section_end());
         }
     } @else {
         let run = (item_count() + threads * BATCH - 1u) / (threads * BATCH) * BATCH;
@@ -70,6 +70,10 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     workgroupBarrier();
     for (var group = thread; group < GROUPS; group += WORKGROUP_THREADS) {
         var total = op_identity();
+        // A later section goes on from the totals of those before it.
+        @if(COMMUTES) if gexec_section_start() > 0u {
+            total = output[workgroup_index * GROUPS + group];
+        }
         for (var other = 0u; other < WORKGROUP_THREADS; other++) {
             // Where the order is free, invocations start at different banks.
             total = op_combine(total, total_of(group, (other + select(0u, thread, COMMUTES)) % WORKGROUP_THREADS));

@@ -24,7 +24,8 @@ fn chain_start(tile: u32) -> u32 {
 }
 
 fn chain_post(tile: u32, state: u32, item: op_item) {
-    if workgroup_thread == 0u && reports(tile) {
+    // The next section could not scan this tile again, so the last one of a section always posts.
+    if workgroup_thread == 0u && (reports(tile) || (tile + 1u) * TILE == gexec_section_end()) {
         let words = op_item_to_words(item);
         @unroll for (var w = 0u; w < OP_WORDS; w++) {
             atomicStore(&chain[chain_start(tile) + 2u * w], (state << 16u) | (words[w] & 0xffffu));
@@ -48,6 +49,19 @@ fn chain_poll(tile: u32) -> chain_entry {
         }
     }
     return chain_entry(CHAIN_EMPTY, op_identity());
+}
+
+@if(IS_PACKED) var<workgroup> chain_section_place: u32;
+
+// Whether this dispatch has the window of the output in which the section from `first_tile` on begins.
+@if(IS_PACKED) fn chain_holds_section(first_tile: u32) -> bool {
+    if workgroup_thread == 0u {
+        chain_section_place = 0u;
+        if first_tile > 0u {
+            chain_section_place = chain_poll(first_tile - 1u).item;
+        }
+    }
+    return gexec_section_holds(workgroupUniformLoad(&chain_section_place));
 }
 
 // Takes the tiles before `start` into `chain_prefix`, nearest first. Gives the end of a tile that

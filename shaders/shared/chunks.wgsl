@@ -11,7 +11,7 @@
 @compute @workgroup_size(WORKGROUP_THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
     let chunks = max((item_count() + CHUNK - 1u) / CHUNK, 1u);
-    let chunk = workgroup_index * WORKGROUP_THREADS + thread;
+    let chunk = gexec_section_start() / CHUNK + workgroup_index * WORKGROUP_THREADS + thread;
     if chunk >= chunks {
         return;
     }

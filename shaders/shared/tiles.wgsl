@@ -22,23 +22,29 @@ fn main(ids: workgroup_ids) {
             prefix = op_combine(prefix, total);
         }
     }
+    @if(MODE != SERIAL) let first_tile = gexec_section_start() / TILE;
     @if(MODE == CHAINED) {
-        let tile = take_tile(workgroup_index, 0u);
+        @if(IS_PACKED) if !chain_holds_section(first_tile) {
+            return;
+        }
+        let tile = take_tile(first_tile + workgroup_index, 0u);
         let total = chain_scan(tile);
         tile_finish(tile, chain_prefix, total);
     }
     @if(MODE == TOTALS) {
-        let total = tile_scan(workgroup_index);
+        let tile = first_tile + workgroup_index;
+        let total = tile_scan(tile);
         if workgroup_thread == 0u {
-            totals[workgroup_index] = total;
+            totals[tile] = total;
             if workgroup_index == 0u {
-                totals_set_len(workgroup_count());
+                totals_set_len(first_tile + workgroup_count());
             }
         }
     }
     @if(MODE == OFFSETS) {
-        let prefix = totals[workgroup_index];
-        let total = tile_scan(workgroup_index);
-        tile_finish(workgroup_index, prefix, total);
+        let tile = first_tile + workgroup_index;
+        let prefix = totals[tile];
+        let total = tile_scan(tile);
+        tile_finish(tile, prefix, total);
     }
 }

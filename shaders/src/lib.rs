@@ -176,7 +176,7 @@ pub mod merge {
 
 /// The radix select.
 pub mod top_k {
-    sources!("top_k": PICK = "pick", STATE = "state", SWEEP = "sweep");
+    sources!("top_k": PICK = "pick", STATE = "state", SWEEP = "sweep", VALUES = "values");
 }
 
 /// Joins on equal keys.

@@ -72,13 +72,14 @@ fn visit(key: input_item, index: u32, task: sweep_task, thread: u32) {
 }
 
 fn sweep(workgroup: u32, thread: u32, task: sweep_task) {
-    let quads = item_count() / 4u;
+    let start = gexec_section_start() / 4u;
+    let quads = gexec_section_items() / 4u;
     let counts_first_word = task.phase == COUNTING && task.known_bits < 32u;
     for (var first = workgroup * QUADS; first < quads; first += workgroup_count() * QUADS) {
         var rows: array<array<input_item, 4>, ROWS>;
         // The loads are clamped, because a branch round each would make them take turns.
         @unroll for (var row = 0u; row < ROWS; row++) {
-            rows[row] = input_load4(min(first + row * THREADS + thread, quads - 1u));
+            rows[row] = input_load4(start + min(first + row * THREADS + thread, quads - 1u));
         }
         @unroll for (var row = 0u; row < ROWS; row++) {
             let quad = first + row * THREADS + thread;
@@ -88,13 +89,13 @@ fn sweep(workgroup: u32, thread: u32, task: sweep_task) {
                 }
             } else if quad < quads {
                 @unroll for (var k = 0u; k < 4u; k++) {
-                    visit(rows[row][k], 4u * quad + k, task, thread);
+                    visit(rows[row][k], 4u * (start + quad) + k, task, thread);
                 }
             }
         }
     }
-    let index = 4u * quads + thread;
-    if workgroup == 0u && index < item_count() {
+    let index = 4u * (start + quads) + thread;
+    if workgroup == 0u && index < gexec_section_end() {
         visit(input[index], index, task, thread);
     }
 }

@@ -38,6 +38,22 @@ pub fn small() -> &'static Gpu {
     &GPU
 }
 
+/// A baseline device whose storage bindings hold 4 KiB, so that little data is split into sections.
+pub fn narrow() -> &'static Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| {
+        with_limits(wgpu::Limits { max_storage_buffer_binding_size: 4096, ..Default::default() })
+    });
+    &GPU
+}
+
+/// The fast device, with storage bindings of 8 KiB.
+pub fn narrow_fast() -> &'static Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| {
+        request(|descriptor| descriptor.required_limits.max_storage_buffer_binding_size = 8192)
+    });
+    &GPU
+}
+
 /// `limits`, with the workgroups of WebGPU's compatibility mode.
 pub fn compatibility(limits: wgpu::Limits) -> wgpu::Limits {
     wgpu::Limits {
@@ -63,7 +79,8 @@ fn request(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Gpu {
 
 /// Calls `test` with a fresh region on the fast device, and again on the baseline one.
 ///
-/// `GEXEC_TEST_DEVICE=fast`, `baseline` or `small` puts that one device in place of both.
+/// `GEXEC_TEST_DEVICE=fast`, `baseline`, `small`, `narrow` or `narrow_fast` puts that one device in
+/// place of both.
 pub fn on_both_paths(test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
     on_paths(&chosen_paths(), test);
 }
@@ -72,6 +89,11 @@ pub fn on_both_paths(test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
 /// programs bind more than four storage buffers, or that count what fewer bindings would change.
 pub fn on_paths_with_eight_bindings(test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
     on_paths(&chosen_paths().replace("small", "baseline"), test);
+}
+
+/// Calls `test` with a fresh region on each of the two narrow devices.
+pub fn on_narrow_paths(test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
+    on_paths("narrow,narrow_fast", test);
 }
 
 fn chosen_paths() -> String {
@@ -84,7 +106,9 @@ fn on_paths(paths: &str, mut test: impl FnMut(&mut GBufferRegion) -> Result<()>)
             "fast" => fast(),
             "baseline" => baseline(),
             "small" => small(),
-            _ => panic!("GEXEC_TEST_DEVICE is {path:?}, not `fast`, `baseline` or `small`"),
+            "narrow" => narrow(),
+            "narrow_fast" => narrow_fast(),
+            _ => panic!("GEXEC_TEST_DEVICE is {path:?}, which is none of the tests' devices"),
         };
         println!("on the {path} path");
         test(&mut GBufferRegion::new(gpu)).unwrap_or_else(|error| panic!("{path} path: {error}"));

@@ -19,6 +19,7 @@ mod segmented_sorts;
 mod segments;
 mod selection;
 mod sorts;
+mod streams;
 mod transfers;
 mod wide_items;
 
@@ -41,7 +42,7 @@ type Measure = fn(&Gpu, usize) -> Result<Duration>;
 enum Kind {
     /// A stock program at the sizes asked for, beside lampshade where that has it.
     Stock(fn(&Gpu, usize) -> Result<Workload>),
-    /// Several stock programs that do one job. The sizes are as for `Fixed`.
+    /// Stock programs at a size of their own, which is as for `Fixed`.
     Application(fn(&Gpu, usize) -> Result<Workload>, usize, usize),
     /// Any contenders, at the sizes asked for.
     Sized(Contenders),
@@ -134,6 +135,13 @@ pub const ALL: &[Case] = &[
     case("group_counts", Kind::Stock(groups::counts)),
     case("contains", Kind::Stock(joins::contains)),
     case("join", Kind::Stock(joins::join)),
+    case("scan_in_sections", Kind::Application(scans::scan, 1_000_000_000, 200_000)),
+    case("reduce_in_sections", Kind::Application(reductions::reduce, 1_000_000_000, 200_000)),
+    case(
+        "histogram_in_sections",
+        Kind::Application(histograms::histogram256, 1_000_000_000, 200_000),
+    ),
+    case("compact_in_sections", Kind::Application(selection::compact, 1_000_000_000, 200_000)),
     case("q1", Kind::Application(queries::q1, 30_000_000, 200_000)),
     case("q3", Kind::Application(queries::q3, 30_000_000, 200_000)),
     case("kmeans_iteration", Kind::Application(kmeans::iteration, 10_000_000, 20_000)),
@@ -146,6 +154,8 @@ pub const ALL: &[Case] = &[
     case("upload", Kind::Sized(transfers::upload)),
     case("readback", Kind::Sized(transfers::readback)),
     case("sort_vec", Kind::Sized(transfers::sort_vec)),
+    case("stream_reduce", Kind::Fixed(streams::reduce, 2_000_000_000, 2_000_000)),
+    case("stream_compact", Kind::Fixed(streams::compact, 2_000_000_000, 2_000_000)),
     case("queue_push", Kind::Fixed(queue::push, 16_000_000, 500_000)),
     case("queue_pop", Kind::Fixed(queue::pop, 16_000_000, 500_000)),
     case("queue_push_stock", Kind::Fixed(queue::push_stock, 16_000_000, 500_000)),

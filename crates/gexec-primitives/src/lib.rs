@@ -32,7 +32,7 @@ pub mod segmented;
 mod slicing;
 pub mod sort;
 mod stock;
-pub mod stream;
+pub mod streaming;
 mod tiles;
 pub mod top_k;
 #[cfg(feature = "tuning")]

@@ -52,6 +52,11 @@ impl<K: GStruct> Marks<K> {
         Self { buffer, are_keys: true, marks_first_item: false }
     }
 
+    /// Whether the mark of each item comes from its own entry of the buffer alone.
+    pub(crate) fn are_flags(self) -> bool {
+        !self.are_keys
+    }
+
     /// Declares `marks_at` and `marks_at_quad`.
     pub(crate) fn declare<L: GLayout>(
         self,

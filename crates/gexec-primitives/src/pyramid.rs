@@ -8,7 +8,7 @@
 //! # let mut region = GBufferRegion::new(&Gpu::request().block_on()?);
 //! let image = region.texture::<R32Float, 2>([5, 1])?;
 //! region.write_texture(image, &[1.0, 2.0, 9.0, 4.0, 5.0])?;
-//! let maxima = pyramid::of::<R32Float, R32Float>(Reduction::Maximum);
+//! let maxima = pyramid::of::<R32Float, R32Float>(Reduction::Max);
 //! let mut plan = maxima.compile(&mut region, &(), image)?;
 //! plan.run(&mut region)?;
 //! assert_eq!(region.read_texture(plan.output().level(1))?.wait()?, [9.0, 9.0]);
@@ -37,9 +37,9 @@ pub enum Reduction {
     /// Their mean, weighted by the area that it covers of each. It is not for formats of integers.
     Mean,
     /// The least of them.
-    Minimum,
+    Min,
     /// The greatest of them.
-    Maximum,
+    Max,
 }
 
 /// A new texture of the format `G` with all levels, whose first is a copy of the input's first.
@@ -111,7 +111,7 @@ fn halve<F: Format>(reduction: Reduction) -> Result<GProgram<(), Step<F>>> {
         .over(|_, step: &Step<F>| step.coarser)
         .constant("IS_LAYERED", is_layered::<F>())
         .constant("IS_MEAN", reduction == Reduction::Mean)
-        .constant("IS_MINIMUM", reduction == Reduction::Minimum)
+        .constant("IS_MINIMUM", reduction == Reduction::Min)
         .helpers(wgsl::HALVE);
     let program = match (Numbers::of::<F>(), reduction) {
         (Numbers::Floats, _) => program.alias::<[f32; 4]>("Texel"),

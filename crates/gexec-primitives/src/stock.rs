@@ -74,6 +74,17 @@ pub(crate) fn length_of(graph: &mut Graph<'_>, size: impl Into<Size>) -> Result<
     graph.uninit(size)
 }
 
+/// The most items of `T` that one storage binding holds.
+pub(crate) fn items_in_a_binding<T>(graph: &Graph<'_>) -> usize {
+    let items = graph.gpu().limits().max_storage_buffer_binding_size / size_of::<T>() as u64;
+    usize::try_from(items).unwrap_or(usize::MAX)
+}
+
+/// Whether any kernel can bind `buffer`. Otherwise only those can that take it in sections.
+pub(crate) fn fits_one_binding<T: GStruct>(graph: &Graph<'_>, buffer: GBuffer<T>) -> Result<bool> {
+    Ok(graph.capacity(buffer)? <= items_in_a_binding::<T>(graph))
+}
+
 /// The layout of a kernel with one input and one output.
 #[derive(Clone, Copy, GLayout)]
 pub(crate) struct Through<T, U = T> {

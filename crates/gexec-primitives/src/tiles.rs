@@ -5,9 +5,10 @@
 //! | a few tiles | one workgroup takes them in turn |
 //! | more | a clear, and one chained pass |
 //! | more, with sums of floats | the tiles' totals, their scan, and the pass |
+//! | too many for their chain to fit a binding | the same |
 //! | wide items | the same, with `chunks.wgsl` in place of `tiles.wgsl` |
 
-use gexec::unstable::Hooks;
+use gexec::unstable::{Hooks, Reach};
 use gexec::{
     Atomic, Declarations, GBuffer, GLayout, GLength, GProgram, GStruct, Graph, ProgramBuilder,
     Result, Size, Visitor,
@@ -16,11 +17,11 @@ use gexec_shaders::shared as wgsl;
 
 use crate::operator::Operator;
 use crate::scan;
-use crate::stock::words_of;
+use crate::stock::{items_in_a_binding, words_of};
 use crate::tuning::Tuning;
 use crate::workgroup::{collectives_for, threads_for};
 
-/// The items that each invocation of `chunks.wgsl` takes, and the invocations of its workgroups.
+/// The items that each invocation of `chunks.wgsl` takes, and the most invocations of its workgroups.
 const CHUNK: u32 = 16;
 const CHUNK_THREADS: u32 = 64;
 
@@ -72,7 +73,15 @@ impl Shape {
 
     pub(crate) fn of_scan<T>(graph: &Graph<'_>) -> Self {
         let tuning = Tuning::of(graph.gpu());
-        Self::fitted::<T>(&tuning, tuning.scan_threads, tuning.scan_rows)
+        let mut shape = Self::fitted::<T>(&tuning, tuning.scan_threads, tuning.scan_rows);
+        // A section has whole tiles, so a tile must fit a binding.
+        while shape.items() as usize > items_in_a_binding::<T>(graph) && shape.threads > 4 {
+            shape = match shape.rows {
+                1 => Self { threads: shape.threads.next_power_of_two() / 2, rows: 1 },
+                rows => Self { rows: rows / 2, ..shape },
+            };
+        }
+        shape
     }
 
     pub(crate) fn items(self) -> u32 {
@@ -96,6 +105,8 @@ pub(crate) struct Tiles<'a, T, L> {
     /// The most items that `over` can have.
     pub(crate) capacity: usize,
     pub(crate) layout: L,
+    /// The fields that it can take in sections, if it can be split.
+    pub(crate) split: &'a [(&'a str, Reach)],
     /// Adds the kernel's hooks, constants and promises.
     pub(crate) describe: &'a dyn Fn(Builder<T, L>) -> Builder<T, L>,
 }
@@ -105,14 +116,19 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         if self.is_small(graph) {
             return self.add_serial(graph);
         }
-        if self.operator.needs_fixed_order || is_wide::<T>(graph) {
+        if !self.is_chained(graph) {
             let totals = self.add_totals(graph)?;
             return self.add_after_totals(graph, totals);
         }
-        let chain = graph.transient::<u32>(
-            (self.tiles(graph) + 1) * chain_stride::<T>(&Tuning::of(graph.gpu())) as usize,
-        )?;
+        let chain = graph.transient::<u32>(chain_words::<T>(graph, self.tiles(graph)))?;
         self.dispatch(graph, Mode::Chained, chain, chain.cast())
+    }
+
+    /// Whether an input that is not small takes a single pass.
+    fn is_chained(&self, graph: &Graph<'_>) -> bool {
+        !self.operator.needs_fixed_order
+            && !is_wide::<T>(graph)
+            && can_chain::<T>(graph, self.tiles(graph))
     }
 
     /// Whether one workgroup is best. Sums of floats must not depend on the capacity, and the
@@ -120,7 +136,7 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
     pub(crate) fn is_small(&self, graph: &Graph<'_>) -> bool {
         let takes_one = self.operator.needs_fixed_order || is_wide::<T>(graph);
         let most = if takes_one { 1 } else { Tuning::of(graph.gpu()).serial_tiles };
-        self.tiles(graph) <= most as usize
+        self.tiles(graph) <= most as usize && self.capacity <= items_in_a_binding::<T>(graph)
     }
 
     pub(crate) fn add_serial(&self, graph: &mut Graph<'_>) -> Result<()> {
@@ -142,8 +158,11 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
 
     /// The most tiles, or chunks, that the input can have.
     fn tiles(&self, graph: &Graph<'_>) -> usize {
-        let items = if is_wide::<T>(graph) { CHUNK } else { self.shape.items() };
-        self.capacity.div_ceil(items as usize).max(1)
+        self.capacity.div_ceil(self.items_per_total(graph) as usize).max(1)
+    }
+
+    fn items_per_total(&self, graph: &Graph<'_>) -> u32 {
+        if is_wide::<T>(graph) { CHUNK } else { self.shape.items() }
     }
 
     /// Each mode uses at most one of `chain` and `totals`, and the other is never bound.
@@ -163,13 +182,16 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
             .constant("MODE", mode as u32)
             .constant("IN_CHUNKS", in_chunks)
             .helpers(wgsl::MODES);
+        let chunk_threads = (items_in_a_binding::<T>(graph) / CHUNK as usize).max(1);
+        let chunk_threads = 1_u32 << chunk_threads.min(CHUNK_THREADS as usize).ilog2();
+        let tile = if in_chunks { CHUNK * chunk_threads } else { self.shape.items() };
+        let builder = self.with_sections(graph, builder.tile(tile), mode, tile);
         let (builder, entry_point) = if in_chunks {
-            let builder = self.operator.declare(builder).tile(CHUNK * CHUNK_THREADS);
-            let builder = builder.constant("CHUNK", CHUNK);
-            (builder.constant("WORKGROUP_THREADS", CHUNK_THREADS), wgsl::CHUNKS)
+            let builder = self.operator.declare(builder).constant("CHUNK", CHUNK);
+            (builder.constant("WORKGROUP_THREADS", chunk_threads), wgsl::CHUNKS)
         } else {
             let builder = collectives_for(graph.gpu(), builder, self.operator, threads);
-            let builder = builder.tile(self.shape.items()).constant("ROWS", rows);
+            let builder = builder.constant("ROWS", rows);
             (builder.helpers(self.tile_scan).hosts_producers(), wgsl::TILES)
         };
         let builder = (self.describe)(builder);
@@ -182,6 +204,25 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         };
         let layout = Tiled { own: self.layout.clone(), chain: chain.atomic(), totals };
         graph.add(builder.kernel(entry_point)?, layout).map(drop)
+    }
+
+    /// Lets the kernel run in sections of whole tiles, if it can.
+    fn with_sections(
+        &self,
+        graph: &Graph<'_>,
+        builder: Builder<T, L>,
+        mode: Mode,
+        tile: u32,
+    ) -> Builder<T, L> {
+        let is_packed = self.split.iter().any(|&(_, reach)| reach == Reach::Packed);
+        let builder = builder.constant("IS_PACKED", is_packed);
+        if self.split.is_empty() {
+            return builder;
+        }
+        let totals = ("totals", Reach::OnePer(self.items_per_total(graph)));
+        // One workgroup must have all items in one section. It can still take the start of a large buffer.
+        let granule = if mode == Mode::Serial { u32::MAX } else { tile };
+        builder.splits(granule, &[self.split, &[totals]].concat())
     }
 }
 
@@ -207,6 +248,15 @@ pub(crate) fn with_votes<L: GLayout>(
     builder
         .constant("LOADS_ATOMICS_UNIFORMLY", tuning.loads_atomics_uniformly == 1)
         .helpers(wgsl::VOTE)
+}
+
+/// Whether the chain for this many `tiles` fits a binding. A look-back can reach any of it.
+pub(crate) fn can_chain<T>(graph: &Graph<'_>, tiles: usize) -> bool {
+    chain_words::<T>(graph, tiles) <= items_in_a_binding::<u32>(graph)
+}
+
+fn chain_words<T>(graph: &Graph<'_>, tiles: usize) -> usize {
+    (tiles + 1).saturating_mul(chain_stride::<T>(&Tuning::of(graph.gpu())) as usize)
 }
 
 /// The words of each tile's entry in the chain.

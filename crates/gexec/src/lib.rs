@@ -36,14 +36,15 @@
 //! | Move and multiply items | [`gather()`], [`scatter()`], [`iota()`], [`expand()`] |
 //! | Rank, merge and match keys | [`top_k`], [`merge`], [`search`], [`join`] |
 //! | Cut and append | [`slice()`], [`take()`], [`concat()`] |
-//! | Run on data that comes in chunks | [`Pipe`], [`stream`] |
+//! | Run on data that comes in chunks | [`Pipe`], [`streaming`] |
 //! | Pass work between kernels | [`GQueue`], [`queue`], [`jobs`] |
 //!
 //! # What gexec promises
 //!
 //! - A plan gives the result of running its nodes one at a time, in the order written. Culling,
-//!   reordering, shared memory and fusion never show in a result.
-//! - A run is one command buffer, and nothing in it waits for the host.
+//!   reordering, shared memory and fusion never show in a result. Only floats can round differently, where
+//!   a reduction is grouped differently or a driver contracts a fused program.
+//! - `run` and `encode` make one command buffer, and nothing in it waits for the host.
 //! - A length can live on the GPU. An overflow never writes out of bounds and is never silent.
 //! - Everything runs on wgpu's default limits with no optional feature, and faster with more.
 //! - Bad input gives an [`Error`] that names the cause, and leaves the region and the plan usable.
@@ -104,7 +105,7 @@ pub use gexec_primitives::{concat, concat_into, slice, slice_into, take, take_in
 pub use gexec_primitives::{expand, expand_into, partition, partition_into, runs, segmented};
 pub use gexec_primitives::{gather, gather_into, iota, iota_into, scatter, scatter_into};
 pub use gexec_primitives::{jobs, pyramid, queue};
-pub use gexec_primitives::{join, merge, search, stream, top_k};
+pub use gexec_primitives::{join, merge, search, streaming, top_k};
 
 /// What most programs need: `use gexec::prelude::*;`.
 pub mod prelude {
@@ -118,9 +119,10 @@ pub mod prelude {
     pub use crate::{
         Collectives, Operator, compact, compact_into, group, histogram, reduce, scan, sort,
     };
+    pub use crate::{GComparisonSampler, TextureShape};
     pub use crate::{concat, concat_into, slice, slice_into, take, take_into};
     pub use crate::{expand, expand_into, partition, partition_into, runs, segmented};
     pub use crate::{gather, gather_into, iota, iota_into, scatter, scatter_into};
     pub use crate::{jobs, pyramid, queue};
-    pub use crate::{join, merge, search, stream, top_k};
+    pub use crate::{join, merge, search, streaming, top_k};
 }

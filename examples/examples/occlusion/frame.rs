@@ -79,7 +79,7 @@ fn cull(
     passes.add_depth_pass(graph, draw)?;
 
     // Depths fall with distance, so the minimum is the farthest.
-    let farthest = graph.add(pyramid::of::<_, R32Float>(Reduction::Minimum), draw.depth)?;
+    let farthest = graph.add(pyramid::of::<_, R32Float>(Reduction::Min), draw.depth)?;
     let may_be_seen = test("may_be_seen(x)")
         .texture("farthest", farthest)
         .helpers(include_str!("occlusion.wgsl"));

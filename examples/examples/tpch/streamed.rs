@@ -19,9 +19,9 @@ pub(crate) fn answer(
     progress: &ProgressBar,
 ) -> Result<Answers> {
     let q1 =
-        stream::totals(GExecution::build(|graph, _, l| queries::q1(graph, l)), Operator::sum());
+        streaming::totals(GExecution::build(|graph, _, l| queries::q1(graph, l)), Operator::sum());
     let q6 =
-        stream::totals(GExecution::build(|graph, _, l| queries::q6(graph, l)), Operator::sum());
+        streaming::totals(GExecution::build(|graph, _, l| queries::q6(graph, l)), Operator::sum());
     let step = GExecution::build(move |graph, _, (columns, totals): ([Column; 8], Totals)| {
         let lines = LineItem::of(columns);
         Ok(((), (graph.add(&q1, (lines, totals.0))?.1, graph.add(&q6, (lines, totals.1))?.1)))

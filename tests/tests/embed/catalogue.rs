@@ -68,7 +68,11 @@ pub(crate) fn cases(gpu: &Gpu, Inputs { len, is_counted }: Inputs) -> Result<Vec
     all.queues()?;
     all.built_ins()?;
     all.fused()?;
+    if is_counted && len == LONG {
+        all.sections()?;
+    }
     if !is_counted && len == SHORT {
+        all.streaming()?;
         all.own_kernel()?;
         all.jobs()?;
         all.textures()?;
@@ -311,6 +315,27 @@ impl Catalogue {
         Ok(())
     }
 
+    /// The programs that can take a buffer in sections, unless that would need too much memory.
+    fn sections(&mut self) -> Result<()> {
+        let binding = self.region.gpu().limits().max_storage_buffer_binding_size;
+        if binding > gexec::wgpu::Limits::default().max_storage_buffer_binding_size {
+            return Ok(());
+        }
+        let words = self.region.counted::<u32>(binding as usize / 4 + 1)?;
+        let double = GProgram::<(), GBuffer<u32>>::each("double", |l| *l, "data[i] *= 2u;")?;
+        let fused = double.into_execution().then(reduce::sum());
+        self.add("fused sum in sections", fused, words)?;
+        let totals = scan::inclusive().zip(histogram::by_index(256));
+        self.add("scan and histogram in sections", totals, words)?;
+        self.add("compaction in sections", compact("x > 9u"), words)?;
+        self.add("top k in sections", top_k::least(10).pairs(), (words, words))
+    }
+
+    fn streaming(&mut self) -> Result<()> {
+        let layout = (self.input::<u32>()?, self.region.counted(1)?);
+        self.add("step of a running scan", streaming::inclusive_scan(Operator::sum()), layout)
+    }
+
     /// The collectives as users get them, and a whole shader in a dispatch that the GPU sizes.
     fn own_kernel(&mut self) -> Result<()> {
         let kernel = "@compute @workgroup_size(WORKGROUP_THREADS) fn main(ids: workgroup_ids) {
@@ -358,11 +383,7 @@ impl Catalogue {
 
     fn textures(&mut self) -> Result<()> {
         let depths = self.region.texture::<texel::Depth32Float, 2>([9, 5])?;
-        self.add(
-            "pyramid of depths",
-            pyramid::of::<_, texel::R32Float>(Reduction::Minimum),
-            depths,
-        )?;
+        self.add("pyramid of depths", pyramid::of::<_, texel::R32Float>(Reduction::Min), depths)?;
         let shape = TextureShape::new([9, 5]).with_levels(2).with_layers(2);
         let layers = self.region.texture_with::<texel::Array<texel::Rgba16Float>, 2>(shape)?;
         self.add("pyramid of layers", pyramid::in_place(Reduction::Mean), layers)?;

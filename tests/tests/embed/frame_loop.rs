@@ -117,7 +117,7 @@ fn a_pyramid_of_a_resized_window_compiles_nothing() -> Result<()> {
         let shape = graph.texture_shape(image)?;
         let lit = graph.transient_texture(shape.with_all_levels())?;
         graph.add(&brighten, (image, lit.level(0)))?;
-        graph.add(pyramid::in_place(Reduction::Maximum), lit)?;
+        graph.add(pyramid::in_place(Reduction::Max), lit)?;
         let top = lit.level(graph.texture_shape(lit)?.levels() - 1);
         graph.map_texture::<u32, 2>(top, "x.x")
     });

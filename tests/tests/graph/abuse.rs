@@ -20,7 +20,10 @@ fn a_binding_past_the_limit_names_the_buffer_and_the_limit() -> Result<()> {
     region.rename(&data, "samples")?;
     let parts =
         ["`samples`", "134217732", "max_storage_buffer_binding_size", "134217728", "stream"];
-    assert!(matches!(assert_error(run(region, increment(), data), &parts), Error::Limit { .. }));
+    assert!(matches!(
+        assert_error(run(region, sort::keys::<u32>(), data), &parts),
+        Error::Limit { .. }
+    ));
     assert_usable(region);
     Ok(())
 }
@@ -57,8 +60,8 @@ fn a_plan_survives_a_capacity_that_it_cannot_follow() -> Result<()> {
     let small = own_buffer(baseline(), &[1], READABLE);
     let input = region.import::<u32>(&small, ..)?;
     let mut plan = plan_of(region, move |graph| graph.map::<[u32; 64]>(input, "array<u32, 64>()"))?;
-    region.reimport(input, &own_buffer(baseline(), &vec![0; 1 << 20], READABLE), ..)?;
-    assert_error(plan.run(region), &["max_storage_buffer_binding_size"]);
+    region.reimport(input, &own_buffer(baseline(), &vec![0; 1 << 21], READABLE), ..)?;
+    assert_error(plan.run(region), &["268435456", "max_buffer_size"]);
     region.reimport(input, &small, ..)?;
     assert_eq!(rerun(&mut plan, region)?, [[0; 64]]);
     Ok(())

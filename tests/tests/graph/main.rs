@@ -20,6 +20,7 @@ mod readback;
 mod recorded;
 mod rolling;
 mod runs;
+mod sections;
 mod sizes;
 mod texture_kinds;
 mod texture_loops;

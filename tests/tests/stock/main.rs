@@ -11,6 +11,7 @@ mod pyramid;
 mod reduce;
 mod regrouping;
 mod scan;
+mod sections;
 mod small_devices;
 mod sort;
 mod wide;

@@ -25,8 +25,8 @@ fn halved(texels: &[f64], size: [u32; 2], reduction: Reduction) -> Vec<f64> {
         });
         let covered = covered.filter(|&(_, share)| share > 0.0);
         match reduction {
-            Reduction::Minimum => covered.fold(f64::INFINITY, |least, each| least.min(each.0)),
-            Reduction::Maximum => covered.fold(f64::NEG_INFINITY, |most, each| most.max(each.0)),
+            Reduction::Min => covered.fold(f64::INFINITY, |least, each| least.min(each.0)),
+            Reduction::Max => covered.fold(f64::NEG_INFINITY, |most, each| most.max(each.0)),
             _ => covered.map(|(value, share)| value * share).sum(),
         }
     };
@@ -48,7 +48,7 @@ fn twin(first: Vec<f64>, mut size: [u32; 2], reduction: Reduction) -> Vec<Vec<f6
 fn each_level_agrees_with_the_twin_through_resizes() {
     on_both_paths(|region| {
         let image = region.texture::<R32Float, 2>([1, 1])?;
-        for reduction in [Reduction::Mean, Reduction::Minimum, Reduction::Maximum] {
+        for reduction in [Reduction::Mean, Reduction::Min, Reduction::Max] {
             let mut plan = pyramid::of::<_, R32Float>(reduction).compile(region, &(), image)?;
             for size in [[1, 1], [2, 2], [3, 1], [1, 7], [16, 8], [37, 22], [63, 95]] {
                 let resized = region.texture::<R32Float, 2>(size)?;
@@ -83,10 +83,10 @@ fn the_layers_of_integers_are_reduced_separately_and_in_place() {
         let layers = region.texture_with::<Array<R32Sint>, 2>(shape)?;
         let texels: Vec<i32> = bytemuck::pod_collect_to_vec(&random_words(3, 3 * 66));
         region.write_texture(layers, &texels)?;
-        run(region, pyramid::in_place(Reduction::Minimum), layers)?;
+        run(region, pyramid::in_place(Reduction::Min), layers)?;
         for (layer, texels) in (0..).zip(texels.chunks(66)) {
             let first = texels.iter().copied().map(f64::from).collect();
-            let expected = &twin(first, [11, 6], Reduction::Minimum)[2];
+            let expected = &twin(first, [11, 6], Reduction::Min)[2];
             let found = region.read_texture(layers.layer(layer).level(2))?.wait()?;
             assert_eq!(Vec::from_iter(found.into_iter().map(f64::from)), *expected);
         }
@@ -103,7 +103,7 @@ fn depths_and_colours_have_pyramids() {
                 clear(encoder, &resources.attachment(depths)?, Clear::Depth(0.25));
                 Ok(())
             })?;
-            graph.add(pyramid::of::<_, R32Float>(Reduction::Maximum), depths)
+            graph.add(pyramid::of::<_, R32Float>(Reduction::Max), depths)
         });
         let (plan, _) = run(region, of_depths, ())?;
         assert_eq!(region.read_texture(plan.output().level(2))?.wait()?, [0.25]);
@@ -121,9 +121,9 @@ fn formats_that_do_not_suit_are_errors() -> Result<()> {
     let region = &mut GBufferRegion::new(baseline());
     let words = region.texture::<R32Uint, 2>([4, 4])?;
     assert_error(run(region, pyramid::in_place(Reduction::Mean), words), &["R32Uint", "no mean"]);
-    let to_floats = pyramid::of::<_, R32Float>(Reduction::Minimum);
+    let to_floats = pyramid::of::<_, R32Float>(Reduction::Min);
     assert_error(run(region, to_floats, words), &["R32Float from R32Uint", "both must have"]);
     let depths = region.texture::<Depth32Float, 2>([4, 4])?;
-    assert_error(run(region, pyramid::in_place(Reduction::Minimum), depths), &["cannot store"]);
+    assert_error(run(region, pyramid::in_place(Reduction::Min), depths), &["cannot store"]);
     Ok(())
 }

@@ -76,7 +76,7 @@ fn an_error_on_the_host_waits_for_its_turn_too() -> Result<()> {
 fn few_chunks_are_taken_ahead_and_a_drop_forgets_them() -> Result<()> {
     let taken = Cell::new(0);
     let endless = (1_u32..).map(|number| [number]).inspect(|_| taken.set(taken.get() + 1));
-    let mut pipe = stream::scan(Operator::<u32>::sum()).stateful_pipe(baseline())?;
+    let mut pipe = streaming::inclusive_scan(Operator::<u32>::sum()).stateful_pipe(baseline())?;
     let sums = pipe.iter(endless).take(5).collect::<Result<Vec<_>>>()?;
     assert_eq!((sums.concat(), taken.get()), (vec![1, 3, 6, 10, 15], 7));
     assert_eq!(pipe.state()?.wait()?, [15]);
@@ -136,7 +136,7 @@ fn a_check_of_data_that_was_cut_short_is_made_again() -> Result<()> {
 fn a_pipe_goes_on_after_a_chunk_or_a_state_that_is_too_large() -> Result<()> {
     let limits = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..Default::default() };
     let gpu = Gpu::request_with(|descriptor| descriptor.required_limits = limits).block_on()?;
-    let mut pipe = stream::scan(Operator::<u32>::sum()).stateful_pipe(&gpu)?;
+    let mut pipe = streaming::inclusive_scan(Operator::<u32>::sum()).stateful_pipe(&gpu)?;
     let last_sum = |pipe: &mut Pipe<Words, Words, Words>, ones: usize| {
         let sums = pipe.iter([vec![1; ones]]).collect::<Result<Vec<_>>>()?;
         Ok(sums[0][ones - 1])

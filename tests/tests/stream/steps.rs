@@ -18,8 +18,8 @@ fn scans_and_reductions_go_on_in_the_order_of_the_chunks() {
     let inclusive = running(&maps, Affine::IDENTITY, Affine::then);
     let exclusive = [&[Affine::IDENTITY], &inclusive[..ITEMS - 1]].concat();
     let scans = [
-        (stream::scan(Affine::operator()), &inclusive),
-        (stream::exclusive_scan(Affine::operator()), &exclusive),
+        (streaming::inclusive_scan(Affine::operator()), &inclusive),
+        (streaming::exclusive_scan(Affine::operator()), &exclusive),
     ];
     on_both_paths(|region| {
         for seed in seeds(0..3) {
@@ -32,10 +32,11 @@ fn scans_and_reductions_go_on_in_the_order_of_the_chunks() {
                 assert_eq!(pipe.state()?.wait()?, inclusive[ITEMS - 1..]);
             }
             let total =
-                stream::reduce(Affine::operator()).fold(region.gpu(), chunks(&maps, seed))?;
+                streaming::reduce(Affine::operator()).fold(region.gpu(), chunks(&maps, seed))?;
             assert_eq!(total, inclusive[ITEMS - 1..]);
         }
-        let total = stream::reduce(Affine::operator()).fold(region.gpu(), chunks(&maps[..0], 0))?;
+        let total =
+            streaming::reduce(Affine::operator()).fold(region.gpu(), chunks(&maps[..0], 0))?;
         assert_eq!(total, [Affine::IDENTITY]);
         Ok(())
     });
@@ -44,7 +45,7 @@ fn scans_and_reductions_go_on_in_the_order_of_the_chunks() {
 #[test]
 fn a_shorter_output_keeps_the_totals_past_its_end() -> Result<()> {
     let chunks: [&[u32]; 4] = [&[1, 2, 3], &[10], &[], &[100, 100, 100, 100]];
-    let sums = stream::totals(GExecution::new(), Operator::<u32>::sum());
+    let sums = streaming::totals(GExecution::new(), Operator::<u32>::sum());
     assert_eq!(sums.fold(baseline(), chunks)?, [111, 102, 103, 100]);
     Ok(())
 }
@@ -53,7 +54,7 @@ fn a_shorter_output_keeps_the_totals_past_its_end() -> Result<()> {
 fn counts_pass_32_bits() -> Result<()> {
     let indices = Vec::from_iter(random::<u32>(2, ITEMS).iter().map(|word| word % 3));
     let start = u64::from(u32::MAX) - 5;
-    let mut pipe = stream::counts(histogram::by_index(3)).stateful_pipe(baseline())?;
+    let mut pipe = streaming::counts(histogram::by_index(3)).stateful_pipe(baseline())?;
     pipe.set_state([start; 3])?;
     pipe.iter(chunks(&indices, 4)).collect::<Result<()>>()?;
     let count = |bin| start + indices.iter().filter(|&&index| index == bin).count() as u64;
@@ -78,13 +79,14 @@ fn groups_and_the_best_keys_are_those_of_the_whole() -> Result<()> {
     for seed in seeds(0..2) {
         let pairs =
             || random_cuts(seed, ITEMS).into_iter().map(|cut| (&keys[cut.clone()], &maps[cut]));
-        let found = stream::totals_by_key(Affine::operator()).fold(baseline(), pairs())?;
+        let found = streaming::totals_by_key(Affine::operator()).fold(baseline(), pairs())?;
         assert_eq!(found, totals.clone().into_iter().unzip());
-        let found = stream::counts_by_key().fold(baseline(), chunks(&keys, seed))?;
+        let found = streaming::counts_by_key().fold(baseline(), chunks(&keys, seed))?;
         assert_eq!(found, counts.clone().into_iter().unzip());
-        assert_eq!(stream::top_pairs(top_k::greatest(20)).fold(baseline(), pairs())?, best);
+        assert_eq!(streaming::top_pairs(top_k::greatest(20)).fold(baseline(), pairs())?, best);
         assert_eq!(
-            stream::top_keys::<i32>(top_k::greatest(20)).fold(baseline(), chunks(&keys, seed))?,
+            streaming::top_keys::<i32>(top_k::greatest(20))
+                .fold(baseline(), chunks(&keys, seed))?,
             best.0
         );
     }

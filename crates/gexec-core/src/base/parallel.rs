@@ -9,8 +9,8 @@ const STACK_BYTES: usize = 8 << 20;
 const MOST_THREADS: usize = 16;
 
 /// A thread on which shaders can be compiled.
-pub(crate) fn compiler_thread() -> std::thread::Builder {
-    std::thread::Builder::new().name("gexec compiler".to_owned()).stack_size(STACK_BYTES)
+pub(crate) fn worker_thread() -> std::thread::Builder {
+    std::thread::Builder::new().name("gexec worker".to_owned()).stack_size(STACK_BYTES)
 }
 
 /// What `work` gives for each of `jobs`, in their order. They start in that order too, on this
@@ -41,7 +41,7 @@ fn map_on<J: Sync, R: Send + Sync>(
     std::thread::scope(|scope| {
         for _ in 1..threads.min(jobs.len()) {
             // Where no thread can be had, this one does all the work.
-            let _ = compiler_thread().spawn_scoped(scope, take_jobs);
+            let _ = worker_thread().spawn_scoped(scope, take_jobs);
         }
         take_jobs();
     });

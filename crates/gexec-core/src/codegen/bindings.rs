@@ -1,28 +1,31 @@
 //! Chooses the variant of a dispatch, and what each of its bindings is bound to.
 
-use super::{Arg, Node, UniformBinding, UniformId};
+use super::sections::Windows;
+use super::{Arg, Dispatch, Node, UniformBinding, UniformId};
 use crate::base::arena::Interner;
 use crate::base::error::Result;
 use crate::base::handle::HandleId;
 use crate::ir::{
-    Amount, BufferOperand, Ir, Launch, Leaf, OpId, Operand, ProgramRun, STATUS, StoreId, Target,
-    TextureOperand, Tiling, UniformData, Value, Work,
+    Amount, BufferOperand, Ir, Launch, Leaf, OpId, Operand, ProgramRun, STATUS, Section, StoreId,
+    Target, TextureOperand, Tiling, UniformData, Value, Work,
 };
 use crate::shader::{Binding, Form, Source, Word};
 
-/// The node for `op`, which dispatches `run`. It may add spare stores to `ir`.
+/// The node for `op`, which dispatches `run` over all its items or one `section`. It may add spare stores to `ir`.
 pub(super) fn bind(
     ir: &mut Ir,
     target: &Target,
     op: OpId,
     run: &ProgramRun,
+    section: Option<Section>,
     uniforms: &mut Interner<UniformId, UniformBinding>,
 ) -> Result<Node> {
     let (label, enabled) = (ir.ops[op].label, ir.ops[op].enabled);
     let launch = ir.ops[op].launch.unwrap_or(Launch::Direct([Value::ONE; 3]));
     // The arguments of an indirect dispatch are zero under a closed gate.
     let gate = ir.gate_of(&ir.ops[op]).filter(|_| matches!(launch, Launch::Direct(_)));
-    let mut key = run.variant_key(target, gate.is_some());
+    let windows = Windows::of(ir, target, run, section);
+    let mut key = windows.added_to(run.variant_key(target, gate.is_some()));
     if run.shader.spec.form != Form::Whole {
         key.wide = true;
         key.wide = target.can_bind(run.shader.binding_counts(&key));
@@ -30,25 +33,26 @@ pub(super) fn bind(
     let variant = run.shader.variant(ir.labels.name(label), &key)?;
     let mut args = Vec::with_capacity(variant.bindings.len());
     for binding in &variant.bindings {
-        args.push(
-            match (Binder { ir, target, run, gate, words: &variant.words }).resolve(binding) {
-                Bound::Storage(STATUS) => Arg::Status,
-                Bound::Storage(store) => {
-                    match (storage(ir, target, op, binding, store)?, measured(ir, run, binding)) {
-                        (Arg::Buffer { store: bound, .. }, Some(bytes)) if bound == store => {
-                            Arg::Buffer { store, bytes }
-                        }
-                        (arg, _) => arg,
+        let mut binder = Binder { ir, target, run, gate, windows: &windows, words: &variant.words };
+        args.push(match binder.resolve(binding) {
+            Bound::Storage(STATUS) => Arg::Status,
+            Bound::Storage(store) => {
+                let offset = windows.offset(target, binding.source);
+                match (storage(ir, target, op, binding, store, offset), measured(ir, run, binding))
+                {
+                    (Arg::Buffer { store: bound, .. }, Some(bytes)) if bound == store => {
+                        Arg::Buffer { store, offset, bytes }
                     }
+                    (arg, _) => arg,
                 }
-                Bound::FirstWord(store) => first_word(ir, store),
-                Bound::Uniform(data) => uniform(ir, uniforms, binding, data),
-                Bound::Texture(TextureOperand { store, view, .. }) => Arg::Texture { store, view },
-                Bound::Sampler(id) => Arg::Sampler(id),
-            },
-        );
+            }
+            Bound::FirstWord(store) => first_word(ir, store),
+            Bound::Uniform(data) => uniform(ir, uniforms, binding, data),
+            Bound::Texture(TextureOperand { store, view, .. }) => Arg::Texture { store, view },
+            Bound::Sampler(id) => Arg::Sampler(id),
+        });
     }
-    Ok(Node { op, shader: Some(run.shader.clone()), variant: Some(variant), args, launch, enabled })
+    Ok(Node::new(op, Some(run.shader.clone()), Some(variant), Dispatch { args, launch, enabled }))
 }
 
 pub(super) fn uniform(
@@ -66,23 +70,25 @@ pub(super) fn uniform(
 }
 
 pub(super) fn first_word(ir: &mut Ir, store: StoreId) -> Arg {
-    Arg::Buffer { store, bytes: ir.values.constant(4_u32) }
+    Arg::Buffer { store, offset: 0, bytes: ir.values.constant(4_u32) }
 }
 
-/// All of `store`, for a `binding` of `op`.
+/// As much of `store` from `offset` on as fits a `binding` of `op`.
 pub(super) fn storage(
     ir: &mut Ir,
     target: &Target,
     op: OpId,
     binding: &Binding,
-    mut store: StoreId,
-) -> Result<Arg> {
-    target.check_binding(ir, store, ir.ops[op].label)?;
-    // A buffer that is too small to bind has no item to read or write, so a spare one stands in.
-    if ir.stores[store].bytes < binding.min_bytes {
-        store = ir.add_scratch(binding.min_bytes, ir.ops[op].block);
+    store: StoreId,
+    offset: u64,
+) -> Arg {
+    let bytes = ir.stores[store].bytes.saturating_sub(offset).min(target.binding_bytes());
+    if bytes >= binding.min_bytes {
+        return Arg::Buffer { store, offset, bytes: ir.values.constant(bytes) };
     }
-    Ok(Arg::Buffer { store, bytes: ir.values.constant(ir.stores[store].bytes) })
+    // A buffer that is too small to bind has no item to read or write, so a spare one stands in.
+    let store = ir.add_scratch(binding.min_bytes, ir.ops[op].block);
+    Arg::Buffer { store, offset: 0, bytes: ir.values.constant(binding.min_bytes) }
 }
 
 /// The bytes to bind if `run` is a whole shader, which learns a length from the size of `binding`.
@@ -114,6 +120,7 @@ pub(super) struct Binder<'a> {
     pub(super) target: &'a Target,
     pub(super) run: &'a ProgramRun,
     pub(super) gate: Option<StoreId>,
+    pub(super) windows: &'a Windows,
     pub(super) words: &'a [Word],
 }
 
@@ -180,6 +187,16 @@ impl Binder<'_> {
                 self.buffer(field).counter.map_or(0, |counter| counter.address.word.into())
             }
             Word::Zero => 0,
+            // Only the words of a fill or a copy can pass 32 bits. They wrap round as their window's
+            // start does, so the difference is right.
+            Word::SectionStart => self.section().start % (1 << 32),
+            Word::WindowStart(source) => self.windows.start(self.target, source) % (1 << 32),
+            Word::SectionItems => {
+                return self.section().items(self.run.over, &mut self.ir.values).parameter();
+            }
+            Word::CountedBeforeSection => self.section().counted_before(self.run.over),
+            Word::FirstPlace => self.section().first_place,
+            Word::LastPlace => self.section().last_place,
             Word::Iteration => return self.run.iteration,
             Word::CheckSlot(field) => self
                 .run
@@ -187,6 +204,10 @@ impl Binder<'_> {
                 .map_or(0, |fault| self.ir.status.fault_slot(fault) as u64),
         };
         self.ir.values.constant(number)
+    }
+
+    fn section(&self) -> Section {
+        self.windows.section.expect("the variant was made for a section")
     }
 
     fn buffer(&self, field: usize) -> &BufferOperand {

@@ -1,7 +1,7 @@
 //! Finds the arguments of an op that is recorded between compute passes.
 
 use super::bindings::first_word;
-use super::{Arg, Node, UniformBinding, UniformId};
+use super::{Arg, Dispatch, Node, UniformBinding, UniformId};
 use crate::base::arena::Interner;
 use crate::ir::{Command, Ir, Launch, OpId, Operand, TextureOperand, Value};
 
@@ -27,7 +27,7 @@ pub(super) fn bind(
                 0 => ir.add_scratch(bytes, ir.ops[op].block),
                 _ => buffer.store,
             };
-            Arg::Buffer { store, bytes: ir.values.constant(bytes) }
+            Arg::Buffer { store, offset: 0, bytes: ir.values.constant(bytes) }
         }
         Operand::Uniform(data) => {
             let bytes = uniform_bytes.next_multiple_of(16);
@@ -39,5 +39,5 @@ pub(super) fn bind(
     };
     let args = operands.into_iter().map(arg).collect();
     let (launch, enabled) = (Launch::Direct([Value::ONE; 3]), ir.ops[op].enabled);
-    Node { op, shader: None, variant: None, args, launch, enabled }
+    Node::new(op, None, None, Dispatch { args, launch, enabled })
 }

@@ -2,13 +2,15 @@
 
 use indexmap::IndexSet;
 
-use super::bindings::{Binder, Bound, first_word, uniform};
-use super::{Arg, Node, UniformBinding, UniformId, calls};
+use super::bindings::{Binder, Bound, first_word, storage, uniform};
+use super::sections::Windows;
+use super::{Arg, Dispatch, Node, UniformBinding, UniformId, calls};
+use crate::base::FastMap;
 use crate::base::arena::Interner;
 use crate::base::error::Result;
 use crate::ir::{
-    Cycle, Driver, Ir, Launch, Linked, OpId, OpKind, STATUS, Stage, StoreId, Target, UniformData,
-    Value,
+    Cycle, Driver, Ir, Launch, Linked, OpId, OpKind, STATUS, Section, Stage, StoreId, Target,
+    UniformData, Value,
 };
 use crate::schedule::CycleId;
 use crate::shader::{
@@ -23,24 +25,26 @@ enum Slot {
     Uniform(UniformData),
 }
 
-/// The node for `op`, which is `linked`. `nothing` is an empty store.
+/// The node for `op`, which is `linked`, over all its items or one `section`. `nothing` is an empty store.
 pub(super) fn bind(
     ir: &mut Ir,
     target: &Target,
     op: OpId,
     linked: &Linked,
+    section: Option<Section>,
     nothing: StoreId,
     uniforms: &mut Interner<UniformId, UniformBinding>,
 ) -> Result<Node> {
-    let (slots, words) = (IndexSet::new(), Vec::new());
-    let mut linker = Linker { ir, target, op, linked, nothing, slots, words, pieces: 0 };
+    let (slots, offsets, words) = Default::default();
+    let mut linker =
+        Linker { ir, target, op, linked, section, nothing, slots, offsets, words, pieces: 0 };
     let stages = linked.stages.iter().map(|stage| linker.stage(stage)).collect::<Result<_>>()?;
     let driver = match linked.driver {
         Driver::Own(division) => LinkedDriver::Own(division),
         Driver::Host(host) => LinkedDriver::Host(linker.host(host)?),
     };
     let turns = linked.cycle.map(|cycle| linker.turns(cycle));
-    let Linker { ir, slots, words, .. } = linker;
+    let Linker { ir, slots, offsets, words, .. } = linker;
     let is_writable = |slot: &Slot| {
         linked
             .effects
@@ -69,11 +73,14 @@ pub(super) fn bind(
             Slot::Uniform(ref data) => uniform(ir, uniforms, binding, data.clone()),
             Slot::Store(STATUS) => Arg::Status,
             Slot::Store(store) if binding.kind == BindingKind::Uniform => first_word(ir, store),
-            Slot::Store(store) => super::bindings::storage(ir, target, op, binding, store)?,
+            Slot::Store(store) => {
+                let offset = offsets.get(&slot).copied().unwrap_or(0);
+                storage(ir, target, op, binding, store, offset)
+            }
         });
     }
     let (launch, enabled) = (ir.ops[op].launch.expect("its pass launches it"), ir.ops[op].enabled);
-    Ok(Node { op, shader: None, variant: Some(variant), args, launch, enabled })
+    Ok(Node::new(op, None, Some(variant), Dispatch { args, launch, enabled }))
 }
 
 struct Linker<'a> {
@@ -81,8 +88,11 @@ struct Linker<'a> {
     target: &'a Target,
     op: OpId,
     linked: &'a Linked,
+    section: Option<Section>,
     nothing: StoreId,
     slots: IndexSet<Slot>,
+    /// The first byte that is bound of each slot that is a window of its store.
+    offsets: FastMap<usize, u64>,
     /// The words of all pieces so far, and how many pieces those are.
     words: Vec<Value>,
     pieces: usize,
@@ -94,7 +104,10 @@ impl Linker<'_> {
         let parts = parts.collect::<Result<_>>()?;
         let registers = stage.registers.iter().map(|register| {
             let slot = self.slot(register.store);
+            let offset = slot.and_then(|slot| self.offsets.get(&slot).copied());
+            let window_start = offset.map(|offset| self.ir.values.constant(offset / 4));
             LinkedRegister {
+                window_start: window_start.map(|start| self.piece(&[start])),
                 words: register.words,
                 loaded_from: slot.filter(|_| register.is_loaded),
                 stored_to: slot.filter(|_| register.is_stored),
@@ -116,6 +129,7 @@ impl Linker<'_> {
             gate: gate.and_then(|flag| self.slot(flag)),
             enabled: (enabled != self.ir.ops[self.op].enabled).then(|| self.piece(&[enabled])),
             follows_barrier: stage.follows_barrier,
+            is_split: self.section.is_some(),
             rows,
             fits_in_rows: most_items.is_some_and(|items| items <= (rows * invocations).into()),
         })
@@ -162,13 +176,24 @@ impl Linker<'_> {
         if own_cycle.is_some() {
             run.iteration = self.ir.values.constant(self.ir.values.estimate(run.iteration));
         }
-        let key =
-            adjust(VariantKey { lavapipe: false, ..run.variant_key(self.target, gate.is_some()) });
+        let windows = Windows::of(self.ir, self.target, &run, self.section);
+        for &(source, used) in &windows.buffers {
+            let slot = self.slot(used.store);
+            self.offsets.extend(slot.map(|slot| (slot, windows.offset(self.target, source))));
+        }
+        let key = windows.added_to(run.variant_key(self.target, gate.is_some()));
+        let key = adjust(VariantKey { lavapipe: false, ..key });
         let variant = run.shader.variant(self.ir.labels.name(self.ir.ops[op].label), &key)?;
         let mut places = Vec::with_capacity(variant.bindings.len());
         for binding in &variant.bindings {
-            let mut binder =
-                Binder { ir: self.ir, target: self.target, run: &run, gate, words: &variant.words };
+            let mut binder = Binder {
+                ir: self.ir,
+                target: self.target,
+                run: &run,
+                gate,
+                windows: &windows,
+                words: &variant.words,
+            };
             places.push(match binder.resolve(binding) {
                 Bound::Storage(store) => special(store)
                     .or_else(|| self.slot(store).map(Place::Slot))

@@ -10,12 +10,14 @@
 //! | `bindings` | the variant of a dispatch, and its arguments |
 //! | `commands` | the arguments of a command |
 //! | `linked` | the same for a dispatch that several ops share |
+//! | `sections` | the dispatches of an op whose buffers are too large for one |
 
 mod bindings;
 mod builtin;
 mod calls;
 mod commands;
 mod linked;
+mod sections;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -66,7 +68,7 @@ pub(crate) struct Refusal {
     pub(crate) ir: Ir,
 }
 
-/// One dispatch, or one command.
+/// The work of one op: a dispatch, a dispatch for each of its sections, or a command.
 #[derive(Debug)]
 pub(crate) struct Node {
     pub(crate) op: OpId,
@@ -74,17 +76,25 @@ pub(crate) struct Node {
     pub(crate) shader: Option<Arc<Shader>>,
     /// `None` for a command.
     pub(crate) variant: Option<Arc<Variant>>,
+    pub(crate) first: Dispatch,
+    /// Those for the other sections. They bind the same resources, and run only if the first does.
+    pub(crate) further: Vec<Dispatch>,
+}
+
+/// What differs between the dispatches of one node.
+#[derive(Debug)]
+pub(crate) struct Dispatch {
     /// One for each binding of the variant, or for each operand of the command.
     pub(crate) args: Vec<Arg>,
     pub(crate) launch: Launch,
-    /// The host leaves the node out of a run in which this is zero.
+    /// The host leaves it out of a run in which this is zero.
     pub(crate) enabled: Value,
 }
 
 /// What a binding is bound to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Arg {
-    Buffer { store: StoreId, bytes: Value },
+    Buffer { store: StoreId, offset: u64, bytes: Value },
     Status,
     Uniform(UniformId),
     Texture { store: StoreId, view: ViewDesc },
@@ -107,21 +117,47 @@ impl UniformBinding {
 }
 
 impl Node {
-    /// Each binding of its variant, with its argument.
-    pub(crate) fn bindings(&self) -> impl Iterator<Item = (&Binding, &Arg)> {
-        self.variant.iter().flat_map(|variant| &variant.bindings).zip(&self.args)
+    fn new(
+        op: OpId,
+        shader: Option<Arc<Shader>>,
+        variant: Option<Arc<Variant>>,
+        first: Dispatch,
+    ) -> Self {
+        Self { op, shader, variant, first, further: Vec::new() }
+    }
+
+    pub(crate) fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {
+        [&self.first].into_iter().chain(&self.further)
+    }
+
+    pub(crate) fn dispatch_count(&self) -> usize {
+        1 + self.further.len()
+    }
+
+    /// Each binding of its variant, with its argument in `dispatch`.
+    pub(crate) fn bindings<'a>(
+        &'a self,
+        dispatch: &'a Dispatch,
+    ) -> impl Iterator<Item = (&'a Binding, &'a Arg)> {
+        self.variant.iter().flat_map(|variant| &variant.bindings).zip(&dispatch.args)
     }
 
     /// The uniform that it takes as a `var<immediate>`, and how many bytes a pass must set for that.
     pub(crate) fn immediate(&self) -> Option<(UniformId, u32)> {
         let bytes = self.variant.as_ref()?.immediate_bytes();
-        match self.args.last() {
+        match self.first.args.last() {
             Some(&Arg::Uniform(id)) if bytes > 0 => Some((id, bytes)),
             _ => None,
         }
     }
 
     /// Whether a run with these `numbers` dispatches it.
+    pub(crate) fn is_recorded(&self, numbers: &Numbers) -> bool {
+        self.first.is_recorded(numbers)
+    }
+}
+
+impl Dispatch {
     pub(crate) fn is_recorded(&self, numbers: &Numbers) -> bool {
         let is_empty = match self.launch {
             Launch::Direct(shape) => shape.iter().any(|&side| numbers[side] == 0),
@@ -144,12 +180,16 @@ impl Lowered {
             let first_spare = ir.stores.len();
             let node = if let OpKind::Linked(linked) = &ir.ops[op].kind {
                 let linked = linked.clone();
-                linked::bind(&mut ir, target, op, &linked, nothing, &mut uniforms)
+                sections::bind_all(&mut ir, target, op, |ir, section| {
+                    linked::bind(ir, target, op, &linked, section, nothing, &mut uniforms)
+                })
             } else if let OpKind::Command(_) = ir.ops[op].kind {
                 Ok(commands::bind(&mut ir, op, &mut uniforms))
             } else {
                 let call = calls::of(&mut ir, target, op, nothing);
-                bindings::bind(&mut ir, target, op, &call, &mut uniforms)
+                sections::bind_all(&mut ir, target, op, |ir, section| {
+                    bindings::bind(ir, target, op, &call, section, &mut uniforms)
+                })
             };
             match node {
                 Ok(node) => nodes.push(node),
@@ -210,7 +250,7 @@ impl Lowered {
 }
 
 fn status_words(ir: &Ir, nodes: &Arena<StepId, Node>, written: &WrittenOps) -> usize {
-    let reports = |node: &Node| node.args.iter().any(|arg| matches!(arg, Arg::Status));
+    let reports = |node: &Node| node.first.args.iter().any(|arg| matches!(arg, Arg::Status));
     if !nodes.values().any(reports) && ir.status.entry_counters.is_empty() {
         return 0;
     }

@@ -60,7 +60,12 @@ impl Explanation {
             edges.extend(op.kind.fused_maps().map(edge));
         }
         for &step in &order {
-            items[row_of(step)].dispatches += 1;
+            let (item, count) = (&mut items[row_of(step)], lowered.nodes[step].dispatch_count());
+            item.dispatches += count;
+            if count > 1 {
+                item.notes
+                    .insert("in sections, as a buffer is too large for one binding".to_owned());
+            }
         }
         for (op, note) in sharing::notes(ir, &shared) {
             items[row_of_op(op)].notes.insert(note);

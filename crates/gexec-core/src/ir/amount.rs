@@ -100,9 +100,14 @@ impl Amount {
 
 /// The fraction `times / per` in lowest terms.
 pub(super) fn lowest_terms(times: u32, per: u32) -> (u32, u32) {
-    let (mut divisor, mut rest) = (times, per);
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
+    let divisor = greatest_common_divisor(times.into(), per.into()) as u32;
     (times / divisor, per / divisor)
+}
+
+pub(super) fn least_common_multiple(a: u64, b: u64) -> u64 {
+    (a / greatest_common_divisor(a, b)).saturating_mul(b)
+}
+
+fn greatest_common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }

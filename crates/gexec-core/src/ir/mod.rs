@@ -13,6 +13,7 @@
 //! | `values`, `amount` | numbers that the host computes, and numbers that may be on the GPU |
 //! | `effects` | what each op reads and writes |
 //! | `tiling` | how an op's work is divided into workgroups |
+//! | `sections` | how it is divided into dispatches, if its buffers are too large for one |
 //! | `labels` | the names of nodes and groups |
 //! | `status` | the faults and loops that a run reports |
 //! | `warnings` | what is probably wrong in the programs |
@@ -30,6 +31,7 @@ mod op;
 mod print;
 mod run;
 mod scalar;
+mod sections;
 mod status;
 mod target;
 mod tiling;
@@ -53,6 +55,7 @@ pub(crate) use run::{
     BufferOperand, FusedLoad, Leaf, Operand, ProgramRun, TextureOperand, UniformData,
 };
 pub(crate) use scalar::{Condition, ScalarOp, Subject, TaintedAs, TaintedPart};
+pub(crate) use sections::{BufferUse, Section, Sections};
 pub(crate) use status::{
     EntryCounter, ExcessId, Failure, Fault, FaultId, Growth, LoopId, Requirement, Status,
 };

@@ -1,7 +1,7 @@
 //! All that the compiler knows of the device.
 
-use super::{Ir, Label, StoreId};
-use crate::base::error::{Limit, Result};
+use super::Store;
+use crate::base::error::Limit;
 use crate::shader::{BindingCounts, DefaultWorkgroup};
 
 #[derive(Clone, Debug)]
@@ -78,16 +78,18 @@ impl Target {
 
     pub(crate) fn binding_size_limit(&self) -> Limit {
         let allowed = self.limits.max_storage_buffer_binding_size;
-        let cure = "use less, as a stream of chunks does, or make the device with a higher limit";
+        let cure = "this node must bind all of it at once, so stream the data in chunks, or make \
+                    the device with a higher limit";
         Limit { cure, ..Limit::device("max_storage_buffer_binding_size", allowed) }
     }
 
-    /// Fails if `store` is too large for `node` to bind.
-    pub(crate) fn check_binding(&self, ir: &Ir, store: StoreId, node: Label) -> Result<()> {
-        self.binding_size_limit().check(ir.stores[store].bytes, || {
-            let (buffer, node) = (ir.name_of(store), ir.labels.path(node));
-            format!("binding `{buffer}` to node `{node}`, in bytes,")
-        })
+    /// The most bytes of one storage binding, in whole words.
+    pub(crate) fn binding_bytes(&self) -> u64 {
+        self.limits.max_storage_buffer_binding_size / 4 * 4
+    }
+
+    pub(crate) fn can_bind_whole(&self, store: &Store) -> bool {
+        store.bytes <= self.binding_bytes() || store.texture.is_some()
     }
 
     /// The most workgroups along one axis. A dispatch that can be folded rarely meets it.

@@ -7,7 +7,9 @@ use crate::base::FastMap;
 use crate::base::FieldKind;
 use crate::base::arena::Arena;
 use crate::base::element::WgslType;
-use crate::ir::{BlockId, FusedLoad, Ir, Leaf, OpId, OpKind, Operand, ProgramRun, StoreId, Target};
+use crate::ir::{
+    BlockId, FusedLoad, Ir, Leaf, OpId, OpKind, Operand, ProgramRun, Sections, StoreId, Target,
+};
 use crate::schedule::ResourceId;
 use crate::shader::{Form, Fused, ReadAt};
 
@@ -61,10 +63,27 @@ fn visit(ir: &mut Ir, target: &Target, id: OpId, recipes: &mut Recipes) {
         }
         _ => {}
     }
+    drop_loads_that_cannot_be_bound(ir, target, id);
     for effect in effects.iter().filter(|effect| effect.writes) {
         recipes.versions[ir.stores[effect.store].resource] += 1;
     }
     recipes.add_if_map(ir, id);
+}
+
+/// If the op `id` cannot take the large sources of its maps in sections, it reads those maps from memory.
+fn drop_loads_that_cannot_be_bound(ir: &mut Ir, target: &Target, id: OpId) {
+    let OpKind::Run(run) = &ir.ops[id].kind else { return };
+    let is_small = |leaf: &Leaf| match *leaf {
+        Leaf::Buffer { store, .. } => target.can_bind_whole(&ir.stores[store]),
+        _ => true,
+    };
+    if run.leaves().all(is_small) || Sections::of(ir, target, &ir.ops[id]).is_ok() {
+        return;
+    }
+    let kept = run.fused.iter().filter(|load| load.leaves.iter().all(is_small)).cloned().collect();
+    if let OpKind::Run(run) = &mut ir.ops[id].kind {
+        run.fused = kept;
+    }
 }
 
 /// Whether the device can bind the textures and samplers of `run` together with those of its maps.

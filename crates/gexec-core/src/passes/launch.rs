@@ -2,7 +2,7 @@
 //!
 //! Where the GPU decides how much work there is, a small op launches enough workgroups for the upper
 //! bound, and the idle ones return at once. A large op, and any whole shader, is launched from
-//! arguments that a scalar op writes.
+//! arguments that a scalar op writes. The launch of an op with sections is that of the first.
 
 use std::collections::HashSet;
 
@@ -10,8 +10,8 @@ use super::rewritten::Rewritten;
 use crate::base::FastMap;
 use crate::base::arena::Arena;
 use crate::ir::{
-    Address, Amount, BlockId, Failure, Ir, Launch, OpId, OpKind, ScalarOp, StoreId, Target, Tiling,
-    Value, Work,
+    Address, Amount, BlockId, Failure, Ir, Launch, OpId, OpKind, ScalarOp, Sections, StoreId,
+    Target, Tiling, Value, Work,
 };
 use crate::schedule::{CycleId, ResourceId};
 
@@ -38,13 +38,28 @@ pub(super) fn choose_launches(ir: &mut Ir, target: &Target) {
     });
 }
 
-/// Whether `work` is so little that it is launched for its upper bound, whatever the GPU decides.
-pub(super) fn is_launched_directly(
+/// What the arguments of an indirect launch of `op` are made for: all of its `work`, or the first
+/// section. It is `None` if `op` is to be launched directly.
+pub(super) fn indirect_work(
     ir: &mut Ir,
     target: &Target,
+    op: OpId,
     work: Work,
     tiling: Tiling,
-) -> bool {
+) -> Option<(Work, Tiling)> {
+    if is_launched_directly(ir, target, work, tiling) {
+        return None;
+    }
+    // If the op cannot be split, `codegen` gives the error.
+    match Sections::of(ir, target, &ir.ops[op]).ok().flatten() {
+        None => Some((work, tiling)),
+        Some(sections) if sections.is_open_ended => None,
+        Some(sections) => Some(sections.first().work(work, tiling, &mut ir.values)),
+    }
+}
+
+/// Whether `work` is so little that it is launched for its upper bound, whatever the GPU decides.
+fn is_launched_directly(ir: &mut Ir, target: &Target, work: Work, tiling: Tiling) -> bool {
     let workgroups = tiling.workgroups(work, &mut ir.values);
     let total = ir.values.volume(workgroups);
     let most_idle = if target.is_software { MOST_IDLE_IN_SOFTWARE } else { MOST_IDLE_WORKGROUPS };
@@ -79,15 +94,15 @@ impl Launcher<'_> {
     /// The launch of `op`. The helpers that it needs go to `ops`.
     fn launch(&mut self, ir: &mut Ir, op: OpId, work: Work, ops: &mut Rewritten) -> Launch {
         let (block, tiling) = (ir.ops[op].block, Tiling::of(&ir.ops[op].kind, self.target));
+        let indirect = indirect_work(ir, self.target, op, work, tiling);
+        let (work, tiling) = indirect.unwrap_or((work, tiling));
         let workgroups = tiling.workgroups(work, &mut ir.values);
         let shape = tiling.shape(workgroups, &mut ir.values);
         let total = ir.values.volume(workgroups);
         let most = ir.values.estimate(total);
         let arguments = match work {
             Work::Indirect(source) => self.guard(ir, op, source, ops),
-            _ if is_launched_directly(ir, self.target, work, tiling) => {
-                return Launch::Direct(shape);
-            }
+            _ if indirect.is_none() => return Launch::Direct(shape),
             Work::Counted(count) => {
                 let sizing =
                     Sizing { items: Amount::Gpu(count), tiling, rest: [Value::ONE; 2], block };

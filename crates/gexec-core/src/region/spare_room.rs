@@ -9,12 +9,12 @@ use crate::base::handle::HandleId;
 use crate::device::Gpu;
 
 /// The bytes to give a buffer of items of `stride` that `had` too few for the bytes `needed`. That is
-/// twice what it had, as far as the device can bind, and at least what is needed.
+/// twice what it had, within the device's limits, and at least what is needed.
 pub(crate) fn doubled(gpu: &Gpu, had: u64, needed: u64, stride: u32) -> u64 {
     if needed <= had {
         return needed;
     }
-    let bytes = had.saturating_mul(2).min(gpu.largest_binding());
+    let bytes = had.saturating_mul(2).min(most_room(gpu, needed));
     needed.max(bytes - bytes % u64::from(stride))
 }
 
@@ -22,8 +22,14 @@ pub(crate) fn doubled(gpu: &Gpu, had: u64, needed: u64, stride: u32) -> u64 {
 /// margin lets scratch and results follow an import that grows a little in each frame. It is less than
 /// [`doubled`] gives, so the two never add up.
 pub(crate) fn with_margin(gpu: &Gpu, replaced: &wgpu::Buffer, needed: u64) -> u64 {
-    let bytes = (replaced.size() + replaced.size() / 2).min(gpu.largest_binding());
+    let bytes = (replaced.size() + replaced.size() / 2).min(most_room(gpu, needed));
     needed.max(bytes - bytes % wgpu::COPY_BUFFER_ALIGNMENT)
+}
+
+/// Spare room never takes a buffer past the size of a binding, which only some nodes can do without.
+fn most_room(gpu: &Gpu, needed: u64) -> u64 {
+    let binding = gpu.largest_binding();
+    if needed <= binding { binding } else { gpu.limits().max_buffer_size }
 }
 
 impl GBufferRegion {

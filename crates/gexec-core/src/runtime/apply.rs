@@ -8,7 +8,8 @@ use crate::front::execution::GExecution;
 use crate::front::layout::GLayout;
 use crate::region::GBufferRegion;
 
-/// A layout that [`GExecution::apply`] can fill and read: a buffer, or a tuple of such layouts.
+/// A layout that [`GExecution::apply`] can fill and read: a buffer, or a tuple or an array of such
+/// layouts.
 pub trait HostLayout: GLayout + sealed::Sealed {
     /// A slice for each buffer.
     type Slices<'a>;
@@ -84,6 +85,25 @@ tuples! {
     (A 0, B 1, C 2, D 3, E 4, F 5)
     (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
     (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}
+
+impl<L, const N: usize> sealed::Sealed for [L; N] {}
+
+impl<L: HostLayout, const N: usize> HostLayout for [L; N] {
+    type Slices<'a> = [L::Slices<'a>; N];
+    type Vecs = [L::Vecs; N];
+
+    fn upload(region: &mut GBufferRegion, slices: Self::Slices<'_>) -> Result<Self> {
+        slices.into_iter().map(|part| L::upload(region, part)).collect::<Result<_>>().map(to_array)
+    }
+
+    fn download(&self, region: &GBufferRegion) -> Result<Self::Vecs> {
+        self.iter().map(|part| part.download(region)).collect::<Result<_>>().map(to_array)
+    }
+}
+
+pub(crate) fn to_array<T, const N: usize>(items: Vec<T>) -> [T; N] {
+    items.try_into().unwrap_or_else(|_| unreachable!("there is an item for each part"))
 }
 
 impl<L: HostLayout, R: HostLayout> GExecution<(), L, R> {

@@ -8,14 +8,13 @@ use std::thread::JoinHandle;
 use wgpu::WasmNotSend;
 
 use crate::base::sync::lock;
-use crate::device::Gpu;
 
 trait Job<T>: FnOnce() -> T + WasmNotSend {}
 
 impl<T, F: FnOnce() -> T + WasmNotSend> Job<T> for F {}
 
 /// Dropping it waits for the job.
-pub(super) struct Background<T> {
+pub(crate) struct Background<T> {
     state: Arc<Mutex<State<T>>>,
     thread: Option<JoinHandle<()>>,
 }
@@ -29,15 +28,18 @@ struct State<T> {
 }
 
 impl<T: WasmNotSend + 'static> Background<T> {
-    /// Starts a `job` that compiles for `gpu`. If no other thread may do that, this one does it now.
-    pub(super) fn start(gpu: &Gpu, job: impl FnOnce() -> T + WasmNotSend + 'static) -> Self {
+    /// Starts `job`. If it may not or cannot have a thread of its own, this one does it now.
+    pub(crate) fn start(
+        may_have_thread: bool,
+        job: impl FnOnce() -> T + WasmNotSend + 'static,
+    ) -> Self {
         let state = State { job: Some(Box::new(job)), outcome: None, waker: None };
         let state = Arc::new(Mutex::new(state));
-        let thread = match gpu.can_compile_on_other_threads() {
+        let thread = match may_have_thread {
             #[cfg(not(target_family = "wasm"))]
             true => {
                 let state = state.clone();
-                crate::base::parallel::compiler_thread().spawn(move || run(&state)).ok()
+                crate::base::parallel::worker_thread().spawn(move || run(&state)).ok()
             }
             _ => None,
         };
@@ -49,11 +51,11 @@ impl<T: WasmNotSend + 'static> Background<T> {
 }
 
 impl<T> Background<T> {
-    pub(super) fn is_done(&self) -> bool {
+    pub(crate) fn is_done(&self) -> bool {
         lock(&self.state).outcome.is_some()
     }
 
-    pub(super) fn poll_done(&mut self, context: &Context<'_>) -> Poll<()> {
+    pub(crate) fn poll_done(&mut self, context: &Context<'_>) -> Poll<()> {
         let mut state = lock(&self.state);
         if state.outcome.is_some() {
             return Poll::Ready(());
@@ -63,7 +65,7 @@ impl<T> Background<T> {
     }
 
     /// Blocks until the job has ended, and gives its value.
-    pub(super) fn take(mut self) -> T {
+    pub(crate) fn take(mut self) -> T {
         self.join();
         let outcome = lock(&self.state).outcome.take().expect("the job has ended");
         outcome.unwrap_or_else(|panic| resume_unwind(panic))

@@ -25,7 +25,7 @@ type Views = FastMap<(wgpu::Texture, ViewDesc), Cached<wgpu::TextureView>>;
 pub(super) struct Bindings {
     /// The bind groups of all dispatches in order, as many for each as its pipeline has layouts.
     groups: Vec<wgpu::BindGroup>,
-    /// The index of each dispatch's first group.
+    /// The index of each node's first group.
     first_groups: Vec<usize>,
     /// The sizes that were bound, for those that follow a length.
     measured: FastMap<Value, u64>,
@@ -43,7 +43,7 @@ impl Bindings {
         self.measured.iter().all(|(&value, &bytes)| numbers[value] == bytes)
     }
 
-    /// The groups of the dispatch at this `position` of the order, and of those after it.
+    /// The groups of all dispatches of the node at this `position` of the order, and of those after it.
     pub(super) fn groups_from(&self, position: usize) -> &[wgpu::BindGroup] {
         &self.groups[self.first_groups[position]..]
     }
@@ -91,16 +91,18 @@ impl Bindings {
         finder: &mut ResourceFinder<'_>,
     ) -> Result<Vec<wgpu::BindGroup>> {
         let compiled = finder.compiled;
-        let mut groups = Vec::with_capacity(compiled.dispatches.len());
+        let mut groups = Vec::with_capacity(compiled.prepared.len());
         self.first_groups.clear();
-        for (position, (node, dispatch)) in compiled.nodes().zip(&compiled.dispatches).enumerate() {
+        for (position, (node, prepared)) in compiled.nodes().zip(&compiled.prepared).enumerate() {
             self.first_groups.push(groups.len());
-            let Some(pipeline) = &dispatch.pipeline else {
+            let Some(pipeline) = &prepared.pipeline else {
                 self.commands.entry(position).or_default().raw = finder.raw_resources(node)?;
                 continue;
             };
-            for (group, layout) in &pipeline.layouts {
-                let members = || node.bindings().filter(|(binding, _)| binding.group == *group);
+            let layouts_of = |dispatch| pipeline.layouts.iter().map(move |each| (dispatch, each));
+            for (dispatch, (group, layout)) in node.dispatches().flat_map(layouts_of) {
+                let members =
+                    || node.bindings(dispatch).filter(|(binding, _)| binding.group == *group);
                 finder.may_return = false;
                 let bound = members()
                     .map(|(binding, &arg)| finder.resolve(arg, binding.min_bytes))
@@ -114,7 +116,7 @@ impl Bindings {
                             };
                         let entries: Vec<_> = members().zip(bound).map(entry).collect();
                         let descriptor = wgpu::BindGroupDescriptor {
-                            label: Some(&dispatch.name),
+                            label: Some(&prepared.name),
                             layout,
                             entries: &entries,
                         };
@@ -148,7 +150,7 @@ impl ResourceFinder<'_> {
             Arg::Texture { store, .. } => self.texture(store).cloned().map(Raw::Texture),
             _ => self.resolve(arg, 0).map(Raw::Other),
         };
-        let raw = node.args.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let raw = node.first.args.iter().map(find).collect::<Result<Vec<_>>>()?;
         commands::check_usages(&self.compiled.lowered.ir, node.op, &raw).map(|()| raw)
     }
 
@@ -162,7 +164,7 @@ impl ResourceFinder<'_> {
     fn resolve(&mut self, arg: Arg, min_bytes: u64) -> Result<Bound> {
         let Compiled { lowered, params, status, .. } = self.compiled;
         let (buffer, offset, bytes) = match arg {
-            Arg::Buffer { store, bytes: size } => {
+            Arg::Buffer { store, offset: window, bytes: size } => {
                 let bytes = self.numbers[size];
                 if lowered.ir.values.as_constant(size).is_none() {
                     self.measured.insert(size, bytes);
@@ -176,7 +178,7 @@ impl ResourceFinder<'_> {
                     None => (self.compiled.pooled(store), 0),
                 };
                 // wgpu binds no empty range. A node whose buffer is empty is not dispatched anyway.
-                (buffer, offset, bytes.max(min_bytes))
+                (buffer, offset + window, bytes.max(min_bytes))
             }
             Arg::Status => {
                 let status =

@@ -89,7 +89,7 @@ pub(super) fn drawn_transients(
     let ir = &lowered.ir;
     let recorded =
         lowered.nodes.values().filter_map(|node| match lowered.op(node).kind.command() {
-            Some(Command::Recorded(recorded)) => Some(recorded.uses.iter().zip(&node.args)),
+            Some(Command::Recorded(recorded)) => Some(recorded.uses.iter().zip(&node.first.args)),
             _ => None,
         });
     recorded.flatten().filter_map(|(used, arg)| match *arg {
@@ -108,7 +108,7 @@ pub(super) fn encode(
     position: usize,
     encoder: &mut wgpu::CommandEncoder,
 ) -> Result<()> {
-    let (ir, node) = (&compiled.lowered.ir, &*compiled.dispatches[position].name);
+    let (ir, node) = (&compiled.lowered.ir, &*compiled.prepared[position].name);
     let BoundCommand { raw, cache } = compiled.bindings.command_at(position);
     let command = ir.ops[compiled.node_at(position).op].kind.command();
     // A debug group round a pass would span several command buffers, which crashes Mesa 22.3.

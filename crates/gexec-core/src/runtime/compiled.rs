@@ -25,7 +25,7 @@ const DRAWN_FROM: BufferUsages =
     BufferUsages::INDIRECT.union(BufferUsages::VERTEX).union(BufferUsages::INDEX);
 
 /// What the device needs to run one node.
-pub(super) struct Dispatch {
+pub(super) struct PreparedNode {
     /// `None` for a command.
     pub(super) pipeline: Option<Arc<Pipeline>>,
     pub(super) name: Arc<str>,
@@ -36,7 +36,7 @@ pub(crate) struct Compiled {
     pub(crate) schedule: Schedule,
     pub(super) signature: Signature,
     /// One for each step of the schedule's order.
-    pub(super) dispatches: Vec<Dispatch>,
+    pub(super) prepared: Vec<PreparedNode>,
     pool: Arena<ScratchId, wgpu::Buffer>,
     textures: TexturePool,
     pub(super) passes: PassCounts,
@@ -59,7 +59,7 @@ impl Compiled {
         let passes = PassCounts::new(gpu, &lowered, &schedule)?;
         let earlier_textures = earlier.map(|earlier| &earlier.textures);
         let textures = TexturePool::new(gpu, &lowered.ir, &schedule.pool, earlier_textures)?;
-        let dispatches = dispatches(gpu, &lowered, schedule.order.iter().copied())?;
+        let prepared = prepare(gpu, &lowered, schedule.order.iter().copied())?;
         let earlier_pool = earlier.into_iter().flat_map(|earlier| earlier.pool.values());
         let (pool, fresh_buffers) = allocate_pool(gpu, &lowered, &schedule, earlier_pool)?;
         let params = ParamBuffer::new(gpu, &lowered, earlier.map(|earlier| &earlier.params))?;
@@ -75,7 +75,7 @@ impl Compiled {
             lowered: Arc::new(lowered),
             schedule,
             signature,
-            dispatches,
+            prepared,
             pool,
             textures,
             passes,
@@ -137,11 +137,11 @@ fn status_buffer(
 }
 
 /// The name and the pipeline of each node, in the order in which they run.
-fn dispatches(
+fn prepare(
     gpu: &Gpu,
     lowered: &Lowered,
     order: impl Iterator<Item = StepId>,
-) -> Result<Vec<Dispatch>> {
+) -> Result<Vec<PreparedNode>> {
     let mut names: FastMap<Label, Arc<str>> = FastMap::default();
     let (mut requests, mut request_by_variant) = (Vec::new(), FastMap::default());
     let mut named = Vec::with_capacity(lowered.nodes.len());
@@ -163,16 +163,16 @@ fn dispatches(
         named.push((name.clone(), Some(request)));
     }
     let pipelines = gpu.pipelines().get_all(gpu, &requests)?;
-    let dispatch = |(name, request): (_, Option<usize>)| Dispatch {
+    let with_pipeline = |(name, request): (_, Option<usize>)| PreparedNode {
         pipeline: request.map(|request| pipelines[request].clone()),
         name,
     };
-    Ok(named.into_iter().map(dispatch).collect())
+    Ok(named.into_iter().map(with_pipeline).collect())
 }
 
 /// Makes the pipelines of all nodes, which the device then keeps.
 pub(super) fn make_pipelines(gpu: &Gpu, lowered: &Lowered) -> Result<()> {
-    dispatches(gpu, lowered, lowered.nodes.ids()).map(drop)
+    prepare(gpu, lowered, lowered.nodes.ids()).map(drop)
 }
 
 /// Makes the pipelines of all nodes of several `plans`, in parallel.
@@ -204,7 +204,7 @@ fn allocate_pool<'a>(
     let buffer_of = |store: StoreId| pool.buffer_of[ir.stores[store].resource];
     let mut usages = Arena::filled(pool.sizes.len(), BufferUsages::empty());
     for node in lowered.nodes.values() {
-        if let Launch::Indirect(arguments) = node.launch {
+        if let Launch::Indirect(arguments) = node.first.launch {
             buffer_of(arguments).into_iter().for_each(|buffer| usages[buffer] = DRAWN_FROM);
         }
     }

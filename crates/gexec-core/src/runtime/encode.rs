@@ -11,6 +11,7 @@ use crate::codegen::Arg;
 use crate::device::{Gpu, Passes, Signal};
 use crate::ir::{Launch, Numbers, Owner};
 use crate::region::GBufferRegion;
+use crate::schedule::Cursor;
 
 /// Clears the status words, and copies the counters that the host checks into them.
 pub(super) fn prepare_status(
@@ -83,7 +84,7 @@ pub(super) fn passes(
     mut timer: Option<&mut Timer>,
 ) -> Result<usize> {
     let times_each_pass = timer.as_ref().is_some_and(|timer| timer.splits_passes());
-    let is_command = |position: usize| compiled.dispatches[position].pipeline.is_none();
+    let is_command = |position: usize| compiled.prepared[position].pipeline.is_none();
     let ends_pass = |next: &Stop| {
         let is_split = next.starts_pass && passes == Passes::AsScheduled;
         times_each_pass || is_split || is_command(next.position)
@@ -99,7 +100,7 @@ pub(super) fn passes(
             next = walk.next(compiled, numbers);
             continue;
         }
-        let label = if times_each_pass { &compiled.dispatches[position].name } else { "gexec" };
+        let label = if times_each_pass { &compiled.prepared[position].name } else { "gexec" };
         timer.iter_mut().for_each(|timer| timer.before_pass(encoder));
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(label),
@@ -107,31 +108,15 @@ pub(super) fn passes(
         });
         let mut current = None;
         loop {
-            let (node, dispatch) = (compiled.node_at(position), &compiled.dispatches[position]);
-            let pipeline = dispatch.pipeline.as_ref().expect("a command ends the pass");
+            let prepared = &compiled.prepared[position];
+            let pipeline = prepared.pipeline.as_ref().expect("a command ends the pass");
             if current.replace(&pipeline.raw) != Some(&pipeline.raw) {
                 pass.set_pipeline(&pipeline.raw);
             }
-            let groups = compiled.bindings.groups_from(position);
-            for ((index, _), group) in pipeline.layouts.iter().zip(groups) {
-                offsets.clear();
-                for (binding, arg) in node.bindings() {
-                    if let Arg::Uniform(id) = *arg
-                        && binding.has_dynamic_offset
-                        && binding.group == *index
-                    {
-                        offsets.push(compiled.params.offset_at(id, walk.cursor()));
-                    }
-                }
-                pass.set_bind_group(*index, group, &offsets);
-            }
-            if let Some((id, bytes)) = node.immediate() {
-                pass.set_immediates(0, compiled.params.bytes_of(id, bytes));
-            }
             timer.iter_mut().for_each(|timer| timer.before_dispatch(&mut pass));
             // Debuggers and profilers credit work to the group round it, never to a marker.
-            pass.push_debug_group(&dispatch.name);
-            launch(compiled, node.launch, numbers, &mut pass);
+            pass.push_debug_group(&prepared.name);
+            dispatch_node(compiled, numbers, position, walk.cursor(), &mut offsets, &mut pass);
             pass.pop_debug_group();
             timer.iter_mut().for_each(|timer| timer.after_dispatch(&mut pass));
             next = walk.next(compiled, numbers);
@@ -142,6 +127,39 @@ pub(super) fn passes(
         }
     }
     Ok(pass_count)
+}
+
+/// Records the dispatches of the node at this `position` of the order, whose pipeline is set. `offsets` is
+/// only room to work in.
+fn dispatch_node(
+    compiled: &Compiled,
+    numbers: &Numbers,
+    position: usize,
+    cursor: &Cursor,
+    offsets: &mut Vec<u32>,
+    pass: &mut wgpu::ComputePass<'_>,
+) {
+    let (node, pipeline) = (compiled.node_at(position), &compiled.prepared[position].pipeline);
+    let mut groups = compiled.bindings.groups_from(position).iter();
+    // Once a section has no items, the later ones have none either.
+    for dispatch in node.dispatches().take_while(|dispatch| dispatch.is_recorded(numbers)) {
+        for ((index, _), group) in pipeline.iter().flat_map(|it| &it.layouts).zip(&mut groups) {
+            offsets.clear();
+            for (binding, arg) in node.bindings(dispatch) {
+                if let Arg::Uniform(id) = *arg
+                    && binding.has_dynamic_offset
+                    && binding.group == *index
+                {
+                    offsets.push(compiled.params.offset_at(id, cursor));
+                }
+            }
+            pass.set_bind_group(*index, group, offsets);
+        }
+        if let Some((id, bytes)) = node.immediate() {
+            pass.set_immediates(0, compiled.params.bytes_of(id, bytes));
+        }
+        launch(compiled, dispatch.launch, numbers, pass);
+    }
 }
 
 fn launch(

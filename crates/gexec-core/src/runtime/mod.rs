@@ -52,6 +52,8 @@ mod unfinished;
 mod walk;
 
 pub use apply::HostLayout;
+pub(crate) use apply::to_array;
+pub(crate) use background::Background;
 pub(crate) use compiled::Compiled;
 pub use options::CompileOptions;
 pub use pending::PendingPlan;

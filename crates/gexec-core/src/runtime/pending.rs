@@ -25,7 +25,9 @@ pub struct PendingPlan<R> {
 impl<R: GLayout> PendingPlan<R> {
     pub(super) fn start(region: &GBufferRegion, source: PlanSource<R>) -> Result<Self> {
         let (traced, output) = source.trace(region)?;
-        let build = Background::start(region.gpu(), move || traced.build(None));
+        let build = Background::start(region.gpu().can_compile_on_other_threads(), move || {
+            traced.build(None)
+        });
         Ok(Self { region: region.id(), source, output, build })
     }
 

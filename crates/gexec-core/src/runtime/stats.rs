@@ -51,10 +51,12 @@ impl PlanStats {
         let copies = |store: &Store| store.cycle.map_or(1, |id| ir.cycles[id].most_turns_in_run);
         let shares = ir.shared_dispatches();
         let is_merged = |op: OpId| shares.contains_key(&op);
-        let dispatches = lowered.cycles.runs().into_iter().sum();
+        let counts = || schedule.order.iter().map(|&step| lowered.nodes[step].dispatch_count());
+        let dispatches =
+            counts().zip(lowered.cycles.runs()).map(|(count, runs)| count * runs).sum();
         Self {
             dispatches,
-            rolled: dispatches - lowered.nodes.len(),
+            rolled: dispatches - counts().sum::<usize>(),
             culled: dropped.map(|(op, _)| runs[op]).sum::<usize>() - fused,
             fused,
             merged: lowered

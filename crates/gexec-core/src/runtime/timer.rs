@@ -282,11 +282,12 @@ fn repair(stamps: &mut [u64]) -> Result<()> {
 /// A buffer that is bound twice, as it is for wide loads, counts once.
 fn bytes_bound(lowered: &Lowered, node: &Node, numbers: &Numbers) -> u64 {
     let (mut total, mut counted) = (0, Vec::new());
-    for arg in &node.args {
+    for arg in &node.first.args {
         match *arg {
-            Arg::Buffer { store, bytes } if !counted.contains(&store) => {
+            Arg::Buffer { store, bytes, .. } if !counted.contains(&store) => {
                 counted.push(store);
-                total += numbers[bytes];
+                let is_split = !node.further.is_empty();
+                total += if is_split { lowered.ir.stores[store].bytes } else { numbers[bytes] };
             }
             Arg::Texture { store, view } => {
                 total += view.alone(lowered.ir.stores[store].desc()).bytes()

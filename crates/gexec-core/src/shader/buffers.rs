@@ -53,20 +53,23 @@ impl Generator<'_> {
         let (variable, store4) = (names::escaped(name), format!("{name}_store4"));
         let is_writable = self.analysis.is_none_or(|analysis| analysis.fields[field].is_writable);
         let (stem, quads) = (self.fresh_name("buffer"), loads_quads || self.program.needs(&store4));
-        self.declare_buffer(&stem, &variable, item, is_writable, Source::Field(field), quads);
+        let source = Source::Field(field);
+        self.declare_buffer(&stem, &variable, item, is_writable, source, quads);
+        let less = self.less_window_start(source);
         self.function_if_needed(&store4, |this| {
             let check = this.quad_check(field, "gexec_q");
             let stores = if has_wide_binding(this.key, item, is_writable) {
                 let items = each_of_four(|k| format!("gexec_v[{k}]"), ", ");
-                format!("{stem}_wide[gexec_q] = vec4({items});")
+                format!("{stem}_wide[gexec_q{}] = vec4({items});", this.less_window_quads(source))
             } else {
-                each_of_four(|k| format!("{variable}[4u * gexec_q + {k}u] = gexec_v[{k}];"), " ")
+                let store = |k| format!("{variable}[4u * gexec_q + {k}u{less}] = gexec_v[{k}];");
+                each_of_four(store, " ")
             };
             format!("(gexec_q: u32, gexec_v: array<{item}, 4>) {{ {check}{stores} }}")
         });
         self.length_writers(field, item, &stem);
-        if self.key.checked {
-            self.replace_indexing(field, &format!("{variable}["), "]");
+        if self.key.checked || !less.is_empty() {
+            self.replace_indexing(field, &format!("{variable}["), &format!("{less}]"));
         }
         stem
     }
@@ -90,9 +93,11 @@ impl Generator<'_> {
         let body = if has_wide_binding(self.key, item, is_writable) {
             self.bind(space, &format!("{stem}_wide"), format!("array<vec4<{item}>>"), source);
             let items = each_of_four(|k| format!("gexec_v[{k}]"), ", ");
-            format!("let gexec_v = {stem}_wide[gexec_q]; return array({items});")
+            let less = self.less_window_quads(source);
+            format!("let gexec_v = {stem}_wide[gexec_q{less}]; return array({items});")
         } else {
-            let items = each_of_four(|k| format!("{variable}[4u * gexec_q + {k}u]"), ", ");
+            let less = self.less_window_start(source);
+            let items = each_of_four(|k| format!("{variable}[4u * gexec_q + {k}u{less}]"), ", ");
             format!("return array({items});")
         };
         self.line(format!("fn {stem}_load4(gexec_q: u32) -> array<{item}, 4> {{ {body} }}"));

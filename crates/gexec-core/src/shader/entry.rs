@@ -8,6 +8,7 @@
 //! barrier that depends on it. So each function that gives a count has only one.
 
 use super::generate::Generator;
+use super::sections::{self, SECTION_ITEMS, SECTION_START};
 use super::{Count, Source, Word};
 use crate::wgsl::{Declaration, NameRole, Position, Token, declarations, names, scan};
 
@@ -33,24 +34,15 @@ impl Generator<'_> {
         let size = [0, 1, 2].map(|axis| {
             if axis < self.spec.rank { self.word(Word::Items(axis)) } else { "1u".to_owned() }
         });
+        let counter = self.counter(self.key.domain, None);
         let items = match self.spec.rank {
-            1 => self.count(self.key.domain, Word::Items(0), None),
+            1 => self.count_by(counter.as_deref(), self.key.domain, Word::Items(0)),
             _ => size.join(" * "),
         };
         self.line(format!("fn gexec_items() -> u32 {{ return {items}; }}"));
         self.line(format!("fn gexec_size() -> vec3<u32> {{ return vec3({}); }}", size.join(", ")));
-        let workgroups = match self.analysis.filter(|_| self.key.domain != Count::Host) {
-            None => format!("return {};", self.word(Word::Workgroups)),
-            Some(analysis) => {
-                let [tile, ..] = analysis.tile(self.spec, self.key.workgroup);
-                let (least, most) = self.spec.workgroups;
-                format!(
-                    "let n = gexec_items(); let tiles = n / {tile}u + u32(n % {tile}u != 0u); \
-                     var groups = gexec_min(tiles, {most}u); \
-                     if tiles < {least}u {{ groups = {least}u; }} return groups;"
-                )
-            }
-        };
+        self.section_functions(counter.as_deref());
+        let workgroups = self.workgroup_count();
         self.line(format!("fn gexec_workgroups() -> u32 {{ {workgroups} }}"));
         self.function_if_needed("item_count", |_| "() -> u32 { return gexec_items(); }".to_owned());
         self.function_if_needed("workgroup_count", |_| {
@@ -66,10 +58,32 @@ impl Generator<'_> {
         });
     }
 
+    /// The body of the function that gives the number of workgroups that have work.
+    fn workgroup_count(&mut self) -> String {
+        let is_split = self.key.windows.is_some();
+        let Some(analysis) = self.analysis.filter(|_| is_split || self.key.domain != Count::Host)
+        else {
+            return format!("return {};", self.word(Word::Workgroups));
+        };
+        let tile: u32 = analysis.tile(self.spec, self.key.workgroup).into_iter().product();
+        let (least, most) = self.spec.workgroups;
+        let (items, none_past_the_end) = if is_split {
+            let is_past_the_end = sections::is_past_the_end(&format!("{SECTION_START}()"), "n");
+            (SECTION_ITEMS, format!("if {is_past_the_end} {{ groups = 0u; }} "))
+        } else {
+            ("gexec_items", String::new())
+        };
+        format!(
+            "let n = {items}(); let tiles = n / {tile}u + u32(n % {tile}u != 0u); \
+             var groups = gexec_min(tiles, {most}u); \
+             if tiles < {least}u {{ groups = {least}u; }} {none_past_the_end}return groups;"
+        )
+    }
+
     /// The statements that define `workgroup_index` from the builtin `id`, and return early.
     fn guard(&mut self, id: &str) -> String {
         let row_major = format!("{id}.x + {id}.y * {FOLD_WIDTH}u");
-        let place = if self.spec.rank == 1 {
+        let place = if self.spec.rank == 1 || self.key.windows.is_some() {
             format!("let workgroup_index = {row_major};")
         } else {
             let [x, y] = [0, 1].map(|axis| self.word(Word::WorkgroupsAlong(axis)));
@@ -105,7 +119,16 @@ impl Generator<'_> {
             Token { text: "} }".into(), gap: "\n", position: Some(end), role: NameRole::Other };
         self.module.text.tokens(&[braces]);
         let guard = self.guard("group");
-        let call = if self.spec.rank == 1 {
+        let call = if self.key.windows.is_some() {
+            // A section of a grid is launched as a list.
+            format!(
+                "let n = workgroup_index * {}u + local.x + {x}u * (local.y + {y}u * local.z); \
+                 if n < {SECTION_ITEMS}() {{ let i = {SECTION_START}() + n; let size = gexec_size(); \
+                 let at = vec3(i % size.x, i / size.x % size.y, i / (size.x * size.y)); \
+                 {ITEM_FUNCTION}(i{argument}); }}",
+                x * y * z
+            )
+        } else if self.spec.rank == 1 {
             format!(
                 "let i = workgroup_index * {x}u + local.x; if i < gexec_items() {{ {ITEM_FUNCTION}(i); }}"
             )

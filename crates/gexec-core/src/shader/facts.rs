@@ -3,9 +3,11 @@
 use super::array_length::length_function;
 use super::calls::ReachedFunctions;
 use super::coverage::ItemBody;
+use super::entry::ITEM_FUNCTION;
+use super::indexing::ItemWork;
 use super::reflect::Reflection;
 use super::text::ProgramText;
-use super::{Binding, BindingKind, Form, Source, Spec, structs};
+use super::{Binding, BindingKind, Form, SectionReach, Source, Spec, sections, structs};
 use crate::base::element::WgslType;
 use crate::wgsl::names;
 
@@ -41,6 +43,8 @@ pub(crate) struct FieldFacts {
     pub(crate) has_plain_indices: bool,
     /// It is used in a way that cannot be checked: through a pointer to the whole array.
     pub(crate) has_unchecked_indices: bool,
+    /// What the work for some consecutive items reaches of it, unless that may be any entry.
+    pub(crate) section_reach: Option<SectionReach>,
 
     /// The buffer is declared `read_write`, which atomics need even to be read.
     pub(super) is_writable: bool,
@@ -62,7 +66,8 @@ pub(super) fn of_fields(
 ) -> Vec<FieldFacts> {
     let reached = ReachedFunctions::new(&reflection.module, &reflection.entry_point);
     let body = ItemBody::of(&reflection.module).filter(|_| spec.is_per_item());
-    let program = Program { spec, text, reflection, reached, body };
+    let work = ItemWork::new(&reflection.module, ITEM_FUNCTION, &[]);
+    let program = Program { spec, text, reflection, reached, body, work };
     (0..spec.fields.len()).map(|field| program.facts(field)).collect()
 }
 
@@ -72,6 +77,7 @@ struct Program<'a> {
     reflection: &'a Reflection,
     reached: ReachedFunctions<'a>,
     body: Option<ItemBody<'a>>,
+    work: ItemWork<'a>,
 }
 
 impl Program<'_> {
@@ -138,6 +144,7 @@ impl Program<'_> {
             has_index_checks: mentions.is_indexed || needs(&load4) || needs(&store4),
             has_plain_indices: mentions.is_indexed,
             has_unchecked_indices: mentions.is_used_whole,
+            section_reach: sections::reach_of(self.spec, self.text, &self.work, field),
             is_writable,
             accesses_quads: self.calls(&load4) || self.calls(&store4),
             accesses_items: !self.reached.users_of(&variable).all(is_quad_function),

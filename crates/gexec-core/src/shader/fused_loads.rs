@@ -38,7 +38,8 @@ impl Generator<'_> {
         let Fused::Map { shader, inputs } = fused else {
             let source = self.next_leaf();
             self.declare_buffer(&stem, &buffer, ty, false, source, quads);
-            self.line(format!("fn {stem}_load(i: u32) -> {ty} {{ return {buffer}[i]; }}"));
+            let less = self.less_window_start(source);
+            self.line(format!("fn {stem}_load(i: u32) -> {ty} {{ return {buffer}[i{less}]; }}"));
             return stem;
         };
         let inputs = self.map_function(&stem, shader, inputs, item, quads);

@@ -146,10 +146,21 @@ impl<'a> Generator<'a> {
     /// The expression for a number of items of `field`, or of the domain. `word` holds the number
     /// if the host knows it, and its upper bound if the GPU counts it.
     pub(super) fn count(&mut self, count: Count, word: Word, field: Option<usize>) -> String {
-        let word = self.word(word);
-        let Count::Gpu { times, per } = count else { return word };
-        let counter = self.fresh_name("count");
+        let counter = self.counter(count, field);
+        self.count_by(counter.as_deref(), count, word)
+    }
+
+    /// Binds the uniform that holds `count`, if it is on the GPU, and gives its name.
+    pub(super) fn counter(&mut self, count: Count, field: Option<usize>) -> Option<String> {
+        let counter = (count != Count::Host).then(|| self.fresh_name("count"))?;
         self.bind("<uniform>", &counter, "u32", Source::Count(field));
+        Some(counter)
+    }
+
+    /// Like [`count`](Self::count), with a `counter` that is bound already.
+    pub(super) fn count_by(&mut self, counter: Option<&str>, count: Count, word: Word) -> String {
+        let word = self.word(word);
+        let (Some(counter), Count::Gpu { times, per }) = (counter, count) else { return word };
         format!("(gexec_min({counter}, {word}) * {times}u / {per}u)")
     }
 

@@ -9,7 +9,7 @@
 //!
 //! - Read the user's text: `spec`, `text`, `array_length`, `map`, `library`.
 //! - Generate a module around it: `generate`, `buffers`, `entry`, `workgroup`, `index_checks`,
-//!   `structs`, `words`, `subgroup_ids`, `doubles`, `fused_loads`.
+//!   `structs`, `words`, `subgroup_ids`, `doubles`, `fused_loads`, `sections`.
 //! - Ask naga about the module: `reflect`, `layout_check`, `textures`, `features`, `calls`, `coverage`,
 //!   `indexing`, `warnings`.
 //! - Add cures to errors: `advice`.
@@ -42,6 +42,7 @@ mod link;
 mod linkable;
 mod map;
 mod reflect;
+mod sections;
 mod spec;
 mod structs;
 mod subgroup_ids;
@@ -71,6 +72,7 @@ pub(crate) use link::{
 };
 pub(crate) use linkable::{ItemForm, Obstacle};
 pub(crate) use map::{MAP_FIELDS, ReadAt};
+pub(crate) use sections::{SectionReach, Splitting};
 pub(crate) use spec::{Form, Spec};
 pub(crate) use variant::{
     Binding, BindingKind, Count, FieldKey, Source, Variant, VariantKey, Word,

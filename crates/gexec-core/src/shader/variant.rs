@@ -49,6 +49,8 @@ pub(crate) struct VariantKey {
     pub(crate) checked: bool,
     pub(crate) domain: Count,
     pub(crate) fields: Vec<FieldKey>,
+    /// If it runs over one section of the items, the buffers of which it binds only a window.
+    pub(crate) windows: Option<Vec<Source>>,
 }
 
 impl VariantKey {
@@ -58,7 +60,7 @@ impl VariantKey {
 }
 
 /// What a binding is bound to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
     /// A field of the layout.
     Field(usize),
@@ -98,6 +100,15 @@ pub(crate) enum Word {
     Zero,
     /// The first status word of the checks of a field's indices.
     CheckSlot(usize),
+    SectionStart,
+    /// The section's items, or the bound of what their counter adds to `CountedBeforeSection`.
+    SectionItems,
+    CountedBeforeSection,
+    /// The first entry of a buffer's window.
+    WindowStart(Source),
+    /// The entries of a packed buffer at which this dispatch can begin to write.
+    FirstPlace,
+    LastPlace,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

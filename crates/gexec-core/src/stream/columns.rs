@@ -5,15 +5,11 @@ use crate::base::error::Result;
 use crate::base::handle::GBuffer;
 use crate::device::Readback;
 use crate::front::graph::{Graph, Size};
-use crate::front::layout::GLayout;
 use crate::region::GBufferRegion;
+use crate::runtime::{HostLayout, to_array};
 
-/// A layout that a [`Pipe`](crate::Pipe) can write and read: a buffer, or a tuple or an array of such
-/// layouts.
-pub trait Columns: GLayout + sealed::Buffers {
-    /// A `Vec` for each buffer.
-    type Vecs: Chunk<Self> + 'static;
-
+/// A layout that a [`Pipe`](crate::Pipe) can write and read. Every [`HostLayout`] is one.
+pub trait Columns: HostLayout<Vecs: Chunk<Self> + Send + 'static> + sealed::Buffers {
     // This and the next are not part of the API.
     #[doc(hidden)]
     fn empty_vecs() -> Self::Vecs;
@@ -25,7 +21,7 @@ pub trait Columns: GLayout + sealed::Buffers {
 
 /// The host's data for the [`Columns`] `L`. For a buffer it is a slice, a `Vec` or anything else that
 /// is `AsRef<[T]>`, and for a tuple or an array of layouts it is one of their chunks.
-pub trait Chunk<L>: sealed::Written<L> {}
+pub trait Chunk<L>: Sized + sealed::Written<L> {}
 
 impl<L, C: sealed::Written<L>> Chunk<L> for C {}
 
@@ -81,8 +77,6 @@ pub(super) fn all<T: 'static>(
 }
 
 impl<T: GStruct> Columns for GBuffer<T> {
-    type Vecs = Vec<T>;
-
     fn empty_vecs() -> Vec<T> {
         Vec::new()
     }
@@ -132,8 +126,6 @@ impl<T: GStruct, C: AsRef<[T]>> Written<GBuffer<T>> for C {
 }
 
 impl Columns for () {
-    type Vecs = ();
-
     fn empty_vecs() {}
 
     fn read(&self, region: &GBufferRegion, _: Lengths<'_>) -> Result<Readback<()>> {
@@ -180,8 +172,6 @@ macro_rules! zipped {
 macro_rules! tuples {
     ($(($($part:ident $chunk:ident $name:ident $index:tt),+))*) => {$(
         impl<$($part: Columns),+> Columns for ($($part,)+) {
-            type Vecs = ($($part::Vecs,)+);
-
             fn empty_vecs() -> Self::Vecs {
                 ($($part::empty_vecs(),)+)
             }
@@ -232,13 +222,7 @@ tuples! {
     (A Ca a 0, B Cb b 1, C Cc c 2, D Cd d 3, E Ce e 4, F Cf f 5, G Cg g 6, H Ch h 7)
 }
 
-fn to_array<T, const N: usize>(items: Vec<T>) -> [T; N] {
-    items.try_into().unwrap_or_else(|_| unreachable!("there is an item for each part"))
-}
-
 impl<L: Columns, const N: usize> Columns for [L; N] {
-    type Vecs = [L::Vecs; N];
-
     fn empty_vecs() -> Self::Vecs {
         std::array::from_fn(|_| L::empty_vecs())
     }

@@ -10,15 +10,49 @@ use super::columns::{Chunk, Columns};
 use super::ring::{MOST_UNDER_WAY, Outcome, Ring};
 use crate::base::error::{Error, Result};
 use crate::device::Readback;
+use crate::runtime::Background;
+
+/// From this many items on, copying a result into its `Vec`s takes longer than starting a thread.
+const LEAST_ITEMS_FOR_A_THREAD: usize = 1 << 18;
 
 enum Stage<T> {
     /// It is new, or must run again after an overflow.
     Unsubmitted,
     Running(Readback<Outcome>),
     /// Its run was whole, and so were those before it.
-    ReadingBack(Readback<T>),
+    ReadingBack(Delivery<T>),
     /// The error waits for the results before it.
     Failed(Error),
+}
+
+/// A result on its way to the host.
+enum Delivery<T> {
+    Small(Readback<T>),
+    /// Another thread copies it out of its mapping, while this one uploads the next chunk. It is `None`
+    /// once it has been taken.
+    Large(Option<Background<Result<T>>>),
+}
+
+impl<T: Send + 'static> Delivery<T> {
+    fn start(readback: Readback<T>, items: usize) -> Self {
+        if items < LEAST_ITEMS_FOR_A_THREAD
+            || cfg!(target_family = "wasm")
+            || std::env::var_os("NO_THREAD").is_some()
+        {
+            return Self::Small(readback);
+        }
+        Self::Large(Some(Background::start(true, move || pollster::block_on(readback))))
+    }
+
+    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<T>> {
+        match self {
+            Self::Small(readback) => Pin::new(readback).poll(context),
+            Self::Large(job) => {
+                let done = job.take_if(|job| job.poll_done(context).is_ready());
+                done.map_or(Poll::Pending, |job| Poll::Ready(job.take()))
+            }
+        }
+    }
 }
 
 struct Flight<C, T> {
@@ -70,9 +104,7 @@ impl<'a, C: Chunk<L>, L: Columns, R: Columns, S: Columns> Flights<'a, C, L, R, S
         let result = match self.flights.front_mut().map(|flight| &mut flight.stage) {
             None if self.is_closed => return Poll::Ready(None),
             None | Some(Stage::Unsubmitted | Stage::Running(_)) => return Poll::Pending,
-            Some(Stage::ReadingBack(readback)) => {
-                std::task::ready!(Pin::new(readback).poll(context))
-            }
+            Some(Stage::ReadingBack(delivery)) => std::task::ready!(delivery.poll(context)),
             Some(Stage::Failed(error)) => Err(error.clone()),
         };
         if result.is_ok() {
@@ -120,7 +152,9 @@ impl<'a, C: Chunk<L>, L: Columns, R: Columns, S: Columns> Flights<'a, C, L, R, S
     fn after_run(&mut self, at: usize, (report, lengths): Outcome) -> Result<Stage<R::Vecs>> {
         let number = *self.finished + at as u64;
         if report.overflows().is_empty() {
-            return self.ring.read_result(number, lengths).map(Stage::ReadingBack);
+            let items = lengths.iter().sum();
+            let readback = self.ring.read_result(number, lengths)?;
+            return Ok(Stage::ReadingBack(Delivery::start(readback, items)));
         }
         self.ring.grow(number, &report)?;
         // The later chunks have started from a state that was cut short.

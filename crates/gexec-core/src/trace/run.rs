@@ -8,13 +8,14 @@ use super::{Builder, View, memory, textures};
 use crate::base::error::{Error, Limit, Result};
 use crate::ir::{
     Amount, Buffer, BufferId, BufferOperand, Effect, Failure, Growth, Ir, Label, Op, OpId, OpKind,
-    OpOrigin, Operand, Part, ProgramRun, TextureOperand, Tiling, UniformData, Value, Via, Work,
+    OpOrigin, Operand, Part, ProgramRun, Sections, TextureOperand, Tiling, UniformData, Value, Via,
+    Work,
 };
 use crate::schedule::Role;
 use crate::shader::{Binding, BindingKind, FieldFacts, Form, Shader};
 
 /// Leaves room for the last workgroup's indices to pass the end without wrapping.
-const ITEM_LIMIT: Limit = Limit {
+pub(crate) const ITEM_LIMIT: Limit = Limit {
     name: "the item limit",
     allowed: (1 << 32) - (1 << 16),
     cure: "split the work over several nodes",
@@ -111,10 +112,11 @@ fn check(builder: &mut Builder, op: &Op, work: Work) -> Result<Vec<Effect>> {
             let name = builder.naming.binding_name(&op.kind, effect.via);
             store.first_use = Some((op.label, name));
         }
+    }
+    let (ir, target) = (&builder.ir, &builder.target);
+    if !effects.iter().all(|effect| target.can_bind_whole(&ir.stores[effect.store])) {
         // A map that all its readers fuse is never bound. `codegen` checks the other maps.
-        if !store.is_map && store.texture.is_none() {
-            builder.target.check_binding(ir, effect.store, op.label)?;
-        }
+        Sections::shared_by(ir, target, &[op], |store| !ir.stores[store].is_map)?;
     }
     Ok(effects)
 }
@@ -132,7 +134,12 @@ fn check_launch(builder: &mut Builder, op: &Op, work: Work) -> Result<()> {
         let failure = Failure::Limit { node, limit, unit };
         lengths::require_on_host(builder, needed, allowed, op.enabled, failure)
     };
+    let is_too_large = |store| !builder.target.can_bind_whole(&builder.ir.stores[store]);
+    let counts_words_by_section = matches!(op.kind,
+        OpKind::Fill { destination, .. } | OpKind::Copy { destination, .. }
+            if is_too_large(destination.store));
     match work.items(&mut builder.ir.values) {
+        Some(_) if counts_words_by_section => {}
         Some(items) => {
             let most = items.upper_bound(&mut builder.ir.values);
             require_within(builder, most, ITEM_LIMIT, "items")?;

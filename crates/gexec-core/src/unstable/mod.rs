@@ -9,7 +9,7 @@ use crate::front::graph::{Flag, Graph};
 use crate::front::layout::{GLayout, Visitor};
 use crate::front::program::ProgramBuilder;
 use crate::runtime::CompileOptions;
-use crate::shader::ItemForm;
+use crate::shader::{ItemForm, SectionReach, Splitting};
 
 /// Promises about a `kernel`, which let it share a dispatch with other programs.
 pub trait Hooks {
@@ -46,6 +46,28 @@ pub trait Hooks {
     /// the first reads. So checked mode must not poison what it promises to overwrite.
     #[must_use]
     fn may_be_left_out(self) -> Self;
+
+    /// The kernel can be dispatched for one section of its items after another, each of which starts at
+    /// a multiple of `granule`. gexec does that if one of the `fields` is too large for a binding.
+    ///
+    /// Indices and `item_count()` stay those of the whole buffers. `workgroup_index` and
+    /// `workgroup_count()` are those of the section, which has the `gexec_section_items()` items from
+    /// `gexec_section_start()` up to `gexec_section_end()`. Only the first section runs if it is empty.
+    #[must_use]
+    fn splits(self, granule: u32, fields: &[(&str, Reach)]) -> Self;
+}
+
+/// Which entries of a buffer a [section](Hooks::splits) reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Entry `i` for item `i`.
+    OwnItems,
+    /// One entry for each this many items.
+    OnePer(u32),
+    /// Consecutive entries, at most one for each item, from a `place` that is no later than the
+    /// section's start. The section is then dispatched several times, and must do nothing unless
+    /// `gexec_section_holds(place)`, which is true in one of them.
+    Packed,
 }
 
 impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
@@ -71,6 +93,20 @@ impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
 
     fn may_be_left_out(mut self) -> Self {
         self.spec.may_be_left_out = true;
+        self
+    }
+
+    fn splits(mut self, granule: u32, fields: &[(&str, Reach)]) -> Self {
+        let convert = |&(name, reach): &(&str, Reach)| {
+            let reach = match reach {
+                Reach::OwnItems => SectionReach::OWN_ITEMS,
+                Reach::OnePer(per) => SectionReach::Items { per },
+                Reach::Packed => SectionReach::Packed,
+            };
+            (name.to_owned(), reach)
+        };
+        self.spec.splitting =
+            Some(Splitting { granule, fields: fields.iter().map(convert).collect() });
         self
     }
 }

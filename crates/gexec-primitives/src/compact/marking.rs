@@ -1,6 +1,6 @@
 //! One pass that scans the marks, and moves the marked items or writes the marks out as ranks.
 
-use gexec::unstable::Hooks;
+use gexec::unstable::{Hooks, Reach};
 use gexec::{GBuffer, GLength, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 use gexec_shaders::{compact as wgsl, shared};
@@ -8,8 +8,8 @@ use gexec_shaders::{compact as wgsl, shared};
 use super::ranks::{Ranks, Unmarked, declare_moves};
 use crate::marks::Marks;
 use crate::operator::Operator;
-use crate::stock::counted_output;
-use crate::tiles::{Builder, Shape, Tiles};
+use crate::stock::{counted_output, fits_one_binding, items_in_a_binding};
+use crate::tiles::{Builder, Shape, Tiles, can_chain};
 use crate::tuning::Tuning;
 
 /// The storage bindings of a kernel with an input, marks, an output, its counter, and the chain.
@@ -36,8 +36,10 @@ pub(crate) fn add<T: GStruct, K: GStruct>(
     let tuning = Tuning::of(graph.gpu());
     let capacity = graph.capacity(input)?;
     // One workgroup needs no chain.
-    let is_small = capacity <= (tuning.serial_tiles * shape_of(&tuning).items()) as usize;
-    if is_small || tuning.storage_bindings >= BINDINGS_WITH_MOVES {
+    let is_small = capacity <= (tuning.serial_tiles * shape_of(graph).items()) as usize
+        && fits_one_binding(graph, input)?;
+    let has_bindings = is_small || tuning.storage_bindings >= BINDINGS_WITH_MOVES;
+    if has_bindings && can_move_in_one_pass(graph, input, output)? {
         add_kernel(graph, (input.length(), capacity), marks, Some((input, output)), None)?;
     } else {
         add_with_ranks(graph, input, marks, output)?;
@@ -52,10 +54,10 @@ pub(crate) fn add_with_ranks<T: GStruct, K: GStruct>(
     marks: Marks<K>,
     output: GBuffer<T>,
 ) -> Result<Ranks> {
-    if Tuning::of(graph.gpu()).storage_bindings <= BINDINGS_WITH_MOVES {
+    let has_bindings = Tuning::of(graph.gpu()).storage_bindings > BINDINGS_WITH_MOVES;
+    if !has_bindings || !can_move_in_one_pass(graph, input, output)? {
         let ranks = add_ranks(graph, input, marks)?;
-        ranks.move_items(graph, input, output, Unmarked::Dropped)?;
-        return ranks.set_len(graph, output).map(|()| ranks);
+        return ranks.move_items(graph, input, output, Unmarked::Dropped).map(|()| ranks);
     }
     let (ranks, capacity) = (Ranks::new(graph, input)?, graph.capacity(input)?);
     add_kernel(graph, (input.length(), capacity), marks, Some((input, output)), Some(ranks))?;
@@ -73,9 +75,27 @@ pub(crate) fn add_ranks<K: GStruct>(
     Ok(ranks)
 }
 
-/// Each invocation takes the marks of eight quads.
-fn shape_of(tuning: &Tuning) -> Shape {
-    Shape::fitted::<u32>(tuning, tuning.compact_threads, 8)
+/// Each invocation takes the marks of eight quads. A section has whole tiles, so a tile of flags must
+/// fit a binding, and two should.
+fn shape_of(graph: &Graph<'_>) -> Shape {
+    let tuning = Tuning::of(graph.gpu());
+    let fitting = 1 << (items_in_a_binding::<u32>(graph) / 64).clamp(32, 1024).ilog2();
+    Shape::fitted::<u32>(&tuning, tuning.compact_threads.min(fitting), 8)
+}
+
+/// Whether the kernel that scans the marks can also take `input` and `output`, whole or in sections.
+fn can_move_in_one_pass<T: GStruct>(
+    graph: &Graph<'_>,
+    input: GBuffer<T>,
+    output: GBuffer<T>,
+) -> Result<bool> {
+    let (capacity, tile) = (graph.capacity(input)?, shape_of(graph).items() as usize);
+    let tiles = capacity.div_ceil(tile);
+    // One workgroup is not split, and the window of the output is two sections long.
+    let can_be_split = tiles > Tuning::of(graph.gpu()).serial_tiles as usize
+        && 2 * tile <= items_in_a_binding::<T>(graph)
+        && can_chain::<u32>(graph, tiles);
+    Ok(can_be_split || (fits_one_binding(graph, input)? && fits_one_binding(graph, output)?))
 }
 
 fn add_kernel<T: GStruct, K: GStruct>(
@@ -105,14 +125,20 @@ fn add_kernel<T: GStruct, K: GStruct>(
         if always_fits { builder.never_overflows() } else { builder }
     };
     let ranks = ranks.map_or(unused.cast(), |ranks| ranks.buffer);
+    let mut split = vec![("input", Reach::OwnItems), ("ranks", Reach::OnePer(32))];
+    split.extend(marks.are_flags().then_some(("marks", Reach::OwnItems)));
+    if !fits_one_binding(graph, output)? {
+        split.push(("output", Reach::Packed));
+    }
     let kernel = Tiles {
         name: if moves.is_some() { "tiles" } else { "ranks" },
         operator: &Operator::sum(),
-        shape: shape_of(&tuning),
+        shape: shape_of(graph),
         tile_scan: shared::MARKED_TILES,
         over,
         capacity,
         layout: Marking { input, marks: marks.buffer, output, ranks },
+        split: &split,
         describe: &describe,
     };
     kernel.add(graph)

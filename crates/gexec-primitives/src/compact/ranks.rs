@@ -1,6 +1,7 @@
 //! Marks that have been scanned and written out, for the kernels that follow. All of those then
 //! agree on the marks, however a predicate of floats is rounded.
 
+use gexec::unstable::{Hooks, Reach};
 use gexec::{GBuffer, GLayout, GLength, GProgram, GStruct, Graph, ProgramBuilder, Result};
 use gexec_derive::GLayout;
 use gexec_shaders::{compact as wgsl, shared};
@@ -59,7 +60,8 @@ impl Ranks {
         Ok(Self { buffer: graph.uninit(words)?, items: graph.uninit(items)? })
     }
 
-    /// Writes the items of `input` to `output`, with the marked ones first.
+    /// Writes the items of `input` to `output`, with the marked ones first. If the others are
+    /// dropped, it also sets the length.
     pub(crate) fn move_items<T: GStruct>(
         self,
         graph: &mut Graph<'_>,
@@ -69,14 +71,22 @@ impl Ranks {
     ) -> Result<()> {
         let tuning = Tuning::of(graph.gpu());
         let threads = tuning.compact_threads.min(tuning.most_threads);
-        let program = declare_moves::<T, Moving<T>>(GProgram::builder("move"), &tuning, unmarked)
+        let builder = declare_moves::<T, Moving<T>>(GProgram::builder("move"), &tuning, unmarked)
             .over(move |_, _| self.items)
             .tile(32 * threads)
             .constant("WORKGROUP_THREADS", threads)
             .constant("HAS_RANKS", true)
             .overwrites("output")
-            .helpers(shared::RANKS)
-            .kernel(wgsl::RANKED)?;
+            .helpers(shared::RANKS);
+        let split =
+            [("input", Reach::OwnItems), ("ranks", Reach::OnePer(32)), ("output", Reach::Packed)];
+        let builder = match unmarked {
+            Unmarked::Kept => builder,
+            Unmarked::Dropped => builder.workgroups(1..=u32::MAX).splits(32, &split),
+        };
+        let always_fits = graph.capacity(output)? >= graph.capacity(self.items)?;
+        let builder = if always_fits { builder.never_overflows() } else { builder };
+        let program = builder.kernel(wgsl::RANKED)?;
         graph.add(program, Moving { input, ranks: self.buffer, output }).map(drop)
     }
 

@@ -1,5 +1,6 @@
 //! Totals by index: in workgroup memory if the groups fit there, and otherwise by a sort.
 
+use gexec::unstable::{Hooks, Reach};
 use gexec::{Error, Expression, GBuffer, GLength, GProgram, GStruct, Graph, Result};
 use gexec_derive::GLayout;
 use gexec_shaders::group as wgsl;
@@ -7,7 +8,7 @@ use gexec_shaders::group as wgsl;
 use crate::histogram::MAX_BINS;
 use crate::operator::Operator;
 use crate::sort::{Pairs, Sort};
-use crate::stock::{output_of, words_of};
+use crate::stock::{items_in_a_binding, output_of, words_of};
 use crate::tuning::Tuning;
 use crate::workgroup::{collectives_for, threads_for};
 use crate::{runs, segmented};
@@ -71,12 +72,24 @@ fn add_accumulated<T: GStruct>(
     let fitting = (tuning.group_bytes.min(tuning.workgroup_bytes) / own_bytes).max(LEAST_THREADS);
     let threads: u32 = 1 << fitting.min(tuning.group_threads).min(tuning.most_threads).ilog2();
     let batch = (tuning.group_words / (words_of::<T>() + 1)).clamp(1, MOST_BATCH);
-    let (tile, most_workgroups) = (threads * batch, tuning.group_workgroups);
+    // The first section must give every workgroup a tile, and their totals must fit a binding too.
+    let bindable = items_in_a_binding::<T>(graph).min(u32::MAX as usize) as u32;
+    let threads = threads.min(1 << bindable.max(1).ilog2());
+    let batch = batch.min(bindable / threads).max(1);
+    let tile = threads * batch;
+    let most_workgroups = tuning.group_workgroups.min(bindable / tile.max(groups)).max(1);
     let key = (operator.key(), operator.commutes, tuning, groups);
 
     let accumulate = graph.cached(key.clone(), || {
+        let builder = GProgram::<(), Accumulating<T>>::builder("accumulate");
+        let split = [("indices", Reach::OwnItems), ("values", Reach::OwnItems)];
+        let builder = if operator.commutes {
+            builder.splits(tile * most_workgroups, &split)
+        } else {
+            builder
+        };
         operator
-            .declare(GProgram::<(), Accumulating<T>>::builder("accumulate"))
+            .declare(builder)
             .over(|_, layout| layout.indices)
             .tile(tile)
             .workgroups(1..=most_workgroups)

@@ -1,11 +1,11 @@
 //! The pass that counts bin numbers.
 
-use gexec::unstable::Hooks;
+use gexec::unstable::{Hooks, Reach};
 use gexec::{Atomic, GBuffer, GProgram, Graph, Result};
 use gexec_derive::GLayout;
 
 use super::Histogram;
-use crate::stock::output_of;
+use crate::stock::{fits_one_binding, output_of};
 use crate::tiles::Shape;
 use crate::tuning::Tuning;
 
@@ -30,7 +30,7 @@ pub(super) fn add(
 
     let replaces = !(histogram.accumulates && given.is_some());
     let is_small = graph.capacity(input)? <= (tuning.serial_tiles * shape.items()) as usize;
-    let is_alone = is_small && replaces && copies > 0;
+    let is_alone = is_small && replaces && copies > 0 && fits_one_binding(graph, input)?;
     let counts = output_of(graph, given, histogram.bins as usize)?;
     if replaces && !is_alone {
         graph.clear(counts)?;
@@ -47,7 +47,10 @@ pub(super) fn add(
         .uninit_workgroup_memory()
         .sweeps(shape.rows)
         .helpers(gexec_shaders::shared::SWEEP);
-    let builder = if is_alone { builder.overwrites("counts") } else { builder };
+    let builder = match is_alone {
+        true => builder.overwrites("counts"),
+        false => builder.splits(1, &[("input", Reach::OwnItems)]),
+    };
     graph.add(
         builder.kernel(gexec_shaders::histogram::HISTOGRAM)?,
         Counting { input, counts: counts.atomic() },

@@ -12,7 +12,7 @@
 //!
 //! The total of no items is the operator's identity. Floats round alike in every run.
 
-use gexec::unstable::Hooks;
+use gexec::unstable::{Hooks, Reach};
 use gexec::{GBuffer, GExecution, GProgram, GStruct, Graph, Result, Size};
 use gexec_shaders::{reduce as wgsl, shared};
 
@@ -20,7 +20,7 @@ use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
 use crate::segmented;
-use crate::stock::{Through, output_of, stock, stock_into};
+use crate::stock::{Through, fits_one_binding, items_in_a_binding, output_of, stock, stock_into};
 use crate::tiles::{Builder, Shape, Tiles, is_wide};
 use crate::tuning::Tuning;
 use crate::workgroup::collectives_for;
@@ -110,7 +110,9 @@ pub(crate) fn add<T: GStruct>(
 ) -> Result<GBuffer<T>> {
     let output = output_of(graph, output, 1)?;
     let add = match is_wide::<T>(graph) {
-        true if operator.elementwise.is_some() => segmented::add_as_one_segment,
+        true if operator.elementwise.is_some() && fits_one_binding(graph, input)? => {
+            segmented::add_as_one_segment
+        }
         false if operator.commutes => add_commutative,
         _ => add_ordered,
     };
@@ -127,6 +129,8 @@ fn add_commutative<T: GStruct>(
     let shape = Shape::fitted::<T>(&tuning, tuning.reduce_threads, tuning.reduce_rows);
     let describe = |name: &str, workgroups: u32| {
         let builder = GProgram::<(), Through<T>>::builder(name).over(|_, layout| layout.input);
+        let input = [("input", Reach::OwnItems)];
+        let builder = if workgroups > 1 { builder.splits(1, &input) } else { builder };
         collectives_for(gpu, builder, operator, shape.threads)
             .tile(shape.items())
             .workgroups(1..=workgroups)
@@ -146,8 +150,9 @@ fn add_commutative<T: GStruct>(
     // Sums of floats must not depend on the capacity, and the two ways agree only within a tile.
     let serial_tiles = if operator.needs_fixed_order { 1 } else { tuning.serial_tiles };
     let capacity = graph.capacity(layout.input)?;
-    if capacity > (serial_tiles * shape.items()) as usize {
-        let workgroups = tuning.reduce_workgroups.max(2);
+    let bindable = items_in_a_binding::<T>(graph);
+    if capacity > bindable.min((serial_tiles * shape.items()) as usize) {
+        let workgroups = bindable.min(tuning.reduce_workgroups as usize).max(2) as u32;
         // Fused with a producer, the kernel may give each invocation a single item.
         let most = capacity.div_ceil(shape.threads as usize).min(workgroups as usize);
         let partial = graph.uninit(Size::counted(most))?;
@@ -176,6 +181,7 @@ fn add_ordered<T: GStruct>(
             over,
             capacity,
             layout,
+            split: &[("input", Reach::OwnItems)],
             describe: &describe,
         };
         if kernel.is_small(graph) {

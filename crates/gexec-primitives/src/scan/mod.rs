@@ -13,13 +13,13 @@
 //! A scan reads its input once, and its scratch is under 1% of that. Where there are floats it
 //! reads twice, so that every run [rounds alike](Operator::unreproducible). It cannot run in place.
 
-use gexec::unstable::Hooks;
+use gexec::unstable::{Hooks, Reach};
 use gexec::{GBuffer, GExecution, GStruct, Graph, Result};
 
 use crate::extreme::Extreme;
 use crate::number::{Number, Scalar};
 use crate::operator::Operator;
-use crate::stock::{Through, output_like, stock, stock_into};
+use crate::stock::{Through, fits_one_binding, output_like, stock, stock_into};
 use crate::tiles::{Builder, Shape, Tiles, is_wide};
 
 /// The sum of each item and all before it.
@@ -130,7 +130,7 @@ pub(crate) fn add<T: GStruct>(
 }
 
 /// The exclusive scan of the totals of another kernel's tiles, which one workgroup takes. The
-/// totals of chunks are too many for that, and are scanned in chunks again.
+/// totals of chunks are too many for that, and so are any that pass a binding.
 pub(crate) fn add_spine<T: GStruct>(
     graph: &mut Graph<'_>,
     operator: &Operator<T>,
@@ -139,7 +139,8 @@ pub(crate) fn add_spine<T: GStruct>(
     let output = graph.uninit(input)?;
     with_kernel(graph, operator, false, Through { input, output }, |graph, kernel| {
         let kernel = Tiles { name: "offsets", ..kernel };
-        if is_wide::<T>(graph) { kernel.add(graph) } else { kernel.add_serial(graph) }
+        let are_many = is_wide::<T>(graph) || !fits_one_binding(graph, input)?;
+        if are_many { kernel.add(graph) } else { kernel.add_serial(graph) }
     })?;
     Ok(output)
 }
@@ -173,6 +174,7 @@ fn with_kernel<T: GStruct>(
             over,
             capacity,
             layout,
+            split: &[("input", Reach::OwnItems), ("output", Reach::OwnItems)],
             describe: &describe,
         },
     )

@@ -49,6 +49,7 @@ pub(super) fn add<T: GStruct>(
         over: output.length(),
         capacity: graph.capacity(input)?,
         layout: Scan { input, marks: heads, output },
+        split: &[],
         describe: &describe,
     };
     kernel.add(graph).map(|()| output)

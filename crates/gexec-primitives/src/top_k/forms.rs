@@ -2,9 +2,8 @@
 
 use gexec::{GBuffer, GStruct, Graph, Result};
 
-use super::{TopK, select};
+use super::{TopK, select, values};
 use crate::aliases::require_distinct;
-use crate::indexing::{gather, gather_into};
 use crate::slicing::add_first;
 use crate::sort::{Key, Pairs, Sort};
 use crate::stock::length_of;
@@ -43,13 +42,10 @@ pub(super) fn pairs<K: Key, V: GStruct>(
     let wanted = length_of(graph, k.min(keys))?;
     let (sorted, indices) = sorted_candidates(graph, sort, keys, wanted)?;
     let indices = add_first(graph, indices, wanted, None)?;
-    let values = match given {
-        Some(outputs) => {
-            require_distinct(graph, outputs, Some(values))?;
-            graph.add(gather_into(), ((values, indices), outputs.1))?
-        }
-        None => graph.add(gather(), (values, indices))?,
-    };
+    if let Some(outputs) = given {
+        require_distinct(graph, outputs, Some(values))?;
+    }
+    let values = values::add(graph, values, indices, given.map(|(_, values)| values))?;
     Ok((add_first(graph, sorted, wanted, given.map(|(keys, _)| keys))?, values))
 }
 

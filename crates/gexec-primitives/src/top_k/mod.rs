@@ -21,6 +21,7 @@
 
 mod forms;
 mod select;
+mod values;
 
 use gexec::{GBuffer, GExecution, GStruct, Size};
 

@@ -6,18 +6,18 @@
 //! soon as the items up to those digits fit the candidates' room, the next sweep collects them, and
 //! the later ones do nothing.
 
+use gexec::unstable::{Hooks, Reach};
 use gexec::{Atomic, GBuffer, GLayout, GLength, GProgram, Graph, ProgramBuilder, Result, Size};
 use gexec_derive::GLayout;
 use gexec_shaders::top_k as wgsl;
 
 use crate::operator::Operator;
 use crate::sort::{Key, Order, Pairs, Sort};
-use crate::stock::{length_of, words_of};
+use crate::stock::{items_in_a_binding, length_of, words_of};
 use crate::tuning::Tuning;
 use crate::workgroup::collectives_for;
 
-const DIGIT_BITS: u32 = 11;
-const BINS: u32 = 1 << DIGIT_BITS;
+const MOST_DIGIT_BITS: u32 = 11;
 /// The word of the state that counts the candidates.
 const FOUND: u32 = 6;
 /// The word of the state at which the bins start.
@@ -54,17 +54,23 @@ pub(super) fn candidates<K: Key>(
 ) -> Result<Option<Pairs<K, u32>>> {
     let (order, tuning) = (Order::of::<K>(sort)?, Tuning::of(graph.gpu()));
     let (capacity, most_wanted) = (graph.capacity(input)?, graph.capacity(wanted)?);
+    let bindable = items_in_a_binding::<K>(graph);
     let room = most_wanted.saturating_mul(2).max(tuning.top_k_room.max(1) as usize);
-    if capacity <= room.saturating_mul(MOST_SORTED_ROOMS) {
+    let room = room.min(bindable).max(most_wanted + 1);
+    if capacity <= room.saturating_mul(MOST_SORTED_ROOMS).min(bindable).max(room) {
         return Ok(None);
     }
-    let state = graph.transient::<u32>((COUNTS + BINS) as usize)?;
+    // The bins must fit a binding too.
+    let most_bins = items_in_a_binding::<u32>(graph).saturating_sub(COUNTS as usize);
+    let digit_bits = most_bins.max(PICK_THREADS as usize).ilog2().min(MOST_DIGIT_BITS);
+    let state = graph.transient::<u32>(COUNTS as usize + (1 << digit_bits))?;
     let (keys, indices) = (graph.uninit(room)?, graph.uninit(room)?);
     let sweeping = Sweeping { input, state: state.atomic(), keys, indices };
     let picking =
         Picking { state, items: input.length(), wanted: wanted.length(), room: keys.length() };
-    let (sweep, pick) = (sweep::<K>(&tuning, order)?, pick(graph, &tuning, order)?);
-    for _ in 0..most_digits(order, capacity, room - most_wanted) {
+    let sweep = sweep::<K>(&tuning, order, digit_bits)?;
+    let pick = pick(graph, &tuning, order, digit_bits)?;
+    for _ in 0..most_digits(order, digit_bits, capacity, room - most_wanted) {
         graph.add(&sweep, sweeping)?;
         graph.add(&pick, picking)?;
     }
@@ -80,26 +86,33 @@ pub(super) fn index_bits(capacity: usize) -> u32 {
 
 /// The digits after which the candidates fit, even if all keys are equal. They do once a bin spans no
 /// more indices than the `spare` room beside the wanted items.
-fn most_digits(order: Order, capacity: usize, spare: usize) -> u32 {
-    let of_index = index_bits(capacity).saturating_sub(spare.ilog2()).div_ceil(DIGIT_BITS);
-    order.key_words * u32::BITS.div_ceil(DIGIT_BITS) + of_index
+fn most_digits(order: Order, digit_bits: u32, capacity: usize, spare: usize) -> u32 {
+    let of_index = index_bits(capacity).saturating_sub(spare.ilog2()).div_ceil(digit_bits);
+    order.key_words * u32::BITS.div_ceil(digit_bits) + of_index
 }
 
-fn with_state<L: GLayout>(builder: ProgramBuilder<(), L>) -> ProgramBuilder<(), L> {
+fn with_state<L: GLayout>(
+    builder: ProgramBuilder<(), L>,
+    digit_bits: u32,
+) -> ProgramBuilder<(), L> {
     builder
-        .constant("DIGIT_BITS", DIGIT_BITS)
-        .constant("BINS", BINS)
+        .constant("DIGIT_BITS", digit_bits)
+        .constant("BINS", 1_u32 << digit_bits)
         .constant("FOUND", FOUND)
         .constant("COUNTS", COUNTS)
         .helpers(wgsl::STATE)
 }
 
-fn sweep<K: Key>(tuning: &Tuning, order: Order) -> Result<GProgram<(), Sweeping<K>>> {
+fn sweep<K: Key>(
+    tuning: &Tuning,
+    order: Order,
+    digit_bits: u32,
+) -> Result<GProgram<(), Sweeping<K>>> {
     let threads = tuning.top_k_threads.min(tuning.most_threads);
     let rows = (tuning.top_k_rows / words_of::<K>()).max(1);
-    let fitting = tuning.workgroup_bytes.saturating_sub(TASK_BYTES) / (4 * BINS);
+    let fitting = tuning.workgroup_bytes.saturating_sub(TASK_BYTES) / (4 << digit_bits);
     order
-        .declare_ordinals(with_state(GProgram::<(), Sweeping<K>>::builder("sweep")))
+        .declare_ordinals(with_state(GProgram::<(), Sweeping<K>>::builder("sweep"), digit_bits))
         .over(|_, layout| layout.input)
         .tile(4 * threads * rows)
         .workgroups(0..=tuning.top_k_workgroups)
@@ -107,11 +120,17 @@ fn sweep<K: Key>(tuning: &Tuning, order: Order) -> Result<GProgram<(), Sweeping<
         .constant("ROWS", rows)
         .constant("COPIES", 1_u32 << fitting.min(tuning.top_k_copies).max(1).ilog2())
         .uninit_workgroup_memory()
+        .splits(1, &[("input", Reach::OwnItems)])
         .kernel(wgsl::SWEEP)
 }
 
-fn pick(graph: &Graph<'_>, tuning: &Tuning, order: Order) -> Result<GProgram<(), Picking>> {
-    let builder = with_state(GProgram::<(), Picking>::builder("pick"));
+fn pick(
+    graph: &Graph<'_>,
+    tuning: &Tuning,
+    order: Order,
+    digit_bits: u32,
+) -> Result<GProgram<(), Picking>> {
+    let builder = with_state(GProgram::<(), Picking>::builder("pick"), digit_bits);
     let threads = PICK_THREADS.min(tuning.most_threads);
     collectives_for(graph.gpu(), builder, &Operator::<u32>::sum(), threads)
         .over(|_, _| 1)

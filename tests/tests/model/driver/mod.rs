@@ -34,6 +34,8 @@ pub(crate) struct Coverage {
     pub fused_maps: usize,
     pub rolled_dispatches: usize,
     pub merged_nodes: usize,
+    /// The plans in which a node runs in sections.
+    pub split_plans: usize,
     pub iterations: usize,
     pub overflows: usize,
     pub growths: usize,
@@ -102,6 +104,8 @@ impl Player<'_> {
         self.coverage.reloads += self.application.reloads;
         self.coverage.failed_reloads += self.application.failed_reloads;
         for plan in self.application.plans.values() {
+            let is_split = plan.compiled.explain().to_string().contains("in sections");
+            self.coverage.split_plans += usize::from(is_split);
             self.coverage.culled_nodes += plan.compiled.stats().culled;
             self.coverage.fused_maps += plan.compiled.stats().fused;
             self.coverage.merged_nodes += plan.compiled.stats().merged;

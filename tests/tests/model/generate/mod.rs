@@ -65,14 +65,26 @@ struct Generator {
     edits_files: bool,
     /// Whether it uses all stock programs. Few scenarios do, because those take long to compile.
     has_digests: bool,
+    /// Whether most buffers have thousands of items, and all kernels are such as can be split.
+    is_long: bool,
 }
 
 pub(crate) fn scenario(seed: u64) -> Vec<Action> {
+    generate(seed, false)
+}
+
+/// A scenario whose buffers pass the bindings of the narrow devices.
+pub(crate) fn long_scenario(seed: u64) -> Vec<Action> {
+    generate(seed, true)
+}
+
+fn generate(seed: u64, is_long: bool) -> Vec<Action> {
     let mut rng = Rng::with_seed(seed);
     let mut generator = Generator {
         theme: THEMES[rng.usize(..THEMES.len())],
         columns: Vec::new(),
-        usual_len: rng.usize(1..10),
+        usual_len: if is_long { rng.usize(2040..3100) } else { rng.usize(1..10) },
+        is_long,
         rng,
         oracle: Oracle::new(),
         scenario: Vec::new(),
@@ -148,6 +160,9 @@ impl Generator {
     }
 
     fn capacity(&mut self) -> usize {
+        if self.is_long {
+            return self.pick(&[4, 1100, 2100, 3200, 3200]);
+        }
         if self.one_in(20) { LARGE_CAPACITY } else { self.pick(&[0, 2, 3, 4, 4, 6, 8, 12, 32, 32]) }
     }
 
@@ -158,6 +173,7 @@ impl Generator {
     }
 
     fn import(&mut self, len: usize) -> Import {
+        let len = if self.is_long { len % 14 } else { len };
         let (arena, start) = (self.pick(&[0, 0, 1]), self.pick(&[0, SECOND_OFFSET]));
         let spans_both = start == 0 && self.one_in(8);
         Import { arena, words: start..start + len + if spans_both { SECOND_OFFSET } else { 0 } }

@@ -17,6 +17,26 @@ struct Variable {
 /// Whether the script can run with these operations at the place that is being filled.
 type CanRun<'a> = &'a dyn Fn(&Oracle, Vec<Op>) -> bool;
 
+/// `kind`, or else a like operation that can take its buffers in sections.
+fn splittable(kind: OpKind) -> OpKind {
+    use Kernel::*;
+    use digests::Digest::{GroupByIndex, TopK, WeightedHistogram};
+    let replace = |kernel| match kernel {
+        Mix | Decide => Assign,
+        Mirror => Sparse,
+        Push | PushPairs => Compact,
+        Bump => Prefix,
+        Digest(GroupByIndex | WeightedHistogram) => kernel,
+        Sort | Digest(_) => Digest(TopK),
+        _ => kernel,
+    };
+    match kind {
+        OpKind::Compute(kernel, sources) => OpKind::Compute(replace(kernel), sources),
+        OpKind::Apply(kernel, sources, target) => OpKind::Apply(replace(kernel), sources, target),
+        _ => kind,
+    }
+}
+
 impl Generator {
     pub(super) fn script(&mut self, plan: Name) -> Script {
         let variable = |name| {
@@ -72,6 +92,7 @@ impl Generator {
                     _ => self.block(depth, scope, &|oracle, kind| can_run(oracle, with_op(kind))),
                 }
             });
+            let kind = if self.is_long { splittable(kind) } else { kind };
             if !can_run(&self.oracle, with_op(kind.clone())) {
                 self.names_used = name.0;
                 continue;
@@ -212,7 +233,7 @@ impl Generator {
         let condition = self.pick(&[Condition::If(test), Condition::Unless(test)]);
         if depth < 2 && self.favours(Theme::Loops) {
             let most = if depth == 0 && self.one_in(4) { 130 } else { 20 };
-            let count = self.rng.u32(6..most);
+            let count = self.rng.u32(6..if self.is_long { 9 } else { most });
             return self
                 .pick(&[Control::Repeat(count), Control::Until { max: count, done: condition }]);
         }
@@ -245,6 +266,7 @@ impl Generator {
         // A loop on a word then ends at a time that only the GPU knows.
         if let Control::Until { done, .. } = control
             && let Test::FirstWord(flag) = done.test()
+            && !self.is_long
             && let Some(name) = self.new_name()
         {
             let kind = OpKind::Apply(Kernel::Decide, vec![self.any(&scope)], flag);

@@ -94,7 +94,7 @@ pub(super) fn effect(node: &Node, Operands { sources, target, count }: &Operands
             pairs.map(|(x, other)| (x ^ other).wrapping_add(sources[2][0])).collect()
         }
         MapPairs => source.chunks_exact(2).map(|x| sum(&[x[0], x[1], x[1]])).collect(),
-        Scan => (1..=source.len()).map(|end| sum(&source[..end])).collect(),
+        Scan => gexec_tests::stock::running(source, 0, u32::wrapping_add),
         Sort => {
             let mut sorted = source.to_vec();
             sorted.sort_unstable();

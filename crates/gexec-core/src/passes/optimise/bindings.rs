@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 
 use super::group::{Context, Group};
 use super::member::{Member, Use, View};
-use crate::ir::{Effect, Ir, Part, StoreId, Via};
+use crate::ir::{Effect, Ir, Part, Sections, StoreId, Via};
 use crate::schedule::ResourceId;
 use crate::shader::{BindingCounts, Obstacle};
+use crate::trace::run::ITEM_LIMIT;
 
 /// The words of workgroup memory that a linked entry point may need for itself, with their padding:
 /// to test a gate before a barrier, and to count subgroups in a browser.
@@ -88,13 +89,18 @@ pub(super) struct Bindings<'a> {
     resources: IndexMap<ResourceId, Bound<'a>, foldhash::fast::RandomState>,
     members: Vec<&'a Member>,
     is_serial: bool,
+    has_host: bool,
 }
 
 impl<'a> Bindings<'a> {
     /// If `is_wide`, the registers are loaded and stored four at a time.
     pub(super) fn of(groups: impl IntoIterator<Item = &'a Group>, is_wide: bool) -> Self {
-        let mut this =
-            Self { resources: IndexMap::default(), members: Vec::new(), is_serial: false };
+        let mut this = Self {
+            resources: IndexMap::default(),
+            members: Vec::new(),
+            is_serial: false,
+            has_host: false,
+        };
         for group in groups {
             this.members.extend(group.members.iter().map(|member| &**member));
             for each in group.uses() {
@@ -125,6 +131,7 @@ impl<'a> Bindings<'a> {
     /// Adds a `host`, apart from the stores that are `hooked`.
     pub(super) fn with_host(mut self, host: &'a Member, hooked: &[StoreId]) -> Self {
         self.members.push(host);
+        self.has_host = true;
         for each in host.uses.iter().filter(|each| !hooked.contains(&each.store)) {
             let bound = self.resources.entry(each.resource).or_default();
             bound.add_use(each);
@@ -136,6 +143,11 @@ impl<'a> Bindings<'a> {
     pub(super) fn check(&self, context: &Context<'_>) -> Result<(), Obstacle> {
         if !self.resources.values().all(|bound| bound.can_be_bound(context.ir)) {
             return Err("they bind one buffer with different types");
+        }
+        if !self.can_take_large_buffers(context) {
+            return Err(
+                "a buffer is too large for one binding, and they cannot share its sections",
+            );
         }
         let uniforms: HashSet<_> =
             self.members.iter().flat_map(|member| &member.uniforms).collect();
@@ -158,6 +170,22 @@ impl<'a> Bindings<'a> {
             return Err(TOO_LONG);
         }
         Ok(())
+    }
+
+    /// Only the entry point for one stage over a list of items can run over sections.
+    fn can_take_large_buffers(&self, &Context { ir, target, .. }: &Context<'_>) -> bool {
+        let bound = || self.resources.values().flat_map(|bound| &bound.stores);
+        if bound().all(|&store| target.can_bind_whole(&ir.stores[store])) {
+            return true;
+        }
+        let (first, ops) = (self.members[0], self.members.iter().map(|member| &ir.ops[member.op]));
+        let is_bound = |store| bound().any(|&bound| bound == store);
+        let has_indices = first.work.most_items(&ir.values) <= Some(ITEM_LIMIT.allowed);
+        match Sections::shared_by(ir, target, &Vec::from_iter(ops), is_bound) {
+            Ok(None) => true,
+            Ok(Some(_)) => !self.is_serial && !self.has_host && first.rank == 1 && has_indices,
+            Err(_) => false,
+        }
     }
 
     /// The effects of the linked op.

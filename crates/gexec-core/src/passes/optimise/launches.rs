@@ -3,10 +3,10 @@
 use crate::base::FastMap;
 use crate::base::arena::Arena;
 use crate::ir::{
-    Amount, BlockId, Driver, Effect, Ir, Launch, OpId, OpKind, Part, ScalarOp, StoreId, Target,
-    Tiling, Value, Via, Work,
+    Amount, BlockId, Driver, Effect, GpuCount, Ir, Launch, OpId, OpKind, Part, ScalarOp, StoreId,
+    Target, Tiling, Value, Via, Work,
 };
-use crate::passes::launch::is_launched_directly;
+use crate::passes::launch::indirect_work;
 use crate::schedule::Role;
 
 /// Gives each of the new `linked` ops its launch. Their members still have their own.
@@ -22,10 +22,8 @@ pub(super) fn launch_linked_ops(ir: &mut Ir, target: &Target, linked: &[OpId]) {
             (Driver::Host(host), _) => ir.ops[host].launch.expect("a kernel has a launch"),
             (Driver::Own(division), launch) => {
                 let tiling = Tiling::of_division(division, Tiling::of(&first.kind, target).rank);
-                match launch {
-                    Some(Launch::Indirect(old))
-                        if !is_launched_directly(ir, target, work, tiling) =>
-                    {
+                match (launch, indirect_work(ir, target, op, work, tiling)) {
+                    (Some(Launch::Indirect(old)), Some((work, tiling))) => {
                         Launch::Indirect(sizer.resize(ir, old, work, tiling))
                     }
                     _ => direct(ir, work, tiling),
@@ -90,7 +88,13 @@ impl Sizer {
                     let (items, tiling) = (Amount::Host(x), Tiling::IDENTITY);
                     ScalarOp::SizeDispatch { items, tiling, rest: [y, z], arguments }
                 }
-                _ => ScalarOp::SizeDispatch { items, tiling, rest: [Value::ONE; 2], arguments },
+                (Amount::Gpu(count), _) => {
+                    // The sections of the linked op may differ from those of its first member.
+                    let bound = if let Work::Counted(own) = work { own.bound } else { count.bound };
+                    let items = Amount::Gpu(GpuCount { bound, ..count });
+                    ScalarOp::SizeDispatch { items, tiling, rest: [Value::ONE; 2], arguments }
+                }
+                (_, Launch::Indirect(_)) => unreachable!("`direct` gives a direct launch"),
             };
             let helper = ir.add_helper(writer, "size dispatch", OpKind::Scalar(size));
             self.added_after.entry(writer).or_default().push(helper);

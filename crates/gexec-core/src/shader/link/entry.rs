@@ -4,7 +4,7 @@ use super::part::{Part, WORKGROUP_COUNT};
 use super::resources::Resources;
 use super::stage::Stage;
 use super::{Division, Linkage, LinkedPart, Spread, Turns};
-use crate::shader::{FOLD_WIDTH, ItemForm};
+use crate::shader::{FOLD_WIDTH, ItemForm, sections};
 
 /// The variable that holds the turn of the module's own loop.
 const TURN: &str = "gexec_turn";
@@ -81,6 +81,14 @@ impl Threads {
     }
 }
 
+/// The index among all items of the group of this many `items` whose index in the dispatch is `at`.
+fn among_all(stage: &Stage<'_>, at: &str, items: u32) -> String {
+    match stage.section_start() {
+        Some(start) => format!("({start} / {items}u + {at})"),
+        None => at.to_owned(),
+    }
+}
+
 struct EntryWriter<'a, 'b> {
     linkage: &'a Linkage,
     division: Division,
@@ -95,10 +103,11 @@ impl EntryWriter<'_, '_> {
     /// The body of the function that gives the number of workgroups over a 1-D domain.
     fn workgroup_count(&self, stage: &Stage<'_>) -> String {
         let ([tile, ..], (least, most)) = (self.division.tile(), self.division.workgroups);
-        format!(
-            "let n = {}; return clamp(n / {tile}u + u32(n % {tile}u != 0u), {least}u, {most}u);",
-            stage.item_count()
-        )
+        let mut groups = format!("clamp(n / {tile}u + u32(n % {tile}u != 0u), {least}u, {most}u)");
+        if let Some(start) = stage.section_start() {
+            groups = format!("select({groups}, 0u, {})", sections::is_past_the_end(&start, "n"));
+        }
+        format!("let n = {}; return {groups};", stage.item_count())
     }
 
     /// The statement by which all invocations return under a closed gate.
@@ -126,7 +135,7 @@ impl EntryWriter<'_, '_> {
     fn items(&self, stage: &Stage<'_>, rows: u32) -> String {
         let row = |row: u32| {
             let index = format!("first + {}u + thread", row * self.threads());
-            format!("if {index} < items {{ {} }}\n", stage.item(&index))
+            format!("if {index} < items {{ {} }}\n", stage.item(&among_all(stage, &index, 1)))
         };
         self.for_each_tile("items", rows, &String::from_iter((0..rows).map(row)))
     }
@@ -138,16 +147,16 @@ impl EntryWriter<'_, '_> {
             let quad = format!("quad{row}");
             loads += &format!("let {quad} = first + {}u + thread;\n", row * self.threads());
             // Clamped and not guarded, because a branch round each load would make them take turns.
-            let clamped = format!("min({quad}, quads - 1u)");
+            let clamped = among_all(stage, &format!("min({quad}, quads - 1u)"), 4);
             loads += &stage.load_quad(row, &clamped, is_wide, self.resources);
-            let quad_work = stage.quad(row, &quad, is_wide, self.resources);
+            let quad_work = stage.quad(row, &among_all(stage, &quad, 4), is_wide, self.resources);
             work += &format!("if {quad} < quads {{\n{quad_work}\n}}\n");
         }
         let tiles = self.for_each_tile("quads", rows, &(loads + &work));
         format!(
             "let quads = items / 4u;\n{tiles}\
              if workgroup_index == 0u && 4u * quads + thread < items {{ {} }}\n",
-            stage.item("4u * quads + thread")
+            stage.item(&among_all(stage, "4u * quads + thread", 1))
         )
     }
 

@@ -100,6 +100,8 @@ pub(crate) struct LinkedStage {
     pub(crate) rows: u32,
     /// Those are all the items that it can have.
     pub(crate) fits_in_rows: bool,
+    /// It runs over one section of its items.
+    pub(crate) is_split: bool,
 }
 
 /// One item of a buffer, which a stage keeps in a variable as plain words.
@@ -110,6 +112,8 @@ pub(crate) struct LinkedRegister {
     /// the last. Only a register of one word has them.
     pub(crate) loaded_from: Option<usize>,
     pub(crate) stored_to: Option<usize>,
+    /// The piece that holds the first item of that slot, if it is only a window of its buffer.
+    pub(crate) window_start: Option<usize>,
 }
 
 /// One program in a stage.

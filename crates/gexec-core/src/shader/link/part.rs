@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{LinkedPart, Place};
+use crate::shader::sections::{SECTION_ITEMS, SECTION_START};
 use crate::shader::{Binding, ItemForm};
 use crate::wgsl::{
     Declaration, NameRole, Scopes, Token, WgslError, declarations, reachable_declarations, scan,
@@ -14,6 +15,9 @@ use crate::wgsl::{
 
 /// Each program's module declares this function, and gexec's entry point replaces it with its own.
 pub(super) const WORKGROUP_COUNT: &str = "gexec_workgroups";
+
+/// The functions by which an entry point learns what a program runs over.
+const DOMAIN_FUNCTIONS: [&str; 4] = ["gexec_items", "gexec_size", SECTION_START, SECTION_ITEMS];
 
 /// The declarations that a program's work for one item needs, with new names.
 pub(super) struct Part<'a> {
@@ -56,7 +60,7 @@ impl<'a> Part<'a> {
         let pieces = bound().filter(|(_, place)| matches!(place, Place::Piece(_)));
         let functions = match is_host {
             true => vec![&*linked.variant.entry_point],
-            false => [ItemForm::functions(linked.form), &["gexec_items", "gexec_size"]].concat(),
+            false => [ItemForm::functions(linked.form), &DOMAIN_FUNCTIONS].concat(),
         };
         let roots = functions.into_iter().chain(pieces.map(|(binding, _)| &*binding.variable));
         let all = declarations(&tokens);

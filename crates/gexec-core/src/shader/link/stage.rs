@@ -9,6 +9,7 @@ use super::reads::ITEM_ZERO;
 use super::resources::Resources;
 use super::{LinkedStage, Place};
 use crate::shader::ItemForm;
+use crate::shader::sections::{SECTION_ITEMS, SECTION_START};
 use crate::shader::words::for_each_scalar;
 
 pub(super) struct Stage<'a> {
@@ -22,9 +23,15 @@ impl Stage<'_> {
         self.parts[0].linked.rank
     }
 
-    /// The expression for the number of items.
+    /// The expression for the number of items in this dispatch.
     pub(super) fn item_count(&self) -> String {
-        format!("{}()", self.parts[0].name("gexec_items"))
+        let function = if self.linked.is_split { SECTION_ITEMS } else { "gexec_items" };
+        format!("{}()", self.parts[0].name(function))
+    }
+
+    /// The expression for the first of those items, if they are a section.
+    pub(super) fn section_start(&self) -> Option<String> {
+        self.linked.is_split.then(|| format!("{}()", self.parts[0].name(SECTION_START)))
     }
 
     /// The expression for the sides of the grid.
@@ -74,7 +81,8 @@ impl Stage<'_> {
         resources: &mut Resources<'_>,
     ) -> String {
         let load = |(register, slot)| {
-            format!("let row{row}_{register} = {};\n", resources.load_quad(slot, quad, is_wide))
+            let quad = self.in_window(register, quad, 4, resources);
+            format!("let row{row}_{register} = {};\n", resources.load_quad(slot, &quad, is_wide))
         };
         self.loaded().map(load).collect()
     }
@@ -116,7 +124,8 @@ impl Stage<'_> {
             text += &(after(k) + "\n");
         }
         for (register, slot) in self.stored() {
-            text += &resources.store_quad(slot, quad, &format!("results{register}"), is_wide);
+            let quad = self.in_window(register, quad, 4, resources);
+            text += &resources.store_quad(slot, &quad, &format!("results{register}"), is_wide);
         }
         text
     }
@@ -136,11 +145,13 @@ impl Stage<'_> {
         }
         text += &format!("}}\nfn {name}_item(i: u32, at: vec3<u32>) {{\n");
         for (register, slot) in self.loaded() {
-            text += &format!("{} = {};\n", self.word(register, 0), resources.load(slot, "i"));
+            let at = self.in_window(register, "i", 1, resources);
+            text += &format!("{} = {};\n", self.word(register, 0), resources.load(slot, &at));
         }
         text += &format!("{name}_programs(i, at);\n");
         for (register, slot) in self.stored() {
-            text += &resources.store(slot, "i", &self.word(register, 0));
+            let at = self.in_window(register, "i", 1, resources);
+            text += &resources.store(slot, &at, &self.word(register, 0));
         }
         text + "}"
     }
@@ -182,6 +193,20 @@ impl Stage<'_> {
         match part.linked.is_filtered {
             true => format!("if is_kept {{ {before}{call}{after} }}\n"),
             false => format!("{before}{call}{after}\n"),
+        }
+    }
+
+    /// Where the binding of `register` has the group of this many `items` whose index is `at`.
+    fn in_window(
+        &self,
+        register: usize,
+        at: &str,
+        items: u32,
+        resources: &mut Resources<'_>,
+    ) -> String {
+        match self.linked.registers[register].window_start {
+            Some(piece) => format!("({at} - {} / {items}u)", resources.piece(piece, "u32")),
+            None => at.to_owned(),
         }
     }
 

@@ -5,9 +5,9 @@
 //!
 //! # let gpu = Gpu::request().block_on()?;
 //! let chunks = [vec![3_u32, 1, 3], vec![], vec![1, 3]];
-//! assert_eq!(stream::counts_by_key().fold(&gpu, &chunks)?, (vec![1_u32, 3], vec![2, 3]));
+//! assert_eq!(streaming::counts_by_key().fold(&gpu, &chunks)?, (vec![1_u32, 3], vec![2, 3]));
 //!
-//! let mut pipe = stream::scan(Operator::<u32>::sum()).stateful_pipe(&gpu)?;
+//! let mut pipe = streaming::inclusive_scan(Operator::<u32>::sum()).stateful_pipe(&gpu)?;
 //! let sums: Vec<Vec<u32>> = pipe.iter(&chunks).collect::<gexec::Result<_>>()?;
 //! assert_eq!(sums, [vec![3, 4, 7], vec![], vec![8, 11]]);
 //! # Ok::<(), gexec::Error>(())
@@ -41,7 +41,7 @@ struct Combining<T> {
 }
 
 /// The running totals, each with its own item.
-pub fn scan<T: GStruct>(operator: Operator<T>) -> Running<T> {
+pub fn inclusive_scan<T: GStruct>(operator: Operator<T>) -> Running<T> {
     running(scan::by(operator.clone()).inclusive(), operator)
 }
 

@@ -1,0 +1,385 @@
+//! How an op takes buffers that are too large for one binding.
+//!
+//! Its items are cut into *sections*, and it is dispatched once for each. Such a dispatch binds only a
+//! *window* of each large buffer: the part that the section's items can reach. It is still one op, so
+//! ordering, taint and errors do not depend on its sections.
+
+use super::amount::least_common_multiple;
+use super::{
+    Amount, GpuCount, Ir, Leaf, Op, OpKind, Part, ProgramRun, StoreId, Target, Tiling, Value,
+    Values, Via, Work,
+};
+use crate::base::error::{Error, Limit, Result};
+use crate::shader::{ReadAt, SectionReach, Source};
+
+/// Where a binding has room for them, sections are multiples of this many items. They then consist of
+/// whole workgroups and whole cache lines.
+const PREFERRED_GRANULE: u64 = 1024;
+
+/// The sections of one dispatched op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Sections {
+    /// The items of each.
+    length: u64,
+    /// At least two.
+    count: u64,
+    /// The op may run over more items than its buffers have, and the last section takes all of those.
+    pub(crate) is_open_ended: bool,
+    /// The windows of a [packed](SectionReach::Packed) buffer, or 1 if there is none. They are two
+    /// sections long and start one apart, so one of them holds all that a section writes. Only the GPU
+    /// knows which, so the section is dispatched for each that it could be.
+    packed_windows: u64,
+}
+
+/// One dispatch of an op that has sections.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Section {
+    /// Its first item.
+    pub(crate) start: u64,
+    /// Its most items, unless it takes all that are left.
+    length: Option<u64>,
+    /// It does its work if it would begin to write a packed buffer at an entry from this one to the
+    /// `last_place`.
+    pub(crate) first_place: u64,
+    pub(crate) last_place: u64,
+}
+
+/// A buffer, as an op reaches it through one binding.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BufferUse {
+    pub(crate) store: StoreId,
+    /// The bytes of an entry.
+    pub(crate) stride: u64,
+    /// `None` if any item can reach any of `part`.
+    pub(crate) reach: Option<SectionReach>,
+    /// What the whole op can reach.
+    part: Part,
+}
+
+impl Sections {
+    /// The sections of `op`, or `None` if one dispatch can bind all that it reaches.
+    pub(crate) fn of(ir: &Ir, target: &Target, op: &Op) -> Result<Option<Self>> {
+        match &op.kind {
+            OpKind::Command(_) => Ok(None),
+            OpKind::Linked(linked) => {
+                let members = Vec::from_iter(linked.members().map(|member| &ir.ops[member]));
+                let bound = || linked.effects.iter().map(|effect| effect.store);
+                Self::shared_by(ir, target, &members, |store| {
+                    bound().any(|bound| ir.is_same_memory(bound, store))
+                })
+            }
+            _ => Self::shared_by(ir, target, &[op], |_| true),
+        }
+    }
+
+    /// The same for `ops` that share a dispatch over the items of the first, and bind only the stores
+    /// that `is_bound` accepts.
+    pub(crate) fn shared_by(
+        ir: &Ir,
+        target: &Target,
+        ops: &[&Op],
+        is_bound: impl Fn(StoreId) -> bool,
+    ) -> Result<Option<Self>> {
+        let mut large = Vec::new();
+        for &op in ops {
+            let uses = large_uses(ir, target, op).into_iter().filter(|used| is_bound(used.store));
+            large.extend(uses.map(|used| (op, used)));
+        }
+        let mut unmet = large.iter().filter(|(op, used)| !used.fits_from_start(ir, target, op));
+        let Some(&(first_op, first_use)) = unmet.clone().next() else { return Ok(None) };
+        if let Some(&(op, used)) = unmet.find(|(_, used)| !used.has_window()) {
+            return Err(cannot_be_split(ir, target, op, used.store));
+        }
+        // Ops that share a dispatch also share the binding of each store.
+        let differ = |a: &BufferUse, b: &BufferUse| {
+            ir.is_same_memory(a.store, b.store) && (a.stride, a.reach) != (b.stride, b.reach)
+        };
+        let has_clash =
+            ops.len() > 1 && large.iter().any(|(_, a)| large.iter().any(|(_, b)| differ(a, b)));
+        let granule = ops
+            .iter()
+            .try_fold(1, |all, op| granule_of(op).map(|own| least_common_multiple(all, own)));
+        let Some(granule) = granule.filter(|_| !has_clash) else {
+            return Err(cannot_be_split(ir, target, first_op, first_use.store));
+        };
+        large.retain(|(_, used)| used.has_window());
+        Self::for_windows(ir, target, ops[0], &large, granule).map(Some)
+    }
+
+    /// The longest sections of the items of `first` for which all `windows` fit.
+    fn for_windows(
+        ir: &Ir,
+        target: &Target,
+        first: &Op,
+        windows: &[(&Op, BufferUse)],
+        granule: u64,
+    ) -> Result<Self> {
+        let uses = || windows.iter().map(|(_, used)| used);
+        let granule = uses().map(|used| used.granule(target)).fold(granule, least_common_multiple);
+        let tightest = windows.iter().min_by_key(|(_, used)| used.most_items(target));
+        let &(op, tightest) = tightest.expect("a buffer that does not fit has a window");
+        let fitting = tightest.most_items(target);
+        let preferred = least_common_multiple(granule, PREFERRED_GRANULE);
+        let length = fitting - fitting % if preferred <= fitting { preferred } else { granule };
+        if length == 0 {
+            let (buffer, node) = (ir.name_of(tightest.store), ir.labels.path(op.label));
+            let what = format!("the least of `{buffer}` that node `{node}` can bind, in bytes,");
+            let limit = Limit { cure: "use narrower items", ..target.binding_size_limit() };
+            return Err(limit.error(tightest.bytes_for(target, granule), what));
+        }
+        let held = uses().map(|used| used.items_held(ir)).max().unwrap_or(0);
+        let most = most_items(ir, first).unwrap_or(u64::MAX);
+        let packed = uses().find(|used| used.reach == Some(SectionReach::Packed));
+        // The input of a compaction may be computed, and have no window.
+        let count = if packed.is_some() { most } else { most.min(held) }.div_ceil(length);
+        Ok(Self {
+            length,
+            count,
+            is_open_ended: most > count * length,
+            packed_windows: packed.map_or(1, |used| used.items_held(ir).div_ceil(length) - 1),
+        })
+    }
+
+    /// Its dispatches, in order.
+    pub(crate) fn dispatches(self) -> impl Iterator<Item = Section> {
+        let Self { length, count, packed_windows, .. } = self;
+        (0..count).flat_map(move |index| {
+            let windows = packed_windows.min(index + 1);
+            (0..windows).map(move |window| Section {
+                start: index * length,
+                length: (index + 1 < count).then_some(length),
+                first_place: window * length,
+                last_place: if window + 1 < windows { (window + 1) * length - 1 } else { u64::MAX },
+            })
+        })
+    }
+
+    /// How many [`dispatches`](Self::dispatches) there are.
+    pub(crate) fn dispatch_count(self) -> u64 {
+        let windows = self.packed_windows.min(self.count);
+        self.count.saturating_mul(windows) - windows * (windows - 1) / 2
+    }
+
+    /// The first section, which no other is longer than unless the last is open-ended.
+    pub(crate) fn first(self) -> Section {
+        self.dispatches().next().expect("there are several sections")
+    }
+}
+
+impl Section {
+    /// Its items among those of `work`. A count on the GPU still lacks the subtraction of
+    /// [`counted_before`](Self::counted_before).
+    pub(crate) fn items(self, work: Work, values: &mut Values) -> Amount {
+        let mut own_part = |all: Value, start: u64, length: Option<u64>| {
+            let start = values.constant(start);
+            let rest = values.difference(all, start);
+            let length = length.map(|length| values.constant(length));
+            length.map_or(rest, |length| values.min(rest, length))
+        };
+        match work {
+            Work::Counted(count) => {
+                let length = self.length.map(|length| unscaled(count, length));
+                let bound = own_part(count.bound, self.counted_before(work), length);
+                Amount::Gpu(GpuCount { bound, ..count })
+            }
+            Work::Grid([items, Value::ONE, Value::ONE]) => {
+                Amount::Host(own_part(items, self.start, self.length))
+            }
+            Work::Grid(grid) => {
+                let volume = values.volume(grid);
+                self.items(Work::of(Amount::Host(volume)), values)
+            }
+            Work::Workgroups(_) | Work::Indirect(_) => unreachable!("a whole shader is not split"),
+        }
+    }
+
+    /// What the counter of `work` holds if the items end where this section starts.
+    pub(crate) fn counted_before(self, work: Work) -> u64 {
+        match work {
+            Work::Counted(count) => unscaled(count, self.start),
+            _ => self.start,
+        }
+    }
+
+    /// Its items, and how the workgroups of `tiling` divide them. A section of a grid is a list.
+    pub(crate) fn work(self, work: Work, tiling: Tiling, values: &mut Values) -> (Work, Tiling) {
+        let tile = [tiling.tile.into_iter().product(), 1, 1];
+        (Work::of(self.items(work, values)), Tiling { tile, rank: 1, ..tiling })
+    }
+
+    /// The first entry of its window of a buffer.
+    pub(crate) fn window_start(self, target: &Target, used: BufferUse) -> u64 {
+        let entry = match used.reach {
+            Some(SectionReach::Items { per }) => self.start / u64::from(per),
+            Some(SectionReach::Packed) => self.first_place,
+            Some(SectionReach::FirstEntry) | None => 0,
+        };
+        entry - entry % used.aligned_entries(target)
+    }
+}
+
+impl BufferUse {
+    /// Whether each section binds another part of it, if it is too large to bind whole.
+    fn has_window(self) -> bool {
+        matches!(self.reach, Some(SectionReach::Items { .. } | SectionReach::Packed))
+    }
+
+    /// Whether one binding from the start of the buffer holds all that `op` reaches.
+    fn fits_from_start(self, ir: &Ir, target: &Target, op: &Op) -> bool {
+        let words = match self.part {
+            Part::Word(word) => Some(u64::from(word) + 1),
+            Part::Words(words) => Work::of(words).most_items(&ir.values),
+            _ => None,
+        };
+        let entries = match self.reach {
+            Some(SectionReach::Items { per }) => {
+                most_items(ir, op).map(|it| it.div_ceil(per.into()))
+            }
+            Some(SectionReach::Packed) => most_items(ir, op),
+            Some(SectionReach::FirstEntry) => Some(1),
+            None => None,
+        };
+        words.is_some_and(|words| words <= target.binding_bytes() / 4)
+            || entries.is_some_and(|entries| entries <= target.binding_bytes() / self.stride)
+    }
+
+    /// A window can start at each multiple of this many entries.
+    fn aligned_entries(self, target: &Target) -> u64 {
+        let alignment = u64::from(target.limits.min_storage_buffer_offset_alignment).max(16);
+        least_common_multiple(alignment, self.stride) / self.stride
+    }
+
+    /// What it adds to the granule of the sections.
+    fn granule(self, target: &Target) -> u64 {
+        match self.reach {
+            Some(SectionReach::Items { per }) if per > 1 => per.into(),
+            _ => self.aligned_entries(target),
+        }
+    }
+
+    /// The most items of a section whose window fits a binding.
+    fn most_items(self, target: &Target) -> u64 {
+        let entries = target.binding_bytes() / self.stride;
+        match self.reach {
+            // Such a window starts at the aligned entry before the section's first.
+            Some(SectionReach::Items { per }) if per > 1 => {
+                entries.saturating_sub(self.aligned_entries(target) - 1) * u64::from(per)
+            }
+            Some(SectionReach::Packed) => entries / 2,
+            _ => entries,
+        }
+    }
+
+    /// The bytes of the window for a section of this many `items`.
+    fn bytes_for(self, target: &Target, items: u64) -> u64 {
+        let entries = match self.reach {
+            Some(SectionReach::Items { per }) if per > 1 => {
+                items / u64::from(per) + self.aligned_entries(target) - 1
+            }
+            Some(SectionReach::Packed) => 2 * items,
+            _ => items,
+        };
+        entries.saturating_mul(self.stride)
+    }
+
+    /// The items that the whole buffer has entries for.
+    fn items_held(self, ir: &Ir) -> u64 {
+        let entries = ir.stores[self.store].bytes / self.stride;
+        match self.reach {
+            Some(SectionReach::Items { per }) => entries.saturating_mul(per.into()),
+            _ => entries,
+        }
+    }
+}
+
+impl ProgramRun {
+    /// The buffers of its fields and of its fused maps that are too large for one binding.
+    fn large_buffers(&self, ir: &Ir, target: &Target) -> Vec<(Source, BufferUse)> {
+        let mut buffers = Vec::new();
+        let mut add = |source, store, stride, reach, part| {
+            if !target.can_bind_whole(&ir.stores[store]) {
+                buffers.push((source, BufferUse { store, stride, reach, part }));
+            }
+        };
+        for (field, facts) in self.analysis.fields.iter().enumerate() {
+            let is_stored = self.fused.iter().all(|load| load.field != field);
+            if let Some(buffer) =
+                self.buffer(field).filter(|_| is_stored && facts.binding.is_some())
+            {
+                let stride = buffer.stride.into();
+                add(Source::Field(field), buffer.store, stride, facts.section_reach, buffer.reach);
+            }
+        }
+        let mut sources = (0..).map(Source::Leaf);
+        for load in &self.fused {
+            let mut items = load.expression.leaf_items().into_iter();
+            for (leaf, source) in load.leaves.iter().zip(&mut sources) {
+                let &Leaf::Buffer { store, reach: part, at } = leaf else { continue };
+                let stride = items.next().expect("each buffer has an item type").size() as u64;
+                let reach = match at {
+                    ReadAt::OwnIndex => self.analysis.fields[load.field].section_reach,
+                    ReadAt::FirstItem => Some(SectionReach::FirstEntry),
+                };
+                add(source, store, stride, reach, part);
+            }
+        }
+        buffers
+    }
+
+    /// The buffers of which each of its sections binds a window.
+    pub(crate) fn windows(&self, ir: &Ir, target: &Target) -> Vec<(Source, BufferUse)> {
+        let mut buffers = self.large_buffers(ir, target);
+        buffers.retain(|(_, used)| used.has_window());
+        buffers
+    }
+}
+
+/// Each use that `op` makes of a buffer that is too large for one binding.
+fn large_uses(ir: &Ir, target: &Target, op: &Op) -> Vec<BufferUse> {
+    let mut effects = ir.effects(op);
+    effects.retain(|effect| !target.can_bind_whole(&ir.stores[effect.store]));
+    let mut uses = Vec::new();
+    if let (OpKind::Run(run), false) = (&op.kind, effects.is_empty()) {
+        uses.extend(run.large_buffers(ir, target).into_iter().map(|(_, used)| used));
+        effects.retain(|effect| !matches!(effect.via, Via::Field(_) | Via::Map));
+    }
+    // The fields that are left are those of a fill or a copy, which runs over words.
+    uses.extend(effects.iter().map(|effect| BufferUse {
+        store: effect.store,
+        stride: 4,
+        reach: matches!(effect.via, Via::Field(_)).then_some(SectionReach::OWN_ITEMS),
+        part: effect.reach,
+    }));
+    uses
+}
+
+/// The number of items of which the start of each section of `op` must be a multiple, if it can be split.
+fn granule_of(op: &Op) -> Option<u64> {
+    let own = match &op.kind {
+        OpKind::Run(run) => run.shader.granule()?.into(),
+        OpKind::Fill { pattern, .. } => pattern.len() as u64 / 4,
+        OpKind::Copy { .. } => 1,
+        _ => return None,
+    };
+    // Items are loaded four at a time, and a counter counts whole items of the buffer that it came with.
+    let of_counter = match op.kind.work()? {
+        Work::Counted(count) => count.times.into(),
+        _ => 1,
+    };
+    Some([4, of_counter].into_iter().fold(own, least_common_multiple))
+}
+
+fn most_items(ir: &Ir, op: &Op) -> Option<u64> {
+    op.kind.work()?.most_items(&ir.values)
+}
+
+/// What the counter of `count` holds for this many `items`.
+fn unscaled(count: GpuCount, items: u64) -> u64 {
+    items / u64::from(count.times) * u64::from(count.per)
+}
+
+fn cannot_be_split(ir: &Ir, target: &Target, op: &Op, store: StoreId) -> Error {
+    let (buffer, node) = (ir.name_of(store), ir.labels.path(op.label));
+    let what = format!("binding `{buffer}` to node `{node}`, in bytes,");
+    target.binding_size_limit().error(ir.stores[store].bytes, what)
+}
