@@ -31,7 +31,8 @@ pub fn with_stalls(mut test: impl FnMut(&mut GBufferRegion) -> Result<()>) {
 /// Both kernels that look back must do so for [`LARGE`] inputs, and withhold results while they do.
 fn assert_tiles_stall(region: &mut GBufferRegion) -> Result<()> {
     let input = region.buffer::<u32>(LARGE)?;
-    for program in [scan::inclusive(), sort::keys()] {
+    let can_sort = region.gpu().limits().max_storage_buffer_binding_size >= 4 * LARGE as u64;
+    for program in [Some(scan::inclusive()), can_sort.then(sort::keys)].into_iter().flatten() {
         let explanation = program.compile(region, &(), input)?.explain();
         let stalls = |wgsl: &str| {
             wgsl.contains("const STALL_PERIOD = 3u") && wgsl.contains("tile % STALL_PERIOD != 0u")

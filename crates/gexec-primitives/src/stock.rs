@@ -1,7 +1,7 @@
 //! What every stock program does alike.
 
-use gexec::unstable::GraphHooks;
-use gexec::{GBuffer, GExecution, GLayout, GStruct, Graph, Result, Size};
+use gexec::unstable::{GraphHooks, Hooks, Reach};
+use gexec::{GBuffer, GExecution, GLayout, GStruct, Gpu, Graph, ProgramBuilder, Result, Size};
 use gexec_derive::GLayout;
 
 /// An execution without parameters whose nodes are grouped under `name`.
@@ -75,14 +75,26 @@ pub(crate) fn length_of(graph: &mut Graph<'_>, size: impl Into<Size>) -> Result<
 }
 
 /// The most items of `T` that one storage binding holds.
-pub(crate) fn items_in_a_binding<T>(graph: &Graph<'_>) -> usize {
-    let items = graph.gpu().limits().max_storage_buffer_binding_size / size_of::<T>() as u64;
+pub(crate) fn items_in_a_binding<T>(gpu: &Gpu) -> usize {
+    let items = gpu.limits().max_storage_buffer_binding_size / size_of::<T>() as u64;
     usize::try_from(items).unwrap_or(usize::MAX)
 }
 
 /// Whether any kernel can bind `buffer`. Otherwise only those can that take it in sections.
 pub(crate) fn fits_one_binding<T: GStruct>(graph: &Graph<'_>, buffer: GBuffer<T>) -> Result<bool> {
-    Ok(graph.capacity(buffer)? <= items_in_a_binding::<T>(graph))
+    Ok(graph.capacity(buffer)? <= items_in_a_binding::<T>(graph.gpu()))
+}
+
+/// Says that a kernel reaches only the first `items` of `field`, so that an output of `T` that was given to
+/// an `_into` form can have more room than a binding holds.
+pub(crate) fn writing_start_of<T, L: GLayout>(
+    gpu: &Gpu,
+    builder: ProgramBuilder<(), L>,
+    field: &str,
+    items: u32,
+) -> ProgramBuilder<(), L> {
+    let fits = items as usize <= items_in_a_binding::<T>(gpu);
+    if fits { builder.reaches(field, Reach::Start) } else { builder }
 }
 
 /// The layout of a kernel with one input and one output.

@@ -75,7 +75,7 @@ impl Shape {
         let tuning = Tuning::of(graph.gpu());
         let mut shape = Self::fitted::<T>(&tuning, tuning.scan_threads, tuning.scan_rows);
         // A section has whole tiles, so a tile must fit a binding.
-        while shape.items() as usize > items_in_a_binding::<T>(graph) && shape.threads > 4 {
+        while shape.items() as usize > items_in_a_binding::<T>(graph.gpu()) && shape.threads > 4 {
             shape = match shape.rows {
                 1 => Self { threads: shape.threads.next_power_of_two() / 2, rows: 1 },
                 rows => Self { rows: rows / 2, ..shape },
@@ -105,8 +105,8 @@ pub(crate) struct Tiles<'a, T, L> {
     /// The most items that `over` can have.
     pub(crate) capacity: usize,
     pub(crate) layout: L,
-    /// The fields that it can take in sections, if it can be split.
-    pub(crate) split: &'a [(&'a str, Reach)],
+    /// What a tile reaches of the fields that may be too large for a binding.
+    pub(crate) reaches: &'a [(&'a str, Reach)],
     /// Adds the kernel's hooks, constants and promises.
     pub(crate) describe: &'a dyn Fn(Builder<T, L>) -> Builder<T, L>,
 }
@@ -136,7 +136,7 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
     pub(crate) fn is_small(&self, graph: &Graph<'_>) -> bool {
         let takes_one = self.operator.needs_fixed_order || is_wide::<T>(graph);
         let most = if takes_one { 1 } else { Tuning::of(graph.gpu()).serial_tiles };
-        self.tiles(graph) <= most as usize && self.capacity <= items_in_a_binding::<T>(graph)
+        self.tiles(graph) <= most as usize && self.capacity <= items_in_a_binding::<T>(graph.gpu())
     }
 
     pub(crate) fn add_serial(&self, graph: &mut Graph<'_>) -> Result<()> {
@@ -182,7 +182,7 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
             .constant("MODE", mode as u32)
             .constant("IN_CHUNKS", in_chunks)
             .helpers(wgsl::MODES);
-        let chunk_threads = (items_in_a_binding::<T>(graph) / CHUNK as usize).max(1);
+        let chunk_threads = (items_in_a_binding::<T>(graph.gpu()) / CHUNK as usize).max(1);
         let chunk_threads = 1_u32 << chunk_threads.min(CHUNK_THREADS as usize).ilog2();
         let tile = if in_chunks { CHUNK * chunk_threads } else { self.shape.items() };
         let builder = self.with_sections(graph, builder.tile(tile), mode, tile);
@@ -206,7 +206,7 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         graph.add(builder.kernel(entry_point)?, layout).map(drop)
     }
 
-    /// Lets the kernel run in sections of whole tiles, if it can.
+    /// Lets the kernel run in sections of whole tiles. One workgroup takes only an input that fits a binding.
     fn with_sections(
         &self,
         graph: &Graph<'_>,
@@ -214,15 +214,15 @@ impl<T: GStruct, L: GLayout> Tiles<'_, T, L> {
         mode: Mode,
         tile: u32,
     ) -> Builder<T, L> {
-        let is_packed = self.split.iter().any(|&(_, reach)| reach == Reach::Packed);
+        let is_packed = self.reaches.iter().any(|&(_, reach)| reach == Reach::Packed);
         let builder = builder.constant("IS_PACKED", is_packed);
-        if self.split.is_empty() {
+        let builder = self.reaches.iter().fold(builder, |builder, &(field, reach)| {
+            builder.reaches(field, if mode == Mode::Serial { Reach::Start } else { reach })
+        });
+        if mode == Mode::Serial {
             return builder;
         }
-        let totals = ("totals", Reach::OnePer(self.items_per_total(graph)));
-        // One workgroup must have all items in one section. It can still take the start of a large buffer.
-        let granule = if mode == Mode::Serial { u32::MAX } else { tile };
-        builder.splits(granule, &[self.split, &[totals]].concat())
+        builder.splits(tile).reaches("totals", Reach::OnePer(self.items_per_total(graph)))
     }
 }
 
@@ -252,7 +252,7 @@ pub(crate) fn with_votes<L: GLayout>(
 
 /// Whether the chain for this many `tiles` fits a binding. A look-back can reach any of it.
 pub(crate) fn can_chain<T>(graph: &Graph<'_>, tiles: usize) -> bool {
-    chain_words::<T>(graph, tiles) <= items_in_a_binding::<u32>(graph)
+    chain_words::<T>(graph, tiles) <= items_in_a_binding::<u32>(graph.gpu())
 }
 
 fn chain_words<T>(graph: &Graph<'_>, tiles: usize) -> usize {

@@ -27,6 +27,11 @@ fn region_with_small_bindings() -> GBufferRegion {
     GBufferRegion::new(&with_limits(limits))
 }
 
+/// Adds a node that changes nothing, and cannot take `items` in sections.
+fn bind_whole<T: GStruct>(graph: &mut Graph<'_>, items: GBuffer<T>) -> Result<GBuffer<T>> {
+    graph.add(once("whole", "data[0] = data[0];"), items)
+}
+
 #[test]
 fn demand_that_rises_in_each_frame_overflows_in_few() -> Result<()> {
     let region = &mut new_region();
@@ -87,7 +92,10 @@ fn spare_room_stops_at_the_limit_of_a_binding() -> Result<()> {
 
 #[test]
 fn spare_room_is_given_up_if_a_wider_transient_could_not_have_it() -> Result<()> {
-    let widen = GExecution::<(), Words>::build(|graph, _, x| graph.map::<[u32; 4]>(x, "vec4(x)"));
+    let widen = GExecution::<(), Words>::build(|graph, _, x| {
+        let wide = graph.map::<[u32; 4]>(x, "vec4(x)")?;
+        bind_whole(graph, wide)
+    });
     for (is_compiled_first, is_counted) in [(true, false), (false, false), (true, true)] {
         let region = &mut region_with_small_bindings();
         let data = if is_counted { region.counted(600)? } else { region.buffer(600)? };
@@ -204,6 +212,7 @@ fn a_transient_grows_by_itself_once_another_size_lets_it() -> Result<()> {
             let rows = ones_in_room_for_four(graph, n)?;
             let cells = graph.transient(Size::from(rows) * columns)?;
             graph.fill(cells, 1_u32)?;
+            bind_whole(graph, cells)?;
             graph.add(reduce::sum(), cells)
         });
         let (mut plan, _) = run_with(region, table, n, &auto_grow())?;

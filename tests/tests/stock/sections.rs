@@ -35,8 +35,8 @@ fn a_scan_goes_on_from_section_to_section() {
         })?;
         let steps = Vec::from_iter(random::<u32>(4, LEN).iter().map(|x| (x % 5) as f32));
         check_large(region, &scan::inclusive(), &steps, |steps| running(steps, 0.0, |a, b| a + b))?;
-        let rows = scan::by(sum_of_arrays::<48>()).inclusive();
-        check_large(region, &rows, &random(5, 5000), |rows| running(rows, [0; 48], add_arrays))
+        let rows = scan::by(sum_of_arrays::<20>()).inclusive();
+        check_large(region, &rows, &random(5, 5000), |rows| running(rows, [0; 20], add_arrays))
     });
 }
 
@@ -47,8 +47,8 @@ fn reductions_take_all_sections_in_order() {
         check_large(region, &reduce::by(Affine::operator()), &Affine::random(2, LEN), |maps| {
             vec![maps.iter().copied().fold(Affine::IDENTITY, Affine::then)]
         })?;
-        check_large(region, &reduce::sum::<[u32; 48]>(), &random(3, 5000), |rows| {
-            vec![rows.iter().copied().fold([0; 48], add_arrays)]
+        check_large(region, &reduce::sum::<[u32; 20]>(), &random(3, 5000), |rows| {
+            vec![rows.iter().copied().fold([0; 20], add_arrays)]
         })?;
         check_large(region, &reduce::argmax(), &random::<u32>(4, LEN), |data| {
             vec![(0..data.len() as u32).min_by_key(|&at| Reverse(data[at as usize])).unwrap_or(!0)]
@@ -141,6 +141,8 @@ fn a_small_input_takes_the_start_of_large_flags_and_outputs() {
                 output(region, histogram::by_index_into(6), (items, large))?,
                 [0, 0, 0, 0, 0, 1]
             );
+            let weighted = Histogram::new(6).weighted().by_index_into();
+            assert_eq!(output(region, weighted, ((items, items), large))?, [0, 0, 0, 0, 0, 5]);
             assert_eq!(output(region, top_k::greatest(2).keys_into(), (items, large))?, [7, 6]);
         }
         let large = region.counted(LEN)?;

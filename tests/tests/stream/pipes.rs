@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_lite::{StreamExt, future};
 use gexec::prelude::*;
-use gexec::{Error, Pipe, Result, wgpu};
-use gexec_tests::{assert_error, baseline, on_both_paths, random_words};
+use gexec::{Error, Pipe, Result};
+use gexec_tests::{assert_error, baseline, narrow, on_both_paths, random_words};
 
 use crate::chunks;
 
@@ -44,6 +44,24 @@ fn a_chunk_that_overflows_runs_again_and_counts_once() {
         assert_eq!(pipe.state()?.wait()?, [results.len() as u32]);
         Ok(())
     });
+}
+
+#[test]
+fn large_results_keep_their_order_among_small_ones() -> Result<()> {
+    let chunks =
+        [300_000, 5, 400_000, 270_000, 0, 300_000].map(|len| random_words(len as u64, len));
+    let mut pipe = GExecution::<(), Words>::new().pipe(baseline())?;
+    // The later results are on their way when the first pass is dropped.
+    assert!(pipe.iter(&chunks).next().transpose()?.as_ref() == Some(&chunks[0]));
+    assert!(pipe.iter(&chunks).collect::<Result<Vec<_>>>()? == chunks);
+    Ok(())
+}
+
+#[test]
+fn apply_takes_arrays_of_buffers_as_a_pipe_does() -> Result<()> {
+    let swap = GExecution::<(), [Words; 2]>::new().map(|[a, b]| [b, a]);
+    assert_eq!(swap.apply(baseline(), [&[1], &[2, 3]])?, [vec![2, 3], vec![1]]);
+    Ok(())
 }
 
 #[test]
@@ -134,9 +152,12 @@ fn a_check_of_data_that_was_cut_short_is_made_again() -> Result<()> {
 
 #[test]
 fn a_pipe_goes_on_after_a_chunk_or_a_state_that_is_too_large() -> Result<()> {
-    let limits = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..Default::default() };
-    let gpu = Gpu::request_with(|descriptor| descriptor.required_limits = limits).block_on()?;
-    let mut pipe = streaming::inclusive_scan(Operator::<u32>::sum()).stateful_pipe(&gpu)?;
+    // A sort cannot take its keys in sections.
+    let sorted = GExecution::build(|graph, _, (items, total): (Words, Words)| {
+        Ok((graph.add(sort::keys(), items)?, total))
+    });
+    let step = sorted.then(streaming::inclusive_scan(Operator::sum()));
+    let mut pipe = step.stateful_pipe(narrow())?;
     let last_sum = |pipe: &mut Pipe<Words, Words, Words>, ones: usize| {
         let sums = pipe.iter([vec![1; ones]]).collect::<Result<Vec<_>>>()?;
         Ok(sums[0][ones - 1])

@@ -212,7 +212,7 @@ impl Section {
         let entry = match used.reach {
             Some(SectionReach::Items { per }) => self.start / u64::from(per),
             Some(SectionReach::Packed) => self.first_place,
-            Some(SectionReach::FirstEntry) | None => 0,
+            Some(SectionReach::Start) | None => 0,
         };
         entry - entry % used.aligned_entries(target)
     }
@@ -236,7 +236,7 @@ impl BufferUse {
                 most_items(ir, op).map(|it| it.div_ceil(per.into()))
             }
             Some(SectionReach::Packed) => most_items(ir, op),
-            Some(SectionReach::FirstEntry) => Some(1),
+            Some(SectionReach::Start) => return true,
             None => None,
         };
         words.is_some_and(|words| words <= target.binding_bytes() / 4)
@@ -317,8 +317,11 @@ impl ProgramRun {
                 let &Leaf::Buffer { store, reach: part, at } = leaf else { continue };
                 let stride = items.next().expect("each buffer has an item type").size() as u64;
                 let reach = match at {
-                    ReadAt::OwnIndex => self.analysis.fields[load.field].section_reach,
-                    ReadAt::FirstItem => Some(SectionReach::FirstEntry),
+                    // The source may be wider than the map, so its start need not fit where the map's does.
+                    ReadAt::OwnIndex => self.analysis.fields[load.field]
+                        .section_reach
+                        .filter(|&reach| reach != SectionReach::Start),
+                    ReadAt::FirstItem => Some(SectionReach::Start),
                 };
                 add(source, store, stride, reach, part);
             }

@@ -24,29 +24,19 @@ pub(crate) enum SectionReach {
     /// Consecutive entries, at most one for each item, from an entry that only the GPU knows. That is
     /// no later than the first item's index, as in the output of a compaction.
     Packed,
-    /// Entry 0 alone.
-    FirstEntry,
+    /// Only entries that one binding from the start of the buffer holds.
+    Start,
 }
 
 impl SectionReach {
     pub(crate) const OWN_ITEMS: Self = Self::Items { per: 1 };
 }
 
-/// How a `kernel` can be split. `unstable::Hooks::splits` describes it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Splitting {
-    /// Each section starts at a multiple of this many items.
-    pub(crate) granule: u32,
-    pub(crate) fields: Vec<(String, SectionReach)>,
-}
-
 impl Shader {
     /// The number of items of which each section's start must be a multiple, if it can be split.
     pub(crate) fn granule(&self) -> Option<u32> {
-        match &self.spec.splitting {
-            Some(splitting) => Some(splitting.granule),
-            None => is_split_by_gexec(&self.spec, &self.analysis(false).text).then_some(1),
-        }
+        let is_per_item = is_split_by_gexec(&self.spec, &self.analysis(false).text);
+        self.spec.granule.or(is_per_item.then_some(1))
     }
 }
 
@@ -63,12 +53,12 @@ pub(super) fn reach_of(
     field: usize,
 ) -> Option<SectionReach> {
     let name = &spec.fields[field].name;
-    if let Some(splitting) = &spec.splitting {
-        return splitting.fields.iter().find(|(split, _)| split == name).map(|&(_, reach)| reach);
+    if let Some(&(_, reach)) = spec.reaches.iter().find(|(promised, _)| promised == name) {
+        return Some(reach);
     }
     let is_map_input = matches!(spec.form, Form::Map { inputs } if field < inputs);
     if is_map_input && spec.map_reads_at(field) == ReadAt::FirstItem {
-        return Some(SectionReach::FirstEntry);
+        return Some(SectionReach::Start);
     }
     let variable = names::escaped(name);
     let is_own_item =

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{DefaultWorkgroup, ItemForm, ReadAt, Splitting};
+use super::{DefaultWorkgroup, ItemForm, ReadAt, SectionReach};
 use crate::base::Constant;
 use crate::base::element::{WgslType, WideNumber};
 use crate::base::error::{Error, Result};
@@ -57,8 +57,10 @@ pub(crate) struct Spec {
     pub(crate) stored_once: Option<String>,
     /// A dispatch may keep what it promises to overwrite.
     pub(crate) may_be_left_out: bool,
-    /// How a kernel can run over sections of its items.
-    pub(crate) splitting: Option<Splitting>,
+    /// A kernel can run over sections of its items that start at multiples of this.
+    pub(crate) granule: Option<u32>,
+    /// What a kernel promises to reach of some of its fields.
+    pub(crate) reaches: Vec<(String, SectionReach)>,
     /// Each 64-bit number among the parts of its types, with its index there. Types compare equal
     /// without them, but two programs that differ in them get different warnings.
     pub(crate) wide_numbers: Vec<(usize, WideNumber)>,
@@ -87,7 +89,8 @@ impl Spec {
             is_host: false,
             stored_once: None,
             may_be_left_out: false,
-            splitting: None,
+            granule: None,
+            reaches: Vec::new(),
             wide_numbers: Vec::new(),
         }
     }

@@ -35,10 +35,7 @@ enum Delivery<T> {
 
 impl<T: Send + 'static> Delivery<T> {
     fn start(readback: Readback<T>, items: usize) -> Self {
-        if items < LEAST_ITEMS_FOR_A_THREAD
-            || cfg!(target_family = "wasm")
-            || std::env::var_os("NO_THREAD").is_some()
-        {
+        if items < LEAST_ITEMS_FOR_A_THREAD || cfg!(target_family = "wasm") {
             return Self::Small(readback);
         }
         Self::Large(Some(Background::start(true, move || pollster::block_on(readback))))
@@ -90,7 +87,7 @@ impl<'a, C: Chunk<L>, L: Columns, R: Columns, S: Columns> Flights<'a, C, L, R, S
             return Poll::Ready(Some(Err(error)));
         }
         // A readback that starts before an upload does not queue behind it.
-        self.advance(context);
+        self.advance(None);
         while !self.is_closed && self.flights.len() < MOST_UNDER_WAY {
             match next_chunk(context) {
                 Poll::Ready(Some(chunk)) => {
@@ -99,8 +96,19 @@ impl<'a, C: Chunk<L>, L: Columns, R: Columns, S: Columns> Flights<'a, C, L, R, S
                 Poll::Ready(None) => self.is_closed = true,
                 Poll::Pending => break,
             }
-            self.advance(context);
+            self.advance(None);
         }
+        let result = self.poll_oldest(context);
+        if result.is_ready() {
+            return result;
+        }
+        // Only now is a run awaited, because the thread that then polls the device slows uploads down.
+        self.advance(Some(context));
+        self.poll_oldest(context)
+    }
+
+    /// Takes the result of the oldest chunk, if it is there.
+    fn poll_oldest(&mut self, context: &mut Context<'_>) -> Poll<Option<Result<R::Vecs>>> {
         let result = match self.flights.front_mut().map(|flight| &mut flight.stage) {
             None if self.is_closed => return Poll::Ready(None),
             None | Some(Stage::Unsubmitted | Stage::Running(_)) => return Poll::Pending,
@@ -118,16 +126,20 @@ impl<'a, C: Chunk<L>, L: Columns, R: Columns, S: Columns> Flights<'a, C, L, R, S
         Poll::Ready(Some(result.map_err(|cause| Error::Chunk { index, cause: Box::new(cause) })))
     }
 
-    /// Submits what is due, and takes the outcomes that have arrived. It leaves the oldest chunk that
-    /// is still running to wake the task.
-    fn advance(&mut self, context: &mut Context<'_>) {
+    /// Submits what is due, and takes the outcomes that have arrived. The oldest chunk that is still
+    /// running will wake the task of `context`, if that is given.
+    fn advance(&mut self, mut context: Option<&mut Context<'_>>) {
         loop {
             self.submit();
             let is_unsettled =
                 |flight: &Flight<C, _>| !matches!(flight.stage, Stage::ReadingBack(_));
             let Some(at) = self.flights.iter().position(is_unsettled) else { return };
             let Stage::Running(run) = &mut self.flights[at].stage else { return };
-            let Poll::Ready(outcome) = Pin::new(run).poll(context) else { return };
+            let outcome = match &mut context {
+                Some(context) => Pin::new(run).poll(context),
+                None => run.try_take().transpose().map_or(Poll::Pending, Poll::Ready),
+            };
+            let Poll::Ready(outcome) = outcome else { return };
             let stage = outcome.and_then(|outcome| self.after_run(at, outcome));
             self.flights[at].stage = stage.unwrap_or_else(Stage::Failed);
         }

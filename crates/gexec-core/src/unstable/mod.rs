@@ -9,7 +9,7 @@ use crate::front::graph::{Flag, Graph};
 use crate::front::layout::{GLayout, Visitor};
 use crate::front::program::ProgramBuilder;
 use crate::runtime::CompileOptions;
-use crate::shader::{ItemForm, SectionReach, Splitting};
+use crate::shader::{ItemForm, SectionReach};
 
 /// Promises about a `kernel`, which let it share a dispatch with other programs.
 pub trait Hooks {
@@ -48,18 +48,25 @@ pub trait Hooks {
     fn may_be_left_out(self) -> Self;
 
     /// The kernel can be dispatched for one section of its items after another, each of which starts at
-    /// a multiple of `granule`. gexec does that if one of the `fields` is too large for a binding.
+    /// a multiple of `granule`. gexec does that if a field that it [`reaches`](Self::reaches) in order is
+    /// too large for a binding.
     ///
     /// Indices and `item_count()` stay those of the whole buffers. `workgroup_index` and
     /// `workgroup_count()` are those of the section, which has the `gexec_section_items()` items from
     /// `gexec_section_start()` up to `gexec_section_end()`. Only the first section runs if it is empty.
     #[must_use]
-    fn splits(self, granule: u32, fields: &[(&str, Reach)]) -> Self;
+    fn splits(self, granule: u32) -> Self;
+
+    /// The kernel reaches no more of the buffer `field` than `reach` says.
+    #[must_use]
+    fn reaches(self, field: &str, reach: Reach) -> Self;
 }
 
-/// Which entries of a buffer a [section](Hooks::splits) reaches.
+/// Which entries of a buffer a kernel reaches, in all or in one [section](Hooks::splits).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
+    /// Only those that one binding from the start of the buffer holds.
+    Start,
     /// Entry `i` for item `i`.
     OwnItems,
     /// One entry for each this many items.
@@ -96,17 +103,19 @@ impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
         self
     }
 
-    fn splits(mut self, granule: u32, fields: &[(&str, Reach)]) -> Self {
-        let convert = |&(name, reach): &(&str, Reach)| {
-            let reach = match reach {
-                Reach::OwnItems => SectionReach::OWN_ITEMS,
-                Reach::OnePer(per) => SectionReach::Items { per },
-                Reach::Packed => SectionReach::Packed,
-            };
-            (name.to_owned(), reach)
+    fn splits(mut self, granule: u32) -> Self {
+        self.spec.granule = Some(granule);
+        self
+    }
+
+    fn reaches(mut self, field: &str, reach: Reach) -> Self {
+        let reach = match reach {
+            Reach::Start => SectionReach::Start,
+            Reach::OwnItems => SectionReach::OWN_ITEMS,
+            Reach::OnePer(per) => SectionReach::Items { per },
+            Reach::Packed => SectionReach::Packed,
         };
-        self.spec.splitting =
-            Some(Splitting { granule, fields: fields.iter().map(convert).collect() });
+        self.spec.reaches.push((field.to_owned(), reach));
         self
     }
 }

@@ -79,7 +79,7 @@ pub(crate) fn add_ranks<K: GStruct>(
 /// fit a binding, and two should.
 fn shape_of(graph: &Graph<'_>) -> Shape {
     let tuning = Tuning::of(graph.gpu());
-    let fitting = 1 << (items_in_a_binding::<u32>(graph) / 64).clamp(32, 1024).ilog2();
+    let fitting = 1 << (items_in_a_binding::<u32>(graph.gpu()) / 64).clamp(32, 1024).ilog2();
     Shape::fitted::<u32>(&tuning, tuning.compact_threads.min(fitting), 8)
 }
 
@@ -93,7 +93,7 @@ fn can_move_in_one_pass<T: GStruct>(
     let tiles = capacity.div_ceil(tile);
     // One workgroup is not split, and the window of the output is two sections long.
     let can_be_split = tiles > Tuning::of(graph.gpu()).serial_tiles as usize
-        && 2 * tile <= items_in_a_binding::<T>(graph)
+        && 2 * tile <= items_in_a_binding::<T>(graph.gpu())
         && can_chain::<u32>(graph, tiles);
     Ok(can_be_split || (fits_one_binding(graph, input)? && fits_one_binding(graph, output)?))
 }
@@ -125,10 +125,10 @@ fn add_kernel<T: GStruct, K: GStruct>(
         if always_fits { builder.never_overflows() } else { builder }
     };
     let ranks = ranks.map_or(unused.cast(), |ranks| ranks.buffer);
-    let mut split = vec![("input", Reach::OwnItems), ("ranks", Reach::OnePer(32))];
-    split.extend(marks.are_flags().then_some(("marks", Reach::OwnItems)));
+    let mut reaches = vec![("input", Reach::OwnItems), ("ranks", Reach::OnePer(32))];
+    reaches.extend(marks.are_flags().then_some(("marks", Reach::OwnItems)));
     if !fits_one_binding(graph, output)? {
-        split.push(("output", Reach::Packed));
+        reaches.push(("output", Reach::Packed));
     }
     let kernel = Tiles {
         name: if moves.is_some() { "tiles" } else { "ranks" },
@@ -138,7 +138,7 @@ fn add_kernel<T: GStruct, K: GStruct>(
         over,
         capacity,
         layout: Marking { input, marks: marks.buffer, output, ranks },
-        split: &split,
+        reaches: &reaches,
         describe: &describe,
     };
     kernel.add(graph)

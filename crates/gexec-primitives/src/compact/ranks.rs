@@ -78,11 +78,14 @@ impl Ranks {
             .constant("HAS_RANKS", true)
             .overwrites("output")
             .helpers(shared::RANKS);
-        let split =
-            [("input", Reach::OwnItems), ("ranks", Reach::OnePer(32)), ("output", Reach::Packed)];
         let builder = match unmarked {
             Unmarked::Kept => builder,
-            Unmarked::Dropped => builder.workgroups(1..=u32::MAX).splits(32, &split),
+            Unmarked::Dropped => builder
+                .workgroups(1..=u32::MAX)
+                .splits(32)
+                .reaches("input", Reach::OwnItems)
+                .reaches("ranks", Reach::OnePer(32))
+                .reaches("output", Reach::Packed),
         };
         let always_fits = graph.capacity(output)? >= graph.capacity(self.items)?;
         let builder = if always_fits { builder.never_overflows() } else { builder };

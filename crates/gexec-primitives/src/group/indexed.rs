@@ -8,7 +8,7 @@ use gexec_shaders::group as wgsl;
 use crate::histogram::MAX_BINS;
 use crate::operator::Operator;
 use crate::sort::{Pairs, Sort};
-use crate::stock::{items_in_a_binding, output_of, words_of};
+use crate::stock::{items_in_a_binding, output_of, words_of, writing_start_of};
 use crate::tuning::Tuning;
 use crate::workgroup::{collectives_for, threads_for};
 use crate::{runs, segmented};
@@ -73,7 +73,7 @@ fn add_accumulated<T: GStruct>(
     let threads: u32 = 1 << fitting.min(tuning.group_threads).min(tuning.most_threads).ilog2();
     let batch = (tuning.group_words / (words_of::<T>() + 1)).clamp(1, MOST_BATCH);
     // The first section must give every workgroup a tile, and their totals must fit a binding too.
-    let bindable = items_in_a_binding::<T>(graph).min(u32::MAX as usize) as u32;
+    let bindable = items_in_a_binding::<T>(graph.gpu()).min(u32::MAX as usize) as u32;
     let threads = threads.min(1 << bindable.max(1).ilog2());
     let batch = batch.min(bindable / threads).max(1);
     let tile = threads * batch;
@@ -82,12 +82,14 @@ fn add_accumulated<T: GStruct>(
 
     let accumulate = graph.cached(key.clone(), || {
         let builder = GProgram::<(), Accumulating<T>>::builder("accumulate");
-        let split = [("indices", Reach::OwnItems), ("values", Reach::OwnItems)];
-        let builder = if operator.commutes {
-            builder.splits(tile * most_workgroups, &split)
-        } else {
-            builder
+        let builder = match operator.commutes {
+            true => builder
+                .splits(tile * most_workgroups)
+                .reaches("indices", Reach::OwnItems)
+                .reaches("values", Reach::OwnItems),
+            false => builder,
         };
+        let builder = writing_start_of::<T, _>(gpu, builder, "output", groups * most_workgroups);
         operator
             .declare(builder)
             .over(|_, layout| layout.indices)
@@ -110,6 +112,7 @@ fn add_accumulated<T: GStruct>(
 
     let finish = graph.cached(key, || {
         let builder = GProgram::<(), Finishing<T>>::builder("finish");
+        let builder = writing_start_of::<T, _>(gpu, builder, "output", groups);
         collectives_for(gpu, builder, operator, threads_for::<T>(&tuning, FINISHING_THREADS))
             .over(move |_, _| groups)
             .tile(1)

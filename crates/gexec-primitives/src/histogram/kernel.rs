@@ -5,7 +5,7 @@ use gexec::{Atomic, GBuffer, GProgram, Graph, Result};
 use gexec_derive::GLayout;
 
 use super::Histogram;
-use crate::stock::{fits_one_binding, output_of};
+use crate::stock::{fits_one_binding, output_of, writing_start_of};
 use crate::tiles::Shape;
 use crate::tuning::Tuning;
 
@@ -49,8 +49,9 @@ pub(super) fn add(
         .helpers(gexec_shaders::shared::SWEEP);
     let builder = match is_alone {
         true => builder.overwrites("counts"),
-        false => builder.splits(1, &[("input", Reach::OwnItems)]),
+        false => builder.splits(1).reaches("input", Reach::OwnItems),
     };
+    let builder = writing_start_of::<u32, _>(graph.gpu(), builder, "counts", histogram.bins);
     graph.add(
         builder.kernel(gexec_shaders::histogram::HISTOGRAM)?,
         Counting { input, counts: counts.atomic() },

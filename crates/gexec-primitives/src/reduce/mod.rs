@@ -109,10 +109,9 @@ pub(crate) fn add<T: GStruct>(
     output: Option<GBuffer<T>>,
 ) -> Result<GBuffer<T>> {
     let output = output_of(graph, output, 1)?;
+    let can_be_bound = fits_one_binding(graph, input)? && fits_one_binding(graph, output)?;
     let add = match is_wide::<T>(graph) {
-        true if operator.elementwise.is_some() && fits_one_binding(graph, input)? => {
-            segmented::add_as_one_segment
-        }
+        true if operator.elementwise.is_some() && can_be_bound => segmented::add_as_one_segment,
         false if operator.commutes => add_commutative,
         _ => add_ordered,
     };
@@ -129,8 +128,10 @@ fn add_commutative<T: GStruct>(
     let shape = Shape::fitted::<T>(&tuning, tuning.reduce_threads, tuning.reduce_rows);
     let describe = |name: &str, workgroups: u32| {
         let builder = GProgram::<(), Through<T>>::builder(name).over(|_, layout| layout.input);
-        let input = [("input", Reach::OwnItems)];
-        let builder = if workgroups > 1 { builder.splits(1, &input) } else { builder };
+        let builder = match workgroups {
+            1 => builder.reaches("output", Reach::Start),
+            _ => builder.splits(1).reaches("input", Reach::OwnItems),
+        };
         collectives_for(gpu, builder, operator, shape.threads)
             .tile(shape.items())
             .workgroups(1..=workgroups)
@@ -150,7 +151,7 @@ fn add_commutative<T: GStruct>(
     // Sums of floats must not depend on the capacity, and the two ways agree only within a tile.
     let serial_tiles = if operator.needs_fixed_order { 1 } else { tuning.serial_tiles };
     let capacity = graph.capacity(layout.input)?;
-    let bindable = items_in_a_binding::<T>(graph);
+    let bindable = items_in_a_binding::<T>(graph.gpu());
     if capacity > bindable.min((serial_tiles * shape.items()) as usize) {
         let workgroups = bindable.min(tuning.reduce_workgroups as usize).max(2) as u32;
         // Fused with a producer, the kernel may give each invocation a single item.
@@ -181,7 +182,7 @@ fn add_ordered<T: GStruct>(
             over,
             capacity,
             layout,
-            split: &[("input", Reach::OwnItems)],
+            reaches: &[("input", Reach::OwnItems), ("output", Reach::Start)],
             describe: &describe,
         };
         if kernel.is_small(graph) {

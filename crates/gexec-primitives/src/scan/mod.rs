@@ -174,7 +174,7 @@ fn with_kernel<T: GStruct>(
             over,
             capacity,
             layout,
-            split: &[("input", Reach::OwnItems), ("output", Reach::OwnItems)],
+            reaches: &[("input", Reach::OwnItems), ("output", Reach::OwnItems)],
             describe: &describe,
         },
     )

@@ -49,7 +49,7 @@ pub(super) fn add<T: GStruct>(
         over: output.length(),
         capacity: graph.capacity(input)?,
         layout: Scan { input, marks: heads, output },
-        split: &[],
+        reaches: &[],
         describe: &describe,
     };
     kernel.add(graph).map(|()| output)

@@ -54,14 +54,14 @@ pub(super) fn candidates<K: Key>(
 ) -> Result<Option<Pairs<K, u32>>> {
     let (order, tuning) = (Order::of::<K>(sort)?, Tuning::of(graph.gpu()));
     let (capacity, most_wanted) = (graph.capacity(input)?, graph.capacity(wanted)?);
-    let bindable = items_in_a_binding::<K>(graph);
+    let bindable = items_in_a_binding::<K>(graph.gpu());
     let room = most_wanted.saturating_mul(2).max(tuning.top_k_room.max(1) as usize);
     let room = room.min(bindable).max(most_wanted + 1);
     if capacity <= room.saturating_mul(MOST_SORTED_ROOMS).min(bindable).max(room) {
         return Ok(None);
     }
     // The bins must fit a binding too.
-    let most_bins = items_in_a_binding::<u32>(graph).saturating_sub(COUNTS as usize);
+    let most_bins = items_in_a_binding::<u32>(graph.gpu()).saturating_sub(COUNTS as usize);
     let digit_bits = most_bins.max(PICK_THREADS as usize).ilog2().min(MOST_DIGIT_BITS);
     let state = graph.transient::<u32>(COUNTS as usize + (1 << digit_bits))?;
     let (keys, indices) = (graph.uninit(room)?, graph.uninit(room)?);
@@ -120,7 +120,8 @@ fn sweep<K: Key>(
         .constant("ROWS", rows)
         .constant("COPIES", 1_u32 << fitting.min(tuning.top_k_copies).max(1).ilog2())
         .uninit_workgroup_memory()
-        .splits(1, &[("input", Reach::OwnItems)])
+        .splits(1)
+        .reaches("input", Reach::OwnItems)
         .kernel(wgsl::SWEEP)
 }
 

@@ -35,7 +35,8 @@ pub(super) fn add<V: GStruct>(
         .workgroups(WORKGROUPS..=WORKGROUPS)
         .constant("THREADS", THREADS)
         .overwrites("output")
-        .splits(1, &[("input", Reach::OwnItems)])
+        .splits(1)
+        .reaches("input", Reach::OwnItems)
         .kernel(gexec_shaders::top_k::VALUES)?;
     let output = output_like(graph, given, indices)?;
     Ok(graph.add(program, Gathering { input, indices, output })?.output)
