@@ -248,8 +248,8 @@ struct FluidManual;
 struct NumbersManual;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/streams.md")]
-struct StreamsManual;
+#[doc = include_str!("../../docs/large-data.md")]
+struct LargeDataManual;
 
 /// The pipelines of programs and of gexec's own kernels go through the application's cache, which
 /// shows when that belongs to another device. This is a doctest because only those may be `unsafe`.

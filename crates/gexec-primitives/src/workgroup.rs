@@ -23,7 +23,7 @@ const MOST_UNROLLED_WORDS: u32 = 4;
 /// | `WORKGROUP_THREADS` | the size to give `@workgroup_size` |
 ///
 /// All invocations must make each call together, as for `workgroupBarrier`. Names that start with
-/// `workgroup_`, `subgroup_` or `op_` are taken.
+/// `workgroup_`, `subgroup_` or `op_` are reserved.
 ///
 /// ```
 /// use gexec::prelude::*;

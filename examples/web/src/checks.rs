@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use futures_lite::{StreamExt, stream};
 use gexec::prelude::*;
 use gexec::wgpu;
 
@@ -44,6 +45,22 @@ pub(crate) async fn binning(region: &mut GBufferRegion) -> Outcome {
     let mut counts = [0; 100];
     bins.iter().for_each(|&bin| counts[bin as usize] += 1);
     compare(apply(region, histogram::by_index(100), &bins).await?, counts)
+}
+
+/// One item more than a binding holds on default limits.
+pub(crate) async fn large_buffer(region: &mut GBufferRegion) -> Outcome {
+    let len = wgpu::Limits::default().max_storage_buffer_binding_size / 4 + 1;
+    let numbers = region.buffer(len as usize)?;
+    let mut plan = iota_into().then(reduce::sum()).compile(region, &(), numbers)?;
+    plan.run(region)?;
+    compare(region.read(plan.output())?.await?, [(len * (len - 1) / 2) as u32])
+}
+
+pub(crate) async fn stream_of_chunks(region: &mut GBufferRegion) -> Outcome {
+    let words = random_words();
+    let mut pipe = streaming::inclusive_scan(Operator::sum()).stateful_pipe(region.gpu())?;
+    let sums: Vec<Vec<u32>> = pipe.stream(stream::iter(words.chunks(15_000))).try_collect().await?;
+    compare(sums.concat(), running_sums(&words))
 }
 
 /// The length passes from stage to stage on the GPU.

@@ -41,7 +41,9 @@ pub async fn check_all() -> Result<(), JsError> {
             pipeline,
             queue_loop,
             long_loop,
-            least_float
+            least_float,
+            large_buffer,
+            stream_of_chunks
         );
         run!(older_webgpu, late_error, lost_device);
     }
