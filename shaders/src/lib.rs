@@ -156,7 +156,7 @@ pub mod expand {
 
 /// Slices and concatenation.
 pub mod slicing {
-    sources!("slicing": CONCAT = "concat", SLICE = "slice");
+    sources!("slicing": CONCAT = "concat", FIRST = "first", SLICE = "slice");
 }
 
 /// The state of streams.

@@ -102,6 +102,25 @@ fn maps_of_wider_and_narrower_items_run_in_their_readers() {
 }
 
 #[test]
+fn a_node_can_read_one_buffer_in_several_ways() {
+    let program = GExecution::build(|graph, _, words: Words| {
+        let mixed = Expression::new("x.y ^ word ^ first").input("word", words);
+        graph.map::<u32>(words.cast::<[u32; 2]>(), mixed.value("first", words))
+    });
+    let data = random::<u32>(1, LEN);
+    let twin = |(pair, word): (&[u32], &u32)| pair[1] ^ word ^ data[0];
+    let expected = Vec::from_iter(data.chunks_exact(2).zip(&data).map(twin));
+    on_narrow_paths(|region| {
+        let words = region.upload(&data)?;
+        for options in all_options() {
+            let (plan, _) = run_with(region, &program, words, &options)?;
+            assert_same(&read(region, plan.output())?, &expected, format_args!("{options:?}"));
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_map_is_written_out_for_a_reader_that_cannot_be_split() -> Result<()> {
     let rows = random::<[u32; 8]>(1, 1000);
     let keys = GExecution::build(|graph, _, rows| graph.map::<u32>(rows, "x[7]"));

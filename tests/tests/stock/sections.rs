@@ -130,6 +130,17 @@ fn top_k_picks_keys_and_values_from_all_sections() {
 }
 
 #[test]
+fn the_first_items_are_taken_from_any_number_of_sections() {
+    on_narrow_paths(|region| {
+        [10, 5000].into_iter().try_for_each(|len| {
+            check(region, &take(len), &random::<u32>(1, LEN), |data| {
+                data[..len.min(data.len())].to_vec()
+            })
+        })
+    });
+}
+
+#[test]
 fn a_small_input_takes_the_start_of_large_flags_and_outputs() {
     on_narrow_paths(|region| {
         let (items, flags) = (region.upload(&[5_u32, 6, 7])?, region.upload(&[1; LEN])?);

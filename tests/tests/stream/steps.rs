@@ -51,6 +51,14 @@ fn a_shorter_output_keeps_the_totals_past_its_end() -> Result<()> {
 }
 
 #[test]
+fn totals_can_be_larger_than_a_binding() -> Result<()> {
+    let counts = streaming::counts(histogram::by_index(1000));
+    let counts = counts.fold(gexec_tests::narrow(), [vec![999, 0], vec![999]])?;
+    assert_eq!(counts, [&[1][..], &[0; 998], &[2]].concat());
+    Ok(())
+}
+
+#[test]
 fn counts_pass_32_bits() -> Result<()> {
     let indices = Vec::from_iter(random::<u32>(2, ITEMS).iter().map(|word| word % 3));
     let start = u64::from(u32::MAX) - 5;

@@ -68,42 +68,60 @@ impl Sections {
                     bound().any(|bound| ir.is_same_memory(bound, store))
                 })
             }
-            _ => Self::shared_by(ir, target, &[op], |_| true),
+            _ => Self::of_single(ir, target, op, |_| true),
         }
     }
 
-    /// The same for `ops` that share a dispatch over the items of the first, and bind only the stores
-    /// that `is_bound` accepts.
+    /// The same for an `op` that is not linked, and binds only the stores that `is_bound` accepts.
+    pub(crate) fn of_single(
+        ir: &Ir,
+        target: &Target,
+        op: &Op,
+        is_bound: impl Fn(StoreId) -> bool,
+    ) -> Result<Option<Self>> {
+        Self::for_uses(ir, target, &[op], &bound_uses(ir, target, &[op], is_bound))
+    }
+
+    /// The same for the members of a linked op, which runs over the items of the first.
     pub(crate) fn shared_by(
         ir: &Ir,
         target: &Target,
         ops: &[&Op],
         is_bound: impl Fn(StoreId) -> bool,
     ) -> Result<Option<Self>> {
-        let mut large = Vec::new();
-        for &op in ops {
-            let uses = large_uses(ir, target, op).into_iter().filter(|used| is_bound(used.store));
-            large.extend(uses.map(|used| (op, used)));
+        let uses = bound_uses(ir, target, ops, is_bound);
+        let sections = Self::for_uses(ir, target, ops, &uses)?;
+        // A linked module has one window of each store, even if it has a single member.
+        let needs_another_window = |(_, own): &&(&Op, BufferUse)| {
+            uses.iter().any(|(_, other)| {
+                ir.is_same_memory(own.store, other.store)
+                    && (own.stride, own.reach) != (other.stride, other.reach)
+            })
+        };
+        match uses.iter().find(needs_another_window).filter(|_| sections.is_some()) {
+            Some(&(op, used)) => Err(cannot_be_split(ir, target, op, used.store)),
+            None => Ok(sections),
         }
-        let mut unmet = large.iter().filter(|(op, used)| !used.fits_from_start(ir, target, op));
+    }
+
+    /// The sections of `ops`, which make these `uses` of buffers that are too large for one binding.
+    fn for_uses(
+        ir: &Ir,
+        target: &Target,
+        ops: &[&Op],
+        uses: &[(&Op, BufferUse)],
+    ) -> Result<Option<Self>> {
+        let mut unmet = uses.iter().filter(|(op, used)| !used.fits_from_start(ir, target, op));
         let Some(&(first_op, first_use)) = unmet.clone().next() else { return Ok(None) };
         if let Some(&(op, used)) = unmet.find(|(_, used)| !used.has_window()) {
             return Err(cannot_be_split(ir, target, op, used.store));
         }
-        // Ops that share a dispatch also share the binding of each store.
-        let differ = |a: &BufferUse, b: &BufferUse| {
-            ir.is_same_memory(a.store, b.store) && (a.stride, a.reach) != (b.stride, b.reach)
-        };
-        let has_clash =
-            ops.len() > 1 && large.iter().any(|(_, a)| large.iter().any(|(_, b)| differ(a, b)));
         let granule = ops
             .iter()
-            .try_fold(1, |all, op| granule_of(op).map(|own| least_common_multiple(all, own)));
-        let Some(granule) = granule.filter(|_| !has_clash) else {
-            return Err(cannot_be_split(ir, target, first_op, first_use.store));
-        };
-        large.retain(|(_, used)| used.has_window());
-        Self::for_windows(ir, target, ops[0], &large, granule).map(Some)
+            .try_fold(1, |all, op| granule_of(op).map(|own| least_common_multiple(all, own)))
+            .ok_or_else(|| cannot_be_split(ir, target, first_op, first_use.store))?;
+        let windows = Vec::from_iter(uses.iter().copied().filter(|(_, used)| used.has_window()));
+        Self::for_windows(ir, target, ops[0], &windows, granule).map(Some)
     }
 
     /// The longest sections of the items of `first` for which all `windows` fit.
@@ -124,7 +142,8 @@ impl Sections {
         if length == 0 {
             let (buffer, node) = (ir.name_of(tightest.store), ir.labels.path(op.label));
             let what = format!("the least of `{buffer}` that node `{node}` can bind, in bytes,");
-            let limit = Limit { cure: "use narrower items", ..target.binding_size_limit() };
+            let cure = "make the device with a higher limit, or use narrower items";
+            let limit = Limit { cure, ..target.binding_size_limit() };
             return Err(limit.error(tightest.bytes_for(target, granule), what));
         }
         let held = uses().map(|used| used.items_held(ir)).max().unwrap_or(0);
@@ -335,6 +354,17 @@ impl ProgramRun {
         buffers.retain(|(_, used)| used.has_window());
         buffers
     }
+}
+
+/// The [`large_uses`] of all `ops`, among the stores that `is_bound` accepts.
+fn bound_uses<'a>(
+    ir: &Ir,
+    target: &Target,
+    ops: &[&'a Op],
+    is_bound: impl Fn(StoreId) -> bool,
+) -> Vec<(&'a Op, BufferUse)> {
+    let uses_of = |&op: &&'a Op| large_uses(ir, target, op).into_iter().map(move |used| (op, used));
+    ops.iter().flat_map(uses_of).filter(|(_, used)| is_bound(used.store)).collect()
 }
 
 /// Each use that `op` makes of a buffer that is too large for one binding.

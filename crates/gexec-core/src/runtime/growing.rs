@@ -47,9 +47,10 @@ impl<R: GLayout> GPlan<R> {
     /// Makes every pipeline that the plan could need later, so that no change of size compiles one. It
     /// blocks for a few times as long as the first compile did, and allocates no room for those sizes.
     ///
-    /// It covers all sizes up to the device's limits, of the buffers and textures in `growing` and of
-    /// each buffer that can overflow. Imports and textures may also get smaller. To find the pipelines,
-    /// it calls the execution's closures many times, with other [capacities](crate::Graph::capacity).
+    /// It covers the buffers and textures in `growing`, and each buffer that can overflow: a buffer up to
+    /// the size of one storage binding, and a texture up to the device's limits. Imports and textures may
+    /// also get smaller. To find the pipelines, it calls the execution's closures many times, with other
+    /// [capacities](crate::Graph::capacity).
     ///
     /// A texture with all of its mip levels is taken to have them at every size, and one with a single
     /// level to keep that. So a placeholder of one texel does not prepare the plan for further levels.

@@ -116,7 +116,7 @@ fn check(builder: &mut Builder, op: &Op, work: Work) -> Result<Vec<Effect>> {
     let (ir, target) = (&builder.ir, &builder.target);
     if !effects.iter().all(|effect| target.can_bind_whole(&ir.stores[effect.store])) {
         // A map that all its readers fuse is never bound. `codegen` checks the other maps.
-        Sections::shared_by(ir, target, &[op], |store| !ir.stores[store].is_map)?;
+        Sections::of_single(ir, target, op, |store| !ir.stores[store].is_map)?;
     }
     Ok(effects)
 }

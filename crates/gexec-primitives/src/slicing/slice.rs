@@ -2,8 +2,9 @@ use std::ops::Range;
 
 use gexec::{GBuffer, GExecution, GLength, GProgram, GStruct, Graph, Result, Size};
 use gexec_derive::GLayout;
+use gexec_shaders::slicing as wgsl;
 
-use crate::stock::{length_of, output_like, stock, stock_into};
+use crate::stock::{fits_one_binding, length_of, output_like, stock, stock_into};
 
 /// A copy of the items whose indices are in `range`. Its ends are numbers, or any other [`Size`]s,
 /// on the host or on the GPU.
@@ -78,7 +79,9 @@ pub(crate) fn add_first<T: GStruct>(
 ) -> Result<GBuffer<T>> {
     let start = length_of(graph, 0)?.length();
     let output = output_like(graph, given, len)?;
-    add(graph, Slicing { items, start, output })
+    // Only a program that plainly reads its own item can take it from a buffer past a binding.
+    let source = if fits_one_binding(graph, items)? { wgsl::SLICE } else { wgsl::FIRST };
+    add(graph, source, Slicing { items, start, output })
 }
 
 fn add_range<T: GStruct>(
@@ -91,11 +94,10 @@ fn add_range<T: GStruct>(
     let (start, end) = (length_of(graph, range.start)?, length_of(graph, range.end.min(items))?);
     let len = length_of(graph, Size::from(end) - range.start)?;
     let output = output_like(graph, given, len)?;
-    add(graph, Slicing { items, start: start.length(), output })
+    add(graph, wgsl::SLICE, Slicing { items, start: start.length(), output })
 }
 
-fn add<T: GStruct>(graph: &mut Graph<'_>, layout: Slicing<T>) -> Result<GBuffer<T>> {
-    let source = gexec_shaders::slicing::SLICE;
+fn add<T: GStruct>(graph: &mut Graph<'_>, source: &str, layout: Slicing<T>) -> Result<GBuffer<T>> {
     let program = GProgram::<(), Slicing<T>>::each("items", |layout| layout.output, source)?;
     Ok(graph.add(program, layout)?.output)
 }

@@ -191,6 +191,10 @@ impl Generator {
     }
 
     fn sources(&mut self, kernel: Kernel, scope: &[Variable]) -> Vec<Name> {
+        if self.is_long && self.rng.bool() {
+            // One node then needs several windows of one buffer.
+            return vec![self.any(scope); kernel.source_count()];
+        }
         (0..kernel.source_count()).map(|_| self.any(scope)).collect()
     }
 

@@ -1,0 +1,1 @@
+output[i] = items[i];
