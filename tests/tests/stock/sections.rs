@@ -152,6 +152,8 @@ fn a_small_input_takes_the_start_of_large_flags_and_outputs() {
                 output(region, histogram::by_index_into(6), (items, large))?,
                 [0, 0, 0, 0, 0, 1]
             );
+            let counts = group::by_index(6).counts_into();
+            assert_eq!(output(region, counts, (items, large))?, [0, 0, 0, 0, 0, 1]);
             let weighted = Histogram::new(6).weighted().by_index_into();
             assert_eq!(output(region, weighted, ((items, items), large))?, [0, 0, 0, 0, 0, 5]);
             assert_eq!(output(region, top_k::greatest(2).keys_into(), (items, large))?, [7, 6]);

@@ -13,7 +13,7 @@
 //! | `values`, `amount` | numbers that the host computes, and numbers that may be on the GPU |
 //! | `effects` | what each op reads and writes |
 //! | `tiling` | how an op's work is divided into workgroups |
-//! | `sections` | how it is divided into dispatches, if its buffers are too large for one |
+//! | `sections`, `large_buffers` | how it is divided into dispatches, if its buffers are too large for one |
 //! | `labels` | the names of nodes and groups |
 //! | `status` | the faults and loops that a run reports |
 //! | `warnings` | what is probably wrong in the programs |
@@ -25,6 +25,7 @@ mod command;
 mod cycle;
 mod effects;
 mod labels;
+mod large_buffers;
 mod linked;
 mod memory;
 mod op;
@@ -46,6 +47,7 @@ pub(crate) use command::{Command, DeclaredUse, RecordedNode};
 pub(crate) use cycle::{Cycle, LoopGate, TracedLoop};
 pub(crate) use effects::{Effect, Part, Via};
 pub(crate) use labels::{Label, Labels};
+pub(crate) use large_buffers::BufferUse;
 pub(crate) use linked::{Driver, KeptApart, Linked, Optimised, Register, Stage};
 pub(crate) use memory::{
     Buffer, BufferId, Export, ExportedBuffer, Initially, Length, Owner, STATUS, Store, StoreId,
@@ -55,7 +57,7 @@ pub(crate) use run::{
     BufferOperand, FusedLoad, Leaf, Operand, ProgramRun, TextureOperand, UniformData,
 };
 pub(crate) use scalar::{Condition, ScalarOp, Subject, TaintedAs, TaintedPart};
-pub(crate) use sections::{BufferUse, Section, Sections};
+pub(crate) use sections::{Section, Sections};
 pub(crate) use status::{
     EntryCounter, ExcessId, Failure, Fault, FaultId, Growth, LoopId, Requirement, Status,
 };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Address, Amount, BufferId, Command, Condition, GpuCount, Label, Linked, Numbers, Operand, Part,
-    ProgramRun, ScalarOp, StoreId, Value, Via,
+    ProgramRun, ScalarOp, StoreId, Value, Values, Via,
 };
 use crate::base::arena::define_ids;
 use crate::schedule::{CycleId, Role};
@@ -68,6 +68,11 @@ impl Op {
     ) -> Self {
         let (role, launch) = (Role::Work, None);
         Self { label, origin, kind, block, enabled, role, launch, is_dead: false, is_member: false }
+    }
+
+    /// The most items that it can run over, unless a uniform or the GPU alone decides that.
+    pub(crate) fn most_items(&self, values: &Values) -> Option<u64> {
+        self.kind.work()?.most_items(values)
     }
 
     /// Whether the host records it in a run with these `numbers`, or would if it were no member.

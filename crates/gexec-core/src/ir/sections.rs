@@ -5,12 +5,10 @@
 //! ordering, taint and errors do not depend on its sections.
 
 use super::amount::least_common_multiple;
-use super::{
-    Amount, GpuCount, Ir, Leaf, Op, OpKind, Part, ProgramRun, StoreId, Target, Tiling, Value,
-    Values, Via, Work,
-};
+use super::large_buffers::{BufferUse, large_uses};
+use super::{Amount, GpuCount, Ir, Op, OpKind, StoreId, Target, Tiling, Value, Values, Work};
 use crate::base::error::{Error, Limit, Result};
-use crate::shader::{ReadAt, SectionReach, Source};
+use crate::shader::SectionReach;
 
 /// Where a binding has room for them, sections are multiples of this many items. They then consist of
 /// whole workgroups and whole cache lines.
@@ -42,18 +40,6 @@ pub(crate) struct Section {
     /// `last_place`.
     pub(crate) first_place: u64,
     pub(crate) last_place: u64,
-}
-
-/// A buffer, as an op reaches it through one binding.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BufferUse {
-    pub(crate) store: StoreId,
-    /// The bytes of an entry.
-    pub(crate) stride: u64,
-    /// `None` if any item can reach any of `part`.
-    pub(crate) reach: Option<SectionReach>,
-    /// What the whole op can reach.
-    part: Part,
 }
 
 impl Sections {
@@ -147,7 +133,7 @@ impl Sections {
             return Err(limit.error(tightest.bytes_for(target, granule), what));
         }
         let held = uses().map(|used| used.items_held(ir)).max().unwrap_or(0);
-        let most = most_items(ir, first).unwrap_or(u64::MAX);
+        let most = first.most_items(&ir.values).unwrap_or(u64::MAX);
         let packed = uses().find(|used| used.reach == Some(SectionReach::Packed));
         // The input of a compaction may be computed, and have no window.
         let count = if packed.is_some() { most } else { most.min(held) }.div_ceil(length);
@@ -237,125 +223,6 @@ impl Section {
     }
 }
 
-impl BufferUse {
-    /// Whether each section binds another part of it, if it is too large to bind whole.
-    fn has_window(self) -> bool {
-        matches!(self.reach, Some(SectionReach::Items { .. } | SectionReach::Packed))
-    }
-
-    /// Whether one binding from the start of the buffer holds all that `op` reaches.
-    fn fits_from_start(self, ir: &Ir, target: &Target, op: &Op) -> bool {
-        let words = match self.part {
-            Part::Word(word) => Some(u64::from(word) + 1),
-            Part::Words(words) => Work::of(words).most_items(&ir.values),
-            _ => None,
-        };
-        let entries = match self.reach {
-            Some(SectionReach::Items { per }) => {
-                most_items(ir, op).map(|it| it.div_ceil(per.into()))
-            }
-            Some(SectionReach::Packed) => most_items(ir, op),
-            Some(SectionReach::Start) => return true,
-            None => None,
-        };
-        words.is_some_and(|words| words <= target.binding_bytes() / 4)
-            || entries.is_some_and(|entries| entries <= target.binding_bytes() / self.stride)
-    }
-
-    /// A window can start at each multiple of this many entries.
-    fn aligned_entries(self, target: &Target) -> u64 {
-        let alignment = u64::from(target.limits.min_storage_buffer_offset_alignment).max(16);
-        least_common_multiple(alignment, self.stride) / self.stride
-    }
-
-    /// What it adds to the granule of the sections.
-    fn granule(self, target: &Target) -> u64 {
-        match self.reach {
-            Some(SectionReach::Items { per }) if per > 1 => per.into(),
-            _ => self.aligned_entries(target),
-        }
-    }
-
-    /// The most items of a section whose window fits a binding.
-    fn most_items(self, target: &Target) -> u64 {
-        let entries = target.binding_bytes() / self.stride;
-        match self.reach {
-            // Such a window starts at the aligned entry before the section's first.
-            Some(SectionReach::Items { per }) if per > 1 => {
-                entries.saturating_sub(self.aligned_entries(target) - 1) * u64::from(per)
-            }
-            Some(SectionReach::Packed) => entries / 2,
-            _ => entries,
-        }
-    }
-
-    /// The bytes of the window for a section of this many `items`.
-    fn bytes_for(self, target: &Target, items: u64) -> u64 {
-        let entries = match self.reach {
-            Some(SectionReach::Items { per }) if per > 1 => {
-                items / u64::from(per) + self.aligned_entries(target) - 1
-            }
-            Some(SectionReach::Packed) => 2 * items,
-            _ => items,
-        };
-        entries.saturating_mul(self.stride)
-    }
-
-    /// The items that the whole buffer has entries for.
-    fn items_held(self, ir: &Ir) -> u64 {
-        let entries = ir.stores[self.store].bytes / self.stride;
-        match self.reach {
-            Some(SectionReach::Items { per }) => entries.saturating_mul(per.into()),
-            _ => entries,
-        }
-    }
-}
-
-impl ProgramRun {
-    /// The buffers of its fields and of its fused maps that are too large for one binding.
-    fn large_buffers(&self, ir: &Ir, target: &Target) -> Vec<(Source, BufferUse)> {
-        let mut buffers = Vec::new();
-        let mut add = |source, store, stride, reach, part| {
-            if !target.can_bind_whole(&ir.stores[store]) {
-                buffers.push((source, BufferUse { store, stride, reach, part }));
-            }
-        };
-        for (field, facts) in self.analysis.fields.iter().enumerate() {
-            let is_stored = self.fused.iter().all(|load| load.field != field);
-            if let Some(buffer) =
-                self.buffer(field).filter(|_| is_stored && facts.binding.is_some())
-            {
-                let stride = buffer.stride.into();
-                add(Source::Field(field), buffer.store, stride, facts.section_reach, buffer.reach);
-            }
-        }
-        let mut sources = (0..).map(Source::Leaf);
-        for load in &self.fused {
-            let mut items = load.expression.leaf_items().into_iter();
-            for (leaf, source) in load.leaves.iter().zip(&mut sources) {
-                let &Leaf::Buffer { store, reach: part, at } = leaf else { continue };
-                let stride = items.next().expect("each buffer has an item type").size() as u64;
-                let reach = match at {
-                    // The source may be wider than the map, so its start need not fit where the map's does.
-                    ReadAt::OwnIndex => self.analysis.fields[load.field]
-                        .section_reach
-                        .filter(|&reach| reach != SectionReach::Start),
-                    ReadAt::FirstItem => Some(SectionReach::Start),
-                };
-                add(source, store, stride, reach, part);
-            }
-        }
-        buffers
-    }
-
-    /// The buffers of which each of its sections binds a window.
-    pub(crate) fn windows(&self, ir: &Ir, target: &Target) -> Vec<(Source, BufferUse)> {
-        let mut buffers = self.large_buffers(ir, target);
-        buffers.retain(|(_, used)| used.has_window());
-        buffers
-    }
-}
-
 /// The [`large_uses`] of all `ops`, among the stores that `is_bound` accepts.
 fn bound_uses<'a>(
     ir: &Ir,
@@ -365,25 +232,6 @@ fn bound_uses<'a>(
 ) -> Vec<(&'a Op, BufferUse)> {
     let uses_of = |&op: &&'a Op| large_uses(ir, target, op).into_iter().map(move |used| (op, used));
     ops.iter().flat_map(uses_of).filter(|(_, used)| is_bound(used.store)).collect()
-}
-
-/// Each use that `op` makes of a buffer that is too large for one binding.
-fn large_uses(ir: &Ir, target: &Target, op: &Op) -> Vec<BufferUse> {
-    let mut effects = ir.effects(op);
-    effects.retain(|effect| !target.can_bind_whole(&ir.stores[effect.store]));
-    let mut uses = Vec::new();
-    if let (OpKind::Run(run), false) = (&op.kind, effects.is_empty()) {
-        uses.extend(run.large_buffers(ir, target).into_iter().map(|(_, used)| used));
-        effects.retain(|effect| !matches!(effect.via, Via::Field(_) | Via::Map));
-    }
-    // The fields that are left are those of a fill or a copy, which runs over words.
-    uses.extend(effects.iter().map(|effect| BufferUse {
-        store: effect.store,
-        stride: 4,
-        reach: matches!(effect.via, Via::Field(_)).then_some(SectionReach::OWN_ITEMS),
-        part: effect.reach,
-    }));
-    uses
 }
 
 /// The number of items of which the start of each section of `op` must be a multiple, if it can be split.
@@ -400,10 +248,6 @@ fn granule_of(op: &Op) -> Option<u64> {
         _ => 1,
     };
     Some([4, of_counter].into_iter().fold(own, least_common_multiple))
-}
-
-fn most_items(ir: &Ir, op: &Op) -> Option<u64> {
-    op.kind.work()?.most_items(&ir.values)
 }
 
 /// What the counter of `count` holds for this many `items`.
