@@ -101,15 +101,16 @@ fn a_chain_of_maps_is_still_fused() -> Result<()> {
 #[test]
 fn a_chain_of_counted_buffers_starts_each_one_empty() -> Result<()> {
     let keep = step("keep", "if input[i] > loop_iteration() { output_push(input[i]); }");
-    let mut result = rolled_result(&Vec::from_iter(0..64), move |graph, items| {
+    let result = rolled_result(&Vec::from_iter(0..64), move |graph, items| {
         let kept = graph.transient(Size::counted(64))?;
         graph.copy(items, kept)?;
-        graph.repeat(60, kept, |graph, input| {
+        let left = graph.repeat(60, kept, |graph, input| {
             let output = graph.transient(Size::counted(64))?;
             Ok(graph.add(&keep, Step { input, output })?.output)
-        })
+        })?;
+        // Pushes land in any order.
+        graph.add(sort::keys(), left)
     })?;
-    result.sort_unstable();
     assert_eq!(result, [60, 61, 62, 63]);
     Ok(())
 }
