@@ -134,14 +134,18 @@ fn date(date: TPCHDate) -> u32 {
 }
 
 pub(crate) fn columns_of<const N: usize>(rows: &[[u32; N]]) -> [Vec<u32>; N] {
-    std::array::from_fn(|column| rows.iter().map(|row| row[column]).collect())
+    std::array::from_fn(|column| column_of(rows, column))
+}
+
+fn column_of<const N: usize>(rows: &[[u32; N]], column: usize) -> Vec<u32> {
+    rows.iter().map(|row| row[column]).collect()
 }
 
 fn upload_columns<const N: usize>(
     region: &mut GBufferRegion,
     rows: &[[u32; N]],
 ) -> Result<[Column; N]> {
-    let upload = |column| region.upload(&Vec::from_iter(rows.iter().map(|row| row[column])));
+    let upload = |column| region.upload(&column_of(rows, column));
     let columns: Vec<Column> = (0..N).map(upload).collect::<gexec::Result<_>>()?;
     Ok(std::array::from_fn(|column| columns[column]))
 }

@@ -6,7 +6,7 @@ use gexec_shaders::core as wgsl;
 
 use crate::base::element::{Member, Shape, WgslType};
 use crate::base::{Field, FieldKind};
-use crate::shader::{DefaultWorkgroup, Form, SectionReach, Shader, Spec};
+use crate::shader::{DefaultWorkgroup, Form, Reach, Shader, Spec};
 use crate::wgsl::Piece;
 
 pub(super) type Builtin = LazyLock<Arc<Shader>>;
@@ -135,9 +135,8 @@ impl Fields {
     /// A kernel in which each invocation takes four words.
     fn four_words_each(self, source: &str, workgroup: DefaultWorkgroup) -> Spec {
         let buffers = self.0.iter().filter(|field| matches!(field.kind, FieldKind::Buffer(_)));
-        let reaches = buffers.map(|field| (field.name.clone(), SectionReach::OWN_ITEMS)).collect();
+        let reaches = buffers.map(|field| (field.name.clone(), Reach::OwnItems)).collect();
         Spec {
-            granule: Some(4),
             reaches,
             constants: vec![("THREADS".to_owned(), workgroup.invocations().into())],
             tile: Some(4 * workgroup.invocations()),

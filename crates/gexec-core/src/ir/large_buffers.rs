@@ -2,7 +2,7 @@
 
 use super::amount::least_common_multiple;
 use super::{Ir, Leaf, Op, OpKind, Part, ProgramRun, StoreId, Target, Via, Work};
-use crate::shader::{ReadAt, SectionReach, Source};
+use crate::shader::{Reach, ReadAt, Source};
 
 /// A buffer, as an op reaches it through one binding.
 #[derive(Clone, Copy, Debug)]
@@ -11,7 +11,7 @@ pub(crate) struct BufferUse {
     /// The bytes of an entry.
     pub(crate) stride: u64,
     /// `None` if any item can reach any of `part`.
-    pub(crate) reach: Option<SectionReach>,
+    pub(crate) reach: Option<Reach>,
     /// What the whole op can reach.
     part: Part,
 }
@@ -19,7 +19,7 @@ pub(crate) struct BufferUse {
 impl BufferUse {
     /// Whether each section binds another part of it, if it is too large to bind whole.
     pub(super) fn has_window(self) -> bool {
-        matches!(self.reach, Some(SectionReach::Items { .. } | SectionReach::Packed))
+        matches!(self.reach, Some(Reach::OwnItems | Reach::OnePer(_) | Reach::Packed))
     }
 
     /// Whether one binding from the start of the buffer holds all that `op` reaches.
@@ -30,11 +30,9 @@ impl BufferUse {
             _ => None,
         };
         let entries = match self.reach {
-            Some(SectionReach::Items { per }) => {
-                op.most_items(&ir.values).map(|it| it.div_ceil(per.into()))
-            }
-            Some(SectionReach::Packed) => op.most_items(&ir.values),
-            Some(SectionReach::Start) => return true,
+            Some(Reach::OnePer(per)) => op.most_items(&ir.values).map(|it| it.div_ceil(per.into())),
+            Some(Reach::OwnItems | Reach::Packed) => op.most_items(&ir.values),
+            Some(Reach::Start) => return true,
             None => None,
         };
         words.is_some_and(|words| words <= target.binding_bytes() / 4)
@@ -50,7 +48,7 @@ impl BufferUse {
     /// What it adds to the granule of the sections.
     pub(super) fn granule(self, target: &Target) -> u64 {
         match self.reach {
-            Some(SectionReach::Items { per }) if per > 1 => per.into(),
+            Some(Reach::OnePer(per)) => per.into(),
             _ => self.aligned_entries(target),
         }
     }
@@ -60,10 +58,10 @@ impl BufferUse {
         let entries = target.binding_bytes() / self.stride;
         match self.reach {
             // Such a window starts at the aligned entry before the section's first.
-            Some(SectionReach::Items { per }) if per > 1 => {
+            Some(Reach::OnePer(per)) => {
                 entries.saturating_sub(self.aligned_entries(target) - 1) * u64::from(per)
             }
-            Some(SectionReach::Packed) => entries / 2,
+            Some(Reach::Packed) => entries / 2,
             _ => entries,
         }
     }
@@ -71,10 +69,8 @@ impl BufferUse {
     /// The bytes of the window for a section of this many `items`.
     pub(super) fn bytes_for(self, target: &Target, items: u64) -> u64 {
         let entries = match self.reach {
-            Some(SectionReach::Items { per }) if per > 1 => {
-                items / u64::from(per) + self.aligned_entries(target) - 1
-            }
-            Some(SectionReach::Packed) => 2 * items,
+            Some(Reach::OnePer(per)) => items / u64::from(per) + self.aligned_entries(target) - 1,
+            Some(Reach::Packed) => 2 * items,
             _ => items,
         };
         entries.saturating_mul(self.stride)
@@ -84,7 +80,7 @@ impl BufferUse {
     pub(super) fn items_held(self, ir: &Ir) -> u64 {
         let entries = ir.stores[self.store].bytes / self.stride;
         match self.reach {
-            Some(SectionReach::Items { per }) => entries.saturating_mul(per.into()),
+            Some(Reach::OnePer(per)) => entries.saturating_mul(per.into()),
             _ => entries,
         }
     }
@@ -118,8 +114,8 @@ impl ProgramRun {
                     // The source may be wider than the map, so its start need not fit where the map's does.
                     ReadAt::OwnIndex => self.analysis.fields[load.field]
                         .section_reach
-                        .filter(|&reach| reach != SectionReach::Start),
-                    ReadAt::FirstItem => Some(SectionReach::Start),
+                        .filter(|&reach| reach != Reach::Start),
+                    ReadAt::FirstItem => Some(Reach::Start),
                 };
                 add(source, store, stride, reach, part);
             }
@@ -148,7 +144,7 @@ pub(super) fn large_uses(ir: &Ir, target: &Target, op: &Op) -> Vec<BufferUse> {
     uses.extend(effects.iter().map(|effect| BufferUse {
         store: effect.store,
         stride: 4,
-        reach: matches!(effect.via, Via::Field(_)).then_some(SectionReach::OWN_ITEMS),
+        reach: matches!(effect.via, Via::Field(_)).then_some(Reach::OwnItems),
         part: effect.reach,
     }));
     uses

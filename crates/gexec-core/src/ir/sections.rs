@@ -8,7 +8,7 @@ use super::amount::least_common_multiple;
 use super::large_buffers::{BufferUse, large_uses};
 use super::{Amount, GpuCount, Ir, Op, OpKind, StoreId, Target, Tiling, Value, Values, Work};
 use crate::base::error::{Error, Limit, Result};
-use crate::shader::SectionReach;
+use crate::shader::Reach;
 
 /// Where a binding has room for them, sections are multiples of this many items. They then consist of
 /// whole workgroups and whole cache lines.
@@ -23,7 +23,7 @@ pub(crate) struct Sections {
     count: u64,
     /// The op may run over more items than its buffers have, and the last section takes all of those.
     pub(crate) is_open_ended: bool,
-    /// The windows of a [packed](SectionReach::Packed) buffer, or 1 if there is none. They are two
+    /// The windows of a [packed](Reach::Packed) buffer, or 1 if there is none. They are two
     /// sections long and start one apart, so one of them holds all that a section writes. Only the GPU
     /// knows which, so the section is dispatched for each that it could be.
     packed_windows: u64,
@@ -134,7 +134,7 @@ impl Sections {
         }
         let held = uses().map(|used| used.items_held(ir)).max().unwrap_or(0);
         let most = first.most_items(&ir.values).unwrap_or(u64::MAX);
-        let packed = uses().find(|used| used.reach == Some(SectionReach::Packed));
+        let packed = uses().find(|used| used.reach == Some(Reach::Packed));
         // The input of a compaction may be computed, and have no window.
         let count = if packed.is_some() { most } else { most.min(held) }.div_ceil(length);
         Ok(Self {
@@ -215,9 +215,10 @@ impl Section {
     /// The first entry of its window of a buffer.
     pub(crate) fn window_start(self, target: &Target, used: BufferUse) -> u64 {
         let entry = match used.reach {
-            Some(SectionReach::Items { per }) => self.start / u64::from(per),
-            Some(SectionReach::Packed) => self.first_place,
-            Some(SectionReach::Start) | None => 0,
+            Some(Reach::OwnItems) => self.start,
+            Some(Reach::OnePer(per)) => self.start / u64::from(per),
+            Some(Reach::Packed) => self.first_place,
+            Some(Reach::Start) | None => 0,
         };
         entry - entry % used.aligned_entries(target)
     }

@@ -7,7 +7,7 @@ use super::entry::ITEM_FUNCTION;
 use super::indexing::ItemWork;
 use super::reflect::Reflection;
 use super::text::ProgramText;
-use super::{Binding, BindingKind, Form, SectionReach, Source, Spec, sections, structs};
+use super::{Binding, BindingKind, Form, Reach, Source, Spec, sections, structs};
 use crate::base::element::WgslType;
 use crate::wgsl::names;
 
@@ -44,7 +44,7 @@ pub(crate) struct FieldFacts {
     /// It is used in a way that cannot be checked: through a pointer to the whole array.
     pub(crate) has_unchecked_indices: bool,
     /// What the work for some consecutive items reaches of it, unless that may be any entry.
-    pub(crate) section_reach: Option<SectionReach>,
+    pub(crate) section_reach: Option<Reach>,
 
     /// The buffer is declared `read_write`, which atomics need even to be read.
     pub(super) is_writable: bool,

@@ -72,7 +72,7 @@ pub(crate) use link::{
 };
 pub(crate) use linkable::{ItemForm, Obstacle};
 pub(crate) use map::{MAP_FIELDS, ReadAt};
-pub(crate) use sections::SectionReach;
+pub use sections::Reach;
 pub(crate) use spec::{Form, Spec};
 pub(crate) use variant::{
     Binding, BindingKind, Count, FieldKey, Source, Variant, VariantKey, Word,

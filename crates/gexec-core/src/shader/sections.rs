@@ -16,20 +16,21 @@ pub(super) const SECTION_ITEMS: &str = "gexec_section_items";
 const SECTION_END: &str = "gexec_section_end";
 const SECTION_HOLDS: &str = "gexec_section_holds";
 
-/// Which entries of a buffer the work for some consecutive items can reach.
+/// Which entries of a buffer a program reaches, in all or in one
+/// [section](crate::unstable::Hooks::splits).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum SectionReach {
-    /// Entry `i / per` for item `i`.
-    Items { per: u32 },
-    /// Consecutive entries, at most one for each item, from an entry that only the GPU knows. That is
-    /// no later than the first item's index, as in the output of a compaction.
-    Packed,
-    /// Only entries that one binding from the start of the buffer holds.
+pub enum Reach {
+    /// Only those that one binding from the start of the buffer holds.
     Start,
-}
-
-impl SectionReach {
-    pub(crate) const OWN_ITEMS: Self = Self::Items { per: 1 };
+    /// Entry `i` for item `i`.
+    OwnItems,
+    /// Entry `i / n` for item `i`.
+    OnePer(u32),
+    /// Consecutive entries, at most one for each item, from a `place` that only the GPU knows and
+    /// that is no later than the section's start, as in the output of a compaction. The section is
+    /// then dispatched several times, and must do nothing unless `gexec_section_holds(place)`, which
+    /// is true in one of them.
+    Packed,
 }
 
 impl Shader {
@@ -51,19 +52,19 @@ pub(super) fn reach_of(
     text: &ProgramText,
     work: &ItemWork<'_>,
     field: usize,
-) -> Option<SectionReach> {
+) -> Option<Reach> {
     let name = &spec.fields[field].name;
     if let Some(&(_, reach)) = spec.reaches.iter().find(|(promised, _)| promised == name) {
         return Some(reach);
     }
     let is_map_input = matches!(spec.form, Form::Map { inputs } if field < inputs);
     if is_map_input && spec.map_reads_at(field) == ReadAt::FirstItem {
-        return Some(SectionReach::Start);
+        return Some(Reach::Start);
     }
     let variable = names::escaped(name);
     let is_own_item =
         work.indexing_of(&variable) == Indexing::OwnItem && !text.mentions(&variable).is_used_whole;
-    (is_own_item && is_split_by_gexec(spec, text)).then_some(SectionReach::OWN_ITEMS)
+    (is_own_item && is_split_by_gexec(spec, text)).then_some(Reach::OwnItems)
 }
 
 impl Generator<'_> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{DefaultWorkgroup, ItemForm, ReadAt, SectionReach};
+use super::{DefaultWorkgroup, ItemForm, Reach, ReadAt};
 use crate::base::Constant;
 use crate::base::element::{WgslType, WideNumber};
 use crate::base::error::{Error, Result};
@@ -60,7 +60,7 @@ pub(crate) struct Spec {
     /// A kernel can run over sections of its items that start at multiples of this.
     pub(crate) granule: Option<u32>,
     /// What a kernel promises to reach of some of its fields.
-    pub(crate) reaches: Vec<(String, SectionReach)>,
+    pub(crate) reaches: Vec<(String, Reach)>,
     /// Each 64-bit number among the parts of its types, with its index there. Types compare equal
     /// without them, but two programs that differ in them get different warnings.
     pub(crate) wide_numbers: Vec<(usize, WideNumber)>,

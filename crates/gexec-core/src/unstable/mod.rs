@@ -9,7 +9,8 @@ use crate::front::graph::{Flag, Graph};
 use crate::front::layout::{GLayout, Visitor};
 use crate::front::program::ProgramBuilder;
 use crate::runtime::CompileOptions;
-use crate::shader::{ItemForm, SectionReach};
+use crate::shader::ItemForm;
+pub use crate::shader::Reach;
 
 /// Promises about a `kernel`, which let it share a dispatch with other programs.
 pub trait Hooks {
@@ -62,21 +63,6 @@ pub trait Hooks {
     fn reaches(self, field: &str, reach: Reach) -> Self;
 }
 
-/// Which entries of a buffer a kernel reaches, in all or in one [section](Hooks::splits).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
-    /// Only those that one binding from the start of the buffer holds.
-    Start,
-    /// Entry `i` for item `i`.
-    OwnItems,
-    /// One entry for each this many items.
-    OnePer(u32),
-    /// Consecutive entries, at most one for each item, from a `place` that is no later than the
-    /// section's start. The section is then dispatched several times, and must do nothing unless
-    /// `gexec_section_holds(place)`, which is true in one of them.
-    Packed,
-}
-
 impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
     fn sweeps(mut self, rows: u32) -> Self {
         self.spec.item_form = Some(ItemForm::Sweep { rows });
@@ -109,12 +95,6 @@ impl<P: Params, L: GLayout> Hooks for ProgramBuilder<P, L> {
     }
 
     fn reaches(mut self, field: &str, reach: Reach) -> Self {
-        let reach = match reach {
-            Reach::Start => SectionReach::Start,
-            Reach::OwnItems => SectionReach::OWN_ITEMS,
-            Reach::OnePer(per) => SectionReach::Items { per },
-            Reach::Packed => SectionReach::Packed,
-        };
         self.spec.reaches.push((field.to_owned(), reach));
         self
     }

@@ -36,8 +36,7 @@ pub(crate) fn add<T: GStruct, K: GStruct>(
     let tuning = Tuning::of(graph.gpu());
     let capacity = graph.capacity(input)?;
     // One workgroup needs no chain.
-    let is_small = capacity <= (tuning.serial_tiles * shape_of(graph).items()) as usize
-        && fits_one_binding(graph, input)?;
+    let is_small = capacity <= (tuning.serial_tiles * shape_of(graph).items()) as usize;
     let has_bindings = is_small || tuning.storage_bindings >= BINDINGS_WITH_MOVES;
     if has_bindings && can_move_in_one_pass(graph, input, output)? {
         add_kernel(graph, (input.length(), capacity), marks, Some((input, output)), None)?;
